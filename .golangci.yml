@@ -53,8 +53,8 @@ linters:
           deny: [{pkg: github.com/vanzik/vanzik/agents/, desc: reach plugins through the registry}]
         relay:
           list-mode: strict
-          files: ["${base-path}/internal/relay/**", "!$test"]
-          allow: [os$, syscall$, time$, github.com/vanzik/vanzik/internal/version]
+          files: ["${base-path}/internal/enforce/relay/**", "!$test"]
+          allow: [os$, syscall$, time$, github.com/vanzik/vanzik/internal/base/version]
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors.

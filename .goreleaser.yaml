@@ -4,7 +4,7 @@ project_name: vanzik
 
 before:
   hooks:
-    - go run ./internal/manuals .cache/manuals
+    - go run ./internal/cli/manuals .cache/manuals
 
 snapshot:
   version_template: '{{ envOrDefault "VERSION" "0.1.0-dev" }}'
@@ -17,7 +17,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: &flags [-trimpath]
-    ldflags: &ldflags ["-s -w -X github.com/vanzik/vanzik/internal/version.Version={{ .Version }}"]
+    ldflags: &ldflags ["-s -w -X github.com/vanzik/vanzik/internal/base/version.Version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
   # cgo for macOS needs Apple's SDK, so there `make install` builds this program.

@@ -61,12 +61,12 @@ fuzz:
 	done
 
 bench:
-	go test -run '^$$' -bench 'Hook' -benchtime 1000x ./internal/hook
+	go test -run '^$$' -bench 'Hook' -benchtime 1000x ./internal/enforce/hook
 
 # Add any other Claude Code hook with PEERS="-peer 'name=command args'".
 bench-peers:
 	npm install --prefix $(CACHE)/peers --no-audit --no-fund --no-package-lock $(CC_SAFETY_NET)
-	go test -run '^$$' -bench 'Peers' -benchtime 100x ./internal/hook \
+	go test -run '^$$' -bench 'Peers' -benchtime 100x ./internal/enforce/hook \
 		-peer 'cc-safety-net=$(CACHE)/peers/node_modules/.bin/cc-safety-net hook --claude-code' $(PEERS)
 
 .cache/npm/ready: e2e/package.json

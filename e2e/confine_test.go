@@ -18,7 +18,7 @@ import (
 	"github.com/vanzik/vanzik/e2e/harness"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/mockmodel"
-	"github.com/vanzik/vanzik/internal/trace"
+	"github.com/vanzik/vanzik/internal/tracing/trace"
 )
 
 const source = "const answer = 42"

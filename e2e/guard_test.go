@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/vanzik/vanzik/e2e/harness"
-	"github.com/vanzik/vanzik/internal/guard"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/mockmodel"
 )

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/vanzik/vanzik/internal/scan/service"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/service"
 )
 
 func main() { os.Exit(service.Main(os.Args[1:])) }

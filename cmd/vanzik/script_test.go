@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vanzik/vanzik/internal/state"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/client"
+	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/browser"
 )

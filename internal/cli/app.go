@@ -7,8 +7,8 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/vanzik/vanzik/internal/state"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/local/state"
 )
 
 // app is what every command gets from the process: data goes to stdout,

@@ -9,11 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/apply"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/manifest"
-	"github.com/vanzik/vanzik/internal/setup"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 func newApplyCmd(a *app) *cobra.Command {
@@ -41,7 +40,7 @@ change or none do. A manifest can be as short as:
 			if err != nil {
 				return err
 			}
-			drift, err := apply.Plan(s, m)
+			drift, err := manifest.Plan(s, m)
 			if err != nil {
 				return a.byHand(err)
 			}
@@ -63,7 +62,7 @@ change or none do. A manifest can be as short as:
 				c.reportRules(a, s)
 				a.reportFiles(s, "The settings already match "+filepath.Base(m.File))
 				if drift && m.Scope == agents.Project && len(m.Agents) > 0 {
-					a.say("Next: commit those files, %s and %s", filepath.Base(m.File), filepath.Base(apply.LockPath(m.File)))
+					a.say("Next: commit those files, %s and %s", filepath.Base(m.File), filepath.Base(manifest.LockPath(m.File)))
 				}
 			}
 			return err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/auditlog"
-	"github.com/vanzik/vanzik/internal/client"
+	"github.com/vanzik/vanzik/internal/cli/auditlog"
+	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 )
 

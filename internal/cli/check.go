@@ -13,10 +13,10 @@ import (
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/engine/shell"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/policyfile"
-	"github.com/vanzik/vanzik/internal/suggest"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 )
 
 const checkHelp = `TARGET is a command, a path, a URL or domain, an MCP tool as server:tool, or
@@ -95,7 +95,7 @@ func (a *app) checkRequest(f checkFlags, scope, target string) (*engine.Policy, 
 	}
 	// Without a home folder there is no state folder to protect.
 	dir, _ := a.stateDir()
-	return p, policyfile.Observer(install.NewHost(a.getenv), dir)(req), nil
+	return p, policyfile.Observer(machine.Host(a.getenv), dir)(req), nil
 }
 
 func (a *app) requestFor(f checkFlags, scope, target string) (req engine.Request, err error) {
@@ -119,7 +119,7 @@ func (a *app) requestFor(f checkFlags, scope, target string) (req engine.Request
 	switch {
 	case scope == engine.ScopeFilesystem:
 		req.Path = target
-		req.Action, err = suggest.OneOf("action", cmp.Or(f.action, engine.ActionRead), []string{engine.ActionRead, engine.ActionWrite, engine.ActionDelete})
+		req.Action, err = hint.OneOf("action", cmp.Or(f.action, engine.ActionRead), []string{engine.ActionRead, engine.ActionWrite, engine.ActionDelete})
 	case scope == engine.ScopeCost:
 		if req.EstCost, err = strconv.ParseFloat(strings.TrimPrefix(target, "$"), 64); err != nil {
 			err = fmt.Errorf("%q is not a cost in dollars, such as 0.25", target)

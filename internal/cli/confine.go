@@ -10,14 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/confine"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/posture"
-	"github.com/vanzik/vanzik/internal/reader"
-	"github.com/vanzik/vanzik/internal/relay"
-	"github.com/vanzik/vanzik/internal/suggest"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/enforce/hook"
+	"github.com/vanzik/vanzik/internal/enforce/relay"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/settings/posture"
+	"github.com/vanzik/vanzik/internal/tracing/confine"
+	"github.com/vanzik/vanzik/internal/tracing/vr"
 )
 
 const strictUsage = "also block scripting runtimes, such as python and node"
@@ -35,7 +34,7 @@ func confinable(ids ...string) ([]confine.Agent, error) {
 		known = append(known, agent.Info().ID)
 	}
 	for _, id := range ids {
-		if _, err := suggest.OneOf("agent to confine", id, known); err != nil {
+		if _, err := hint.OneOf("agent to confine", id, known); err != nil {
 			return nil, usageError{err}
 		}
 	}
@@ -84,8 +83,8 @@ file is changed. If the confinement would not be in force, the agent is not star
 				}
 				return usagef("%q is not %s; if it is one of them by another name, add --agent", args[0], strings.Join(programs, " or "))
 			}
-			host := install.NewHost(a.getenv)
-			run.Site = posture.OnDisk(host, install.ProjectDir(host.Dir, host.Home))
+			host := machine.Host(a.getenv)
+			run.Site = posture.OnDisk(host, machine.ProjectDir(host.Dir, host.Home))
 			status, err := run.Do(cmd.Context())
 			if err != nil {
 				return err
@@ -113,7 +112,7 @@ func newConfineInstallCmd(a *app) *cobra.Command {
   vanzik confine install --agent codex --strict --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			list, err := toConfine(ids, install.NewHost(a.getenv))
+			list, err := toConfine(ids, machine.Host(a.getenv))
 			if err != nil {
 				return err
 			}
@@ -142,7 +141,7 @@ func newConfineInstallCmd(a *app) *cobra.Command {
 			if !s.Host.OnPath("vanzik") {
 				a.say("warning: agents run plain `vanzik`, which is not on your PATH. Until it is, they cannot work here.")
 			}
-			a.say("Set %s before you start the agent, or the trace goes to a file in %s.", reader.EnvLog, tilde(s.Host, s.Dir().Path("traces")))
+			a.say("Set %s before you start the agent, or the trace goes to a file in %s.", vr.EnvLog, tilde(s.Host, s.Dir().Path("traces")))
 			return nil
 		},
 	}
@@ -209,7 +208,7 @@ func newConfineHookCmd(a *app) *cobra.Command {
 				return err
 			}
 			input, err := hook.ReadInput(cmd.Context(), a.stdin, relay.Progress{Start: time.Now()})
-			return a.answer(confine.Answer(list[0], strict, install.NewHost(a.getenv), input, err))
+			return a.answer(confine.Answer(list[0], strict, machine.Host(a.getenv), input, err))
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, strictUsage)

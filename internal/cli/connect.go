@@ -10,9 +10,9 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/internal/doctor"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/setup"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 func newConnectCmd(a *app) *cobra.Command {
@@ -69,13 +69,13 @@ that look installed.`,
 
 // registerModeFlags adds the failure modes' flags, and returns how to read the
 // chosen one, which is empty without a flag.
-func registerModeFlags(cmd *cobra.Command) func() hook.Mode {
+func registerModeFlags(cmd *cobra.Command) func() hookargs.Mode {
 	cmd.Flags().Bool("fail-open", false, "without a server, calls pass with a warning (default for a new entry)")
 	cmd.Flags().Bool("fail-local", false, "without a server, the hook decides from the local policy")
 	cmd.Flags().Bool("fail-closed", false, "without a server, calls are blocked")
 	cmd.MarkFlagsMutuallyExclusive("fail-open", "fail-local", "fail-closed")
-	return func() hook.Mode {
-		for _, mode := range hook.Modes() {
+	return func() hookargs.Mode {
+		for _, mode := range hookargs.Modes() {
 			if set, _ := cmd.Flags().GetBool("fail-" + string(mode)); set {
 				return mode
 			}
@@ -88,7 +88,7 @@ func registerModeFlags(cmd *cobra.Command) func() hook.Mode {
 type connection struct {
 	agents   []agents.Agent
 	scope    agents.Scope
-	mode     hook.Mode
+	mode     hookargs.Mode
 	noPolicy bool
 
 	rules setup.Rules
@@ -100,9 +100,9 @@ func (c *connection) plan(a *app, s *install.Session) error {
 		return err
 	}
 	// What is committed or managed does not depend on one person's choice in setup.
-	var fallback hook.Mode
+	var fallback hookargs.Mode
 	if c.scope == agents.User || c.scope == agents.Local {
-		fallback = hook.Mode(config.FailMode)
+		fallback = hookargs.Mode(config.FailMode)
 	}
 	for _, agent := range c.agents {
 		if err := setup.Connect(s, agent, c.scope, c.mode, fallback); err != nil {

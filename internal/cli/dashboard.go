@@ -6,7 +6,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/client"
+	"github.com/vanzik/vanzik/internal/local/client"
 )
 
 func newDashboardCmd(a *app) *cobra.Command {

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/doctor"
-	"github.com/vanzik/vanzik/internal/findings"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
 func newDoctorCmd(a *app) *cobra.Command {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/setup"
-	"github.com/vanzik/vanzik/internal/suggest"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -51,12 +51,12 @@ func (a *app) session(f editFlags) (*install.Session, agents.Scope, error) {
 	var scope agents.Scope
 	var err error
 	if f.scope != "" {
-		if scope, err = suggest.OneOf("scope", f.scope, agents.Scopes()); err != nil {
+		if scope, err = hint.OneOf("scope", f.scope, agents.Scopes()); err != nil {
 			return nil, "", usageError{err}
 		}
 	}
-	host := install.NewHost(a.getenv)
-	host.Dir = install.ProjectDir(host.Dir, host.Home)
+	host := machine.Host(a.getenv)
+	host.Dir = machine.ProjectDir(host.Dir, host.Home)
 	if f.root != "" {
 		if scope != "" && scope != agents.Managed {
 			return nil, "", usagef("--root goes with --scope managed")
@@ -89,7 +89,7 @@ func namedAgents(ids []string, host agents.Host, scope agents.Scope) ([]agents.A
 	var list []agents.Agent
 	// Flags take lists with commas, so people type them here too.
 	for id := range strings.FieldsFuncSeq(strings.Join(ids, ","), func(r rune) bool { return r == ',' }) {
-		if _, err := suggest.OneOf("agent", id, append(registry.IDs(), "all")); err != nil {
+		if _, err := hint.OneOf("agent", id, append(registry.IDs(), "all")); err != nil {
 			return nil, usageError{err}
 		}
 		more := setup.Detected(host)

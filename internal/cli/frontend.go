@@ -8,10 +8,10 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/configs"
-	"github.com/vanzik/vanzik/internal/client"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/state"
-	"github.com/vanzik/vanzik/internal/toolcall"
+	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/local/state"
 )
 
 // frontEndFlags are the flags that the MCP gateway and the LLM proxy share.
@@ -26,11 +26,11 @@ func (f *frontEndFlags) register(cmd *cobra.Command) {
 }
 
 // checker returns the checker of the front end with the given id and transport.
-func (a *app) checker(f frontEndFlags, id, transport string) (*toolcall.Checker, error) {
-	host := install.NewHost(a.getenv)
+func (a *app) checker(f frontEndFlags, id, transport string) (*gate.Checker, error) {
+	host := machine.Host(a.getenv)
 	// A repository's MCP configuration can set variables too, so a pinned server holds here as well.
 	endpoint, err := state.HookEndpoint(host.Home, state.Managed(), a.getenv)
-	c := &toolcall.Checker{
+	c := &gate.Checker{
 		Server: client.New(endpoint), Agent: agents.Info{ID: cmp.Or(f.agent, id), Transport: transport},
 		Home: host.Home, Cwd: host.Dir, FailOpen: f.failOpen, Log: slog.New(slog.NewTextHandler(a.stderr, nil)),
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/vanzik/vanzik/internal/gateway"
-	"github.com/vanzik/vanzik/internal/suggest"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/enforce/mcpgateway"
 )
 
 const gatewayID = "mcp-gateway"
@@ -43,7 +43,7 @@ With --name, the one upstream's command follows "--" and its tools keep their na
   vanzik mcp-gateway wrap .mcp.json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := suggest.OneOf("policy mode", f.mode, []string{"strict", "fast"}); err != nil {
+			if _, err := hint.OneOf("policy mode", f.mode, []string{"strict", "fast"}); err != nil {
 				return usageError{err}
 			}
 			if (f.name != "") != (len(args) > 0) || len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
@@ -57,7 +57,7 @@ With --name, the one upstream's command follows "--" and its tools keep their na
 			if err != nil {
 				return err
 			}
-			return gateway.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: maxMCPMessage}, gateway.Options{
+			return mcpgateway.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: maxMCPMessage}, mcpgateway.Options{
 				Upstreams: upstreams, Checker: checker, Log: checker.Log,
 				Strict: f.mode == "strict", KeepNames: f.name != "" && len(upstreams) == 1,
 			})
@@ -73,8 +73,8 @@ With --name, the one upstream's command follows "--" and its tools keep their na
 	return cmd
 }
 
-func (a *app) upstreams(f gatewayFlags, argv []string) ([]gateway.Upstream, error) {
-	var all []gateway.Upstream
+func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, error) {
+	var all []mcpgateway.Upstream
 	if f.name != "" {
 		all = append(all, commandUpstream(f.name, argv, a.stderr))
 	}
@@ -95,7 +95,7 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]gateway.Upstream, erro
 		}
 		headers[name] = http.Header{}
 		client := &http.Client{Transport: withHeaders{u.Host, headers[name]}}
-		all = append(all, gateway.Upstream{Name: name, Transport: func() mcp.Transport {
+		all = append(all, mcpgateway.Upstream{Name: name, Transport: func() mcp.Transport {
 			return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxEventSize: maxMCPMessage}
 		}})
 	}
@@ -107,7 +107,7 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]gateway.Upstream, erro
 		headers[parts[0]].Add(parts[1], os.Expand(strings.TrimSpace(parts[2]), a.getenv))
 	}
 	for i, u := range all {
-		if slices.ContainsFunc(all[:i], func(other gateway.Upstream) bool { return other.Name == u.Name }) {
+		if slices.ContainsFunc(all[:i], func(other mcpgateway.Upstream) bool { return other.Name == u.Name }) {
 			return nil, usagef("two upstreams are named %q", u.Name)
 		}
 	}
@@ -117,8 +117,8 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]gateway.Upstream, erro
 	return all, nil
 }
 
-func commandUpstream(name string, argv []string, stderr io.Writer) gateway.Upstream {
-	return gateway.Upstream{Name: name, Transport: func() mcp.Transport {
+func commandUpstream(name string, argv []string, stderr io.Writer) mcpgateway.Upstream {
+	return mcpgateway.Upstream{Name: name, Transport: func() mcp.Transport {
 		cmd := exec.Command(argv[0], argv[1:]...)
 		cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "VANZIK_API_KEY=") })
 		cmd.Stderr = stderr

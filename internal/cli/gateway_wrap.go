@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/mcpconfig"
-	"github.com/vanzik/vanzik/internal/setup"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/mcpconfig"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 func newWrapCmd(a *app) *cobra.Command {

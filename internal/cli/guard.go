@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/install"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
 func newGuardCmd(a *app) *cobra.Command {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/findings"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/repo"
-	"github.com/vanzik/vanzik/internal/scan/protocol"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 )
 
 func newGuardCheckCmd(a *app) *cobra.Command {

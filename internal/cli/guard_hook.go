@@ -9,10 +9,9 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/suggest"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/local/machine"
 )
 
 func newGuardHookCmd(a *app) *cobra.Command {
@@ -25,7 +24,7 @@ that cannot be checked goes through with a warning.`,
 		Example: "  vanzik guard hook --hook-format claude-code < payload.json",
 	}
 	return asHook(cmd, func(agent agents.Agent) error {
-		return a.answer(guard.Hook(cmd.Context(), agent, a.stdin, install.NewHost(a.getenv)))
+		return a.answer(guard.Hook(cmd.Context(), agent, a.stdin, machine.Host(a.getenv)))
 	})
 }
 
@@ -40,7 +39,7 @@ outline and how to read a range. "vanzik guard install --read-outline" adds this
 	}
 	minLines := cmd.Flags().Int("min-lines", guard.DefaultMinLines, "outline files of at least this many `lines`")
 	return asHook(cmd, func(agent agents.Agent) error {
-		return a.answer(guard.ReadOutline(cmd.Context(), agent, *minLines, a.stdin, install.NewHost(a.getenv)))
+		return a.answer(guard.ReadOutline(cmd.Context(), agent, *minLines, a.stdin, machine.Host(a.getenv)))
 	})
 }
 
@@ -60,7 +59,7 @@ func asHook(cmd *cobra.Command, run func(agents.Agent) error) *cobra.Command {
 		case *format == "":
 			err = errors.New("--hook-format is required")
 		default:
-			if _, err = suggest.OneOf("agent", *format, registry.IDs()); err == nil {
+			if _, err = hint.OneOf("agent", *format, registry.IDs()); err == nil {
 				agent, _ := registry.Lookup(*format)
 				return run(agent)
 			}

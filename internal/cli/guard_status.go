@@ -9,8 +9,8 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/install"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
 type guardStatus struct {

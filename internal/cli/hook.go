@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/relay"
+	"github.com/vanzik/vanzik/internal/enforce/hook"
+	"github.com/vanzik/vanzik/internal/enforce/relay"
+	"github.com/vanzik/vanzik/internal/local/machine"
 )
 
 func newHookCmd(a *app) *cobra.Command {
@@ -29,7 +29,7 @@ When the server gives no verdict the call passes with a warning. With
 			if slices.Contains(args, "--help") || slices.Equal(args, []string{"-h"}) {
 				return cmd.Help()
 			}
-			return a.answer(hook.Run(cmd.Context(), args, a.stdin, install.NewHost(a.getenv), relay.Handover))
+			return a.answer(hook.Run(cmd.Context(), args, a.stdin, machine.Host(a.getenv), relay.Handover))
 		},
 	}
 }

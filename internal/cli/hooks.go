@@ -11,9 +11,9 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/manifest"
-	"github.com/vanzik/vanzik/internal/suggest"
-	"github.com/vanzik/vanzik/internal/userhook"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
+	"github.com/vanzik/vanzik/internal/settings/userhook"
 )
 
 func newHooksCmd(a *app) *cobra.Command {
@@ -95,7 +95,7 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 		ValidArgsFunction: completeAgents,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if tools != "" {
-				add.Tools, err = suggest.OneOf("kind of tool", tools, manifest.ToolKinds())
+				add.Tools, err = hint.OneOf("kind of tool", tools, manifest.ToolKinds())
 			}
 			if timeout != "" && err == nil {
 				add.Timeout, err = manifest.ParseTimeout(timeout)

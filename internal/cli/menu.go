@@ -11,9 +11,9 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/policyfile"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -122,11 +122,11 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 			return err
 		}
 	}
-	mode := hook.Mode(choices.FailMode)
-	if err := a.ask(ctx, huh.NewSelect[hook.Mode]().Title("When Vanzik is not running, "+info.Name+"'s calls should").Options(
-		huh.NewOption("pass, with a warning", hook.FailOpen),
-		huh.NewOption("be decided from the local policy; held calls are blocked", hook.FailLocal),
-		huh.NewOption("be blocked", hook.FailClosed),
+	mode := hookargs.Mode(choices.FailMode)
+	if err := a.ask(ctx, huh.NewSelect[hookargs.Mode]().Title("When Vanzik is not running, "+info.Name+"'s calls should").Options(
+		huh.NewOption("pass, with a warning", hookargs.FailOpen),
+		huh.NewOption("be decided from the local policy; held calls are blocked", hookargs.FailLocal),
+		huh.NewOption("be blocked", hookargs.FailClosed),
 	).Value(&mode)); err != nil {
 		return err
 	}

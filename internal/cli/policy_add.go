@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/configs"
-	"github.com/vanzik/vanzik/internal/setup"
-	"github.com/vanzik/vanzik/internal/suggest"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 func newPolicyAddCmd(a *app) *cobra.Command {
@@ -18,7 +18,7 @@ func newPolicyAddCmd(a *app) *cobra.Command {
 		ValidArgs: configs.Agents(),
 		RunE: func(_ *cobra.Command, ids []string) error {
 			for _, id := range ids {
-				if _, err := suggest.OneOf("block", id, configs.Agents()); err != nil {
+				if _, err := hint.OneOf("block", id, configs.Agents()); err != nil {
 					return usageError{err}
 				}
 			}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/policyfile"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/client"
-	"github.com/vanzik/vanzik/internal/policyfile"
-	"github.com/vanzik/vanzik/internal/policytest"
+	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/policy/policytest"
 	"github.com/vanzik/vanzik/server/api"
 )
 

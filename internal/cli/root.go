@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/version"
+	"github.com/vanzik/vanzik/internal/base/version"
 )
 
 func newRoot(a *app) *cobra.Command {

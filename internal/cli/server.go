@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/client"
+	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/daemon"
-	"github.com/vanzik/vanzik/internal/hint"
+	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 )
 

@@ -13,17 +13,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/service"
-	"github.com/vanzik/vanzik/internal/setup"
-	"github.com/vanzik/vanzik/internal/state"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/local/autostart"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
-func (a *app) service(dir state.Dir, program install.Program) service.Service {
+func (a *app) service(dir state.Dir, program install.Program) autostart.Service {
 	home, _ := os.UserHomeDir()
-	return service.Service{OS: runtime.GOOS, Home: home, UID: os.Getuid(), Getenv: a.getenv, Dir: dir, Program: program.Path}
+	return autostart.Service{OS: runtime.GOOS, Home: home, UID: os.Getuid(), Getenv: a.getenv, Dir: dir, Program: program.Path}
 }
 
 func newServerStartCmd(a *app) *cobra.Command {

@@ -10,21 +10,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/canary"
+	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/daemon"
 	"github.com/vanzik/vanzik/internal/doctor"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/setup"
-	"github.com/vanzik/vanzik/internal/state"
+	"github.com/vanzik/vanzik/internal/doctor/canary"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 type setupOptions struct {
 	editFlags
 	yes    bool
 	agents []string
-	mode   hook.Mode
+	mode   hookargs.Mode
 	port   int
 
 	server, tenant, keyFile          string

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/internal/doctor"
-	"github.com/vanzik/vanzik/internal/install"
+	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
 func newStatusCmd(a *app) *cobra.Command {

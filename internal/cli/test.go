@@ -10,10 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/policytest"
-	"github.com/vanzik/vanzik/internal/suggest"
-	"github.com/vanzik/vanzik/internal/term"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/policy/policytest"
 )
 
 func newTestCmd(a *app) *cobra.Command {
@@ -26,7 +25,7 @@ func newTestCmd(a *app) *cobra.Command {
 		Example: `  vanzik test configs/tests
   vanzik test --policy new.yaml --run 'git push' --output junit`,
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
-			if _, err := suggest.OneOf("output", output, []string{"text", "json", "junit"}); err != nil {
+			if _, err := hint.OneOf("output", output, []string{"text", "json", "junit"}); err != nil {
 				return usageError{err}
 			}
 			if asJSON {

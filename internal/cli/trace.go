@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/repo"
-	"github.com/vanzik/vanzik/internal/term"
-	"github.com/vanzik/vanzik/internal/trace"
-	"github.com/vanzik/vanzik/internal/traceview"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/tracing/trace"
+	"github.com/vanzik/vanzik/internal/tracing/viewer"
 )
 
 func newTraceCmd(a *app) *cobra.Command {
@@ -26,11 +26,11 @@ func newTraceCmd(a *app) *cobra.Command {
 }
 
 // traceFlags adds the flags that say what to show, and returns their reader.
-func traceFlags(a *app, cmd *cobra.Command) func() (traceview.Options, error) {
+func traceFlags(a *app, cmd *cobra.Command) func() (viewer.Options, error) {
 	log := cmd.Flags().String("log", "", "the trace `FILE` (default $VR_LOG)")
 	dir := cmd.Flags().String("repo", "", "the repository `DIR` that was read (default: the one that the log names)")
 	title := cmd.Flags().String("title", "", "the title of the pages (default: the log's name)")
-	return func() (options traceview.Options, err error) {
+	return func() (options viewer.Options, err error) {
 		options.Log, options.Title = trace.Log(cmp.Or(*log, a.getenv("VR_LOG"))), *title
 		if options.Log == "" {
 			return options, usagef("name the trace with --log, or set VR_LOG")
@@ -76,7 +76,7 @@ the address. Pages follow the log as it grows. Notes that you add go into it.`,
 		if err != nil {
 			return err
 		}
-		viewer, err := traceview.NewViewer(options, *author)
+		viewer, err := viewer.NewViewer(options, *author)
 		if err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ need no server and no scripts. They hold the whole text of each file that was re
 		if err != nil {
 			return err
 		}
-		result, err := traceview.Render(cmd.Context(), options, *out, *dryRun)
+		result, err := viewer.Render(cmd.Context(), options, *out, *dryRun)
 		if missing, ok := errors.AsType[*fs.PathError](err); ok && missing.Path == string(options.Log) && errors.Is(err, fs.ErrNotExist) {
 			return hint.Wrap(fmt.Errorf("the trace %s does not exist", options.Log), "give --log the file that VR_LOG or `vanzik confine run --log` named")
 		} else if err != nil {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/findings"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/suggest"
-	"github.com/vanzik/vanzik/internal/verify"
+	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/settings/verify"
 )
 
 func newVerifyCmd(a *app) *cobra.Command {
@@ -33,7 +33,7 @@ repository around the working directory.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, id := range require {
-				if _, err := suggest.OneOf("agent", id, registry.IDs()); err != nil {
+				if _, err := hint.OneOf("agent", id, registry.IDs()); err != nil {
 					return usageError{err}
 				}
 				agent, _ := registry.Lookup(id)
@@ -48,7 +48,7 @@ repository around the working directory.`,
 				return err
 			} else {
 				home, _ := os.UserHomeDir()
-				options.Dir = install.ProjectDir(dir, home)
+				options.Dir = machine.ProjectDir(dir, home)
 			}
 			report, err := verify.Run(cmd.Context(), options)
 			if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/version"
+	"github.com/vanzik/vanzik/internal/base/version"
 )
 
 func newVersionCmd(a *app) *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/reader"
-	"github.com/vanzik/vanzik/internal/trace"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/tracing/trace"
+	"github.com/vanzik/vanzik/internal/tracing/vr"
 )
 
 func newVRCmd(a *app) *cobra.Command {
@@ -22,7 +22,7 @@ func newVRCmd(a *app) *cobra.Command {
 			Short: "Print a one-screen guide for a model",
 			Args:  cobra.NoArgs,
 			RunE: func(*cobra.Command, []string) error {
-				_, err := io.WriteString(a.stdout, reader.Guide)
+				_, err := io.WriteString(a.stdout, vr.Guide)
 				return err
 			},
 		})
@@ -39,8 +39,8 @@ the repository, and those that the policy keeps from coding agents, are refused.
 }
 
 // readerStep makes cmd take one step of reading, and print its result.
-func (a *app) readerStep(cmd *cobra.Command, step func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error)) *cobra.Command {
-	var o reader.Options
+func (a *app) readerStep(cmd *cobra.Command, step func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error)) *cobra.Command {
+	var o vr.Options
 	var asJSON bool
 	cmd.Flags().StringVar(&o.Rev, "rev", "", "a git `revision` or jj revset (default: the working copy)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
@@ -52,7 +52,7 @@ func (a *app) readerStep(cmd *cobra.Command, step func(ctx context.Context, r *r
 		o.Home, _ = os.UserHomeDir()
 		o.State, _ = a.stateDir()
 		o.Getenv = a.getenv
-		r, err := reader.Open(cmd.Context(), o)
+		r, err := vr.Open(cmd.Context(), o)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (a *app) readerStep(cmd *cobra.Command, step func(ctx context.Context, r *r
 				a.say("%s", remark)
 			}
 		}
-		if found, ok := result.(*reader.Found); ok && err == nil && len(found.Hits) == 0 {
+		if found, ok := result.(*vr.Found); ok && err == nil && len(found.Hits) == 0 {
 			return exitStatus(exitFailure) // As grep does.
 		}
 		return err
@@ -85,8 +85,8 @@ func newVRReadCmd(a *app) *cobra.Command {
 		Example: `  vanzik vr read src/auth.go:40-80
   vanzik vr read go.mod --rev HEAD~3`,
 		Args: cobra.ExactArgs(1),
-	}, func(_ context.Context, r *reader.Reader, args []string) (reader.Result, error) {
-		target, err := reader.ParseTarget(args[0])
+	}, func(_ context.Context, r *vr.Reader, args []string) (vr.Result, error) {
+		target, err := vr.ParseTarget(args[0])
 		if err != nil {
 			return nil, usageError{err}
 		}
@@ -100,7 +100,7 @@ func newVROutlineCmd(a *app) *cobra.Command {
 		Short:   "List a file's definitions, with their lines",
 		Example: `  vanzik vr outline src/auth.go`,
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error) {
+	}, func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error) {
 		return r.Outline(ctx, args[0], a.getenv)
 	})
 }
@@ -113,8 +113,8 @@ func newVRNoteCmd(a *app) *cobra.Command {
 		Long:    `Pin a note to lines, and print its id. A TEXT of "-" is read from standard input.`,
 		Example: `  vanzik vr note -f src/auth.go:52-55 -t finding "The token's expiry is never checked."`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(_ context.Context, r *reader.Reader, args []string) (reader.Result, error) {
-		target, err := reader.ParseTarget(place)
+	}, func(_ context.Context, r *vr.Reader, args []string) (vr.Result, error) {
+		target, err := vr.ParseTarget(place)
 		if err != nil {
 			return nil, usageError{err}
 		}

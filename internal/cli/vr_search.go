@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/reader"
+	"github.com/vanzik/vanzik/internal/tracing/vr"
 )
 
 func newVRGrepCmd(a *app) *cobra.Command {
-	var s reader.Search
+	var s vr.Search
 	var around int
 	cmd := a.readerStep(&cobra.Command{
 		Use:     "grep PATTERN [PATH...]",
@@ -17,7 +17,7 @@ func newVRGrepCmd(a *app) *cobra.Command {
 		Long:    "Search the files that are not ignored. The exit status is 1 when nothing matches.",
 		Example: `  vanzik vr grep -i 'token|secret' src -g '*.go' -C 2`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error) {
+	}, func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error) {
 		if min(s.Before, s.After, around) < 0 || s.Max < 1 {
 			return nil, usagef("numbers of lines start at 0, and --max at 1")
 		}
@@ -51,7 +51,7 @@ func newVRListCmd(a *app) *cobra.Command {
 		Use:     "ls [PATH...]",
 		Short:   "List the files that are not ignored",
 		Example: `  vanzik vr ls src --rev v1.2.0`,
-	}, func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error) {
+	}, func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error) {
 		return r.List(ctx, args, all)
 	})
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "list every file, however many there are")
@@ -64,7 +64,7 @@ func newVRLogCmd(a *app) *cobra.Command {
 		Use:     "log [PATH...]",
 		Short:   "List commits, the newest first",
 		Example: `  vanzik vr log src/auth.go -n 5`,
-	}, func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error) {
+	}, func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error) {
 		if limit < 1 {
 			return nil, usagef("--limit starts at 1")
 		}
@@ -75,7 +75,7 @@ func newVRLogCmd(a *app) *cobra.Command {
 }
 
 func newVRDiffCmd(a *app) *cobra.Command {
-	var c reader.Comparison
+	var c vr.Comparison
 	cmd := a.readerStep(&cobra.Command{
 		Use:   "diff [PATH...]",
 		Short: "Show what changed",
@@ -83,7 +83,7 @@ func newVRDiffCmd(a *app) *cobra.Command {
 		Example: `  vanzik vr diff
   vanzik vr diff --rev HEAD~2
   vanzik vr diff --from main src`,
-	}, func(ctx context.Context, r *reader.Reader, args []string) (reader.Result, error) {
+	}, func(ctx context.Context, r *vr.Reader, args []string) (vr.Result, error) {
 		c.Paths = args
 		return r.Diff(ctx, c)
 	})

@@ -14,12 +14,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/policyfile"
-	"github.com/vanzik/vanzik/internal/state"
-	"github.com/vanzik/vanzik/internal/version"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/version"
+	"github.com/vanzik/vanzik/internal/enforce/hook"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/dashboard"
@@ -90,7 +90,7 @@ func open(opts Options, at *address) (*server.Server, error) {
 		Store:      store.Options{Database: files.database, Key: files.auditKey, AnchorDir: string(opts.Dir)},
 		PolicyFile: files.policy, HookKey: files.hookKey, AdminKey: files.adminKey,
 		URL: at.public, Local: at.local, Hosts: at.hosts,
-		Observe:   policyfile.Observer(install.NewHost(opts.Getenv), opts.Dir),
+		Observe:   policyfile.Observer(machine.Host(opts.Getenv), opts.Dir),
 		Retention: func() time.Duration { return cmp.Or(opts.Retention, savedRetention(opts)) },
 		Version:   version.Version, Log: opts.Log,
 	})

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/gate"
+	"github.com/vanzik/vanzik/internal/enforce/gate"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server/api"

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/vanzik/vanzik/configs"
-	"github.com/vanzik/vanzik/internal/hint"
-	"github.com/vanzik/vanzik/internal/state"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/store"
 )

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vanzik/vanzik/internal/hint"
+	"github.com/vanzik/vanzik/internal/base/hint"
 )
 
 // address is where the server listens, and the names that it goes by.

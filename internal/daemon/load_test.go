@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/client"
+	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server/api"

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/client"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/policyfile"
-	"github.com/vanzik/vanzik/internal/state"
-	"github.com/vanzik/vanzik/internal/version"
+	"github.com/vanzik/vanzik/internal/base/version"
+	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/server/api"
 )
 

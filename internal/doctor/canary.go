@@ -11,9 +11,9 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/canary"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/posture"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/doctor/canary"
+	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
 // locate returns the file that a stored program names.

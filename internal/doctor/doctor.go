@@ -10,9 +10,9 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/manifest"
-	"github.com/vanzik/vanzik/internal/posture"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
+	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
 // Level says how a check came out.

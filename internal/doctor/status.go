@@ -9,10 +9,10 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/guard"
-	"github.com/vanzik/vanzik/internal/hook"
-	"github.com/vanzik/vanzik/internal/install"
-	"github.com/vanzik/vanzik/internal/posture"
+	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
 // The states that are no plugin's or flaw's own word.
@@ -29,11 +29,11 @@ const (
 
 // Row is one of Vanzik's hooks in one scope of one agent.
 type Row struct {
-	Agent    string       `json:"agent"`
-	Hook     install.Kind `json:"hook"`
-	Scope    agents.Scope `json:"scope,omitempty"`
-	File     string       `json:"file,omitempty"`
-	FailMode hook.Mode    `json:"fail_mode,omitempty"`
+	Agent    string        `json:"agent"`
+	Hook     install.Kind  `json:"hook"`
+	Scope    agents.Scope  `json:"scope,omitempty"`
+	File     string        `json:"file,omitempty"`
+	FailMode hookargs.Mode `json:"fail_mode,omitempty"`
 	// State is "active", "trusted" where the agent asks for that, or the first thing that is wrong.
 	State string `json:"state"`
 
@@ -197,7 +197,7 @@ func lost(s *install.Session, p posture.Posture, place install.Place, have []Row
 		cause = ignored(problem)
 		// An entry that was added by hand, or by a teammate, is remembered nowhere.
 		data, _ := posture.OnDisk(p.Host, "").Read(place.Path)
-		if args := hook.Args(place.Agent.Info().ID, ""); len(written) == 0 && strings.Contains(string(data), strings.Join(args, " ")) {
+		if args := hookargs.Args(place.Agent.Info().ID, ""); len(written) == 0 && strings.Contains(string(data), strings.Join(args, " ")) {
 			written = map[install.Kind][]string{install.Firewall: args}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vanzik/vanzik/internal/state"
+	"github.com/vanzik/vanzik/internal/local/state"
 )
 
 // Home is a new user: an empty home folder with one project in it.

@@ -1,0 +1,43 @@
+// Package approvals shows held calls on a terminal, and takes the answers.
+package approvals
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/server/api"
+)
+
+// Show prints all that a person needs in order to answer. Each line of the
+// request stands behind a bar, so that none can pass for a line of ours.
+func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
+	req := a.Request
+	var b strings.Builder
+	left := max(a.ExpiresAt.Sub(now).Round(time.Second), 0)
+	fmt.Fprintf(&b, "%s  %s  %s  %s\n", p.Yellow(term.Line(a.ID)), p.Bold(term.Line(cmp.Or(req.AgentID, "(no agent id)"))),
+		term.Line(strings.TrimSpace(req.Scope+" "+req.Action)), p.Dim(left.String()+" left"))
+	for _, text := range []string{req.Command, req.Path, cmp.Or(req.URL, req.Domain)} {
+		for line := range strings.Lines(text) {
+			fmt.Fprintf(&b, "  %s %s\n", p.Dim("│"), term.Line(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	detail := func(name, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "  %s %s\n", p.Dim(fmt.Sprintf("%-8s", name)), term.Line(value))
+		}
+	}
+	if a.Result.Matched != req.Target() {
+		detail("matched", a.Result.Matched)
+	}
+	detail("why", a.Result.Reason)
+	detail("rule", a.Result.MatchedRule)
+	detail("folder", req.Meta[engine.MetaCwd])
+	detail("key", a.Key)
+	_, err := fmt.Fprintln(out, b.String())
+	return err
+}

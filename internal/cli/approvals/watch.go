@@ -1,0 +1,166 @@
+package approvals
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/server/api"
+)
+
+const (
+	pollEvery = 250 * time.Millisecond
+	// glance is the least time in which a person could read a new request. An
+	// answer that comes sooner after a swap was meant for the one before.
+	glance = time.Second
+)
+
+// Watcher follows the pending approvals until its context ends.
+type Watcher struct {
+	Server  *client.Client
+	Out     io.Writer
+	Say     func(format string, args ...any) // prints a message
+	Palette term.Palette
+	JSON    bool // one object a line, for [Watcher.Print]
+
+	reached, lost bool
+}
+
+// poll returns the pending approvals. Only a failure of the first call is an
+// error: a server that restarts is waited for, and meanwhile ok is false.
+func (w *Watcher) poll(ctx context.Context) (pending []api.Approval, ok bool, err error) {
+	pending, err = w.Server.Approvals(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return nil, false, nil
+	case err != nil && !w.reached:
+		return nil, false, err
+	case err != nil && !w.lost:
+		w.Say("Lost the server (%v). Trying again.", err)
+	case err == nil && w.lost:
+		w.Say("The server is back.")
+	case !w.reached:
+		w.Say("Waiting for calls that need approval. Ctrl-C quits.\n")
+	}
+	w.reached, w.lost = true, err != nil
+	return pending, err == nil, nil
+}
+
+func holds(pending []api.Approval, id string) bool {
+	return slices.ContainsFunc(pending, func(a api.Approval) bool { return a.ID == id })
+}
+
+// Print prints each approval once, as it comes.
+func (w *Watcher) Print(ctx context.Context) error {
+	var printed []api.Approval
+	for ctx.Err() == nil {
+		pending, ok, err := w.poll(ctx)
+		for _, a := range pending {
+			switch {
+			case err != nil || holds(printed, a.ID):
+			case w.JSON:
+				err = json.NewEncoder(w.Out).Encode(a)
+			default:
+				err = Show(w.Out, w.Palette, a, time.Now())
+			}
+		}
+		if err != nil {
+			return err
+		} else if ok {
+			printed = pending
+		}
+		time.Sleep(pollEvery)
+	}
+	return nil
+}
+
+// Ask shows the oldest approval, and reads its answer as a line from in.
+func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
+	lines := readLines(ctx, in)
+	var shown api.Approval
+	var swapped time.Time
+	for {
+		pending, ok, err := w.poll(ctx)
+		if err != nil {
+			return err
+		}
+		if ok && shown.ID != "" && !holds(pending, shown.ID) {
+			w.Say("\n%s needs no answer any more.\n", shown.ID)
+			shown, swapped = api.Approval{}, time.Now()
+		}
+		if shown.ID == "" && len(pending) > 0 {
+			shown = pending[0]
+			fmt.Fprint(w.Out, "\a")
+			if err := Show(w.Out, w.Palette, shown, time.Now()); err != nil {
+				return err
+			}
+			w.prompt(shown)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pollEvery):
+		case line, more := <-lines:
+			switch {
+			case !more || line == "q":
+				return nil
+			case shown.ID == "":
+			case time.Since(swapped) > glance && w.answer(ctx, shown, line):
+				shown = api.Approval{}
+			default:
+				w.prompt(shown)
+			}
+		}
+	}
+}
+
+func (w *Watcher) prompt(a api.Approval) {
+	session := ""
+	if a.Request.SessionID != "" {
+		session = ", " + w.Palette.Bold("s") + " yes for this session"
+	}
+	fmt.Fprintf(w.Out, "Approve? %s yes%s, %s [note] no, %s quit: ", w.Palette.Bold("y"), session, w.Palette.Bold("n"), w.Palette.Bold("q"))
+}
+
+// answer sends the answer in line, and reports whether that worked.
+func (w *Watcher) answer(ctx context.Context, a api.Approval, line string) bool {
+	word, note, _ := strings.Cut(line, " ")
+	send, answer, done := w.Server.Approve, api.Answer{Note: note}, w.Palette.Green("Approved.")
+	switch strings.ToLower(word) {
+	case "y", "yes":
+	case "s", "session":
+		answer.ForSession, done = true, w.Palette.Green("Approved for the session.")
+	case "n", "no":
+		send, done = w.Server.Deny, w.Palette.Red("Denied.")
+	default:
+		return false
+	}
+	if _, err := send(ctx, a.ID, answer); err != nil {
+		w.Say("That did not work: %v", err)
+		return false
+	}
+	fmt.Fprint(w.Out, done, "\n\n")
+	return true
+}
+
+func readLines(ctx context.Context, in io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(in); scanner.Scan(); {
+			select {
+			case lines <- strings.TrimSpace(scanner.Text()):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return lines
+}

@@ -1,0 +1,157 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/taint"
+)
+
+// Judge reports what changes would introduce. It writes nothing, and remembers
+// nothing of them. With backwards, the changes lead to the past, and it reports
+// what has been introduced since.
+func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards bool) protocol.Response {
+	var answer protocol.Response
+	onDisk, changed := &view{Index: x}, &view{Index: x, changes: map[string]*content{}}
+	texts := map[string][]byte{}
+	var symbols []ir.Symbol
+	for _, c := range changes {
+		if c.Path == protocol.RulesFile && !backwards {
+			answer.Notes = append(answer.Notes, "the edit changes the guard's rules in "+c.Path)
+		}
+		if x.Ignored(c.Path) {
+			continue
+		}
+		var after *content
+		if texts[c.Path] = c.Content; !c.Remove {
+			after = x.digest(c.Path, c.Content)
+		}
+		before := onDisk.content(c.Path)
+		changed.changes[c.Path] = after
+		symbols = append(symbols, x.difference(c.Path, before, after)...)
+		if backwards {
+			after = before
+		}
+		if after != nil && after.Skipped != "" {
+			answer.Partial = append(answer.Partial, skipped(c.Path, after))
+		}
+	}
+
+	// The changed files come first, in case time runs out.
+	names := slices.Sorted(maps.Keys(changed.changes))
+	others := x.affected(symbols)
+	before, after, complete := x.compare(ctx, onDisk, changed, append(names, slices.Sorted(maps.Keys(others))...))
+	if !complete {
+		answer.Partial = append(answer.Partial, "there was no time to check all the code that uses what changed")
+	}
+	textBefore := x.readFile
+	textAfter := func(name string) []byte {
+		if text, ok := texts[name]; ok {
+			return text
+		}
+		return x.readFile(name)
+	}
+	if backwards {
+		before, after, textBefore, textAfter = after, before, textAfter, textBefore
+	}
+	for _, name := range names {
+		if after[name].Cut {
+			answer.Partial = append(answer.Partial, cut(name))
+		}
+	}
+	// A pull request's suppressions are there for its reviewers to see, so they count.
+	s := newSuppressions(textAfter, textBefore, !backwards)
+	answer.Findings = s.filter(introduced(distinct(before), distinct(after)))
+	answer.Notes = append(answer.Notes, s.notes(names)...)
+	return answer
+}
+
+// compare returns the results of some files, and of those that may have the same
+// findings, in both views. A file is in both maps or in neither.
+func (x *Index) compare(ctx context.Context, onDisk, changed *view, names []string) (before, after map[string]taint.Result, complete bool) {
+	before, after = map[string]taint.Result{}, map[string]taint.Result{}
+	seen := map[string]bool{}
+	for complete = true; len(names) > 0; {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			defer func() { seen[name] = true }()
+			return seen[name]
+		})
+		// Taken in turns, so that each file's two results are there when time runs out.
+		var related []string
+		for batch := range slices.Chunk(names, 16) {
+			results := changed.analyse(ctx, batch)
+			var missing []string
+			for _, name := range batch {
+				if f := x.lookup(name); f != nil && !x.stale[name] && !x.unread[name] {
+					before[name] = f.Result
+				} else {
+					missing = append(missing, name)
+				}
+			}
+			maps.Copy(before, onDisk.analyse(ctx, missing))
+			for _, name := range batch {
+				result, done := results[name]
+				if _, both := before[name]; !done || !both {
+					delete(before, name)
+					complete = false
+					continue
+				}
+				after[name] = result
+				for _, f := range slices.Concat(result.Findings, before[name].Findings) {
+					related = append(related, f.Source().File)
+				}
+			}
+		}
+		names = related
+	}
+	return before, after, complete
+}
+
+// Scan reports the findings that pass through any of some files, or all of them.
+// The index must be up to date.
+func (x *Index) Scan(files []string) protocol.Response {
+	var answer protocol.Response
+	wanted := func(name string) bool { return len(files) == 0 || slices.ContainsFunc(files, within(name)) }
+	results := map[string]taint.Result{}
+	for _, name := range slices.Sorted(maps.Keys(x.files)) {
+		f := x.files[name]
+		results[name] = f.Result
+		if f.Content.Skipped != "" && wanted(name) {
+			answer.Partial = append(answer.Partial, skipped(name, f.Content))
+		} else if f.Result.Cut && wanted(name) {
+			answer.Partial = append(answer.Partial, cut(name))
+		}
+	}
+	for _, name := range files {
+		if x.Ignored(name) {
+			answer.Partial = append(answer.Partial, name+" was not checked: it is ignored")
+		}
+	}
+	found := slices.DeleteFunc(distinct(results), func(f taint.Finding) bool {
+		return !slices.ContainsFunc(f.Hops, func(h protocol.Hop) bool { return wanted(h.File) })
+	})
+	s := newSuppressions(x.readFile, x.readFile, false)
+	answer.Findings, answer.Notes = s.filter(found), s.notes(nil)
+	return answer
+}
+
+// Limits says what is left out of any check of the project.
+func (x *Index) Limits() []string {
+	if x.overflow {
+		return []string{fmt.Sprintf("only the first %d files of the project are indexed", maxFiles)}
+	}
+	return nil
+}
+
+// within returns a test of whether a file is, or is inside, a path.
+func within(name string) func(string) bool {
+	return func(p string) bool { return p == "." || name == p || len(name) > len(p) && name[:len(p)+1] == p+"/" }
+}
+
+func skipped(name string, c *content) string { return name + " was not analysed: " + c.Skipped }
+
+func cut(name string) string { return name + " has more paths than the analysis follows" }

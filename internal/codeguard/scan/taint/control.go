@@ -1,0 +1,85 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
+)
+
+// controlEffect handles the calls that run other code, or describe a request.
+func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
+	first := on.arg(0)
+	switch e.Name {
+	case "exit":
+		r.dead = true
+		return unknown
+	case "promise":
+		var resolved *value
+		r.callback(first, c.node, &value{sink: &resolved})
+		if resolved == nil {
+			return unknown
+		}
+		return resolved
+	case "chunks":
+		r.callback(c.arg(1), c.node, holding(r.request("body", &rules.Source{}, c.node)))
+		return first
+	case "invoke":
+		i := slices.IndexFunc(c.args, func(v *value) bool { return len(v.funcs) > 0 || v.foreign && len(v.names) > 0 })
+		if i >= 0 {
+			return r.invoke(&call{node: c.node, callee: c.args[i], args: c.args[i+1:], keywords: c.keywords})
+		}
+	case "partial":
+		if len(first.funcs) == 1 && first.funcs[0].bound == nil {
+			f := first.funcs[0]
+			if f.bound = (&call{args: c.args[min(1, len(c.args)):], keywords: c.keywords}); c.recv == first && f.self == nil {
+				f.self = c.arg(0)
+			}
+			return &value{funcs: []closure{f}}
+		}
+	case "content-type":
+		if id := mediaType(c.args, true); id != "" {
+			r.checked = r.checked.plus(facts{{id, safeFor(rules.All)}})
+		}
+		return external
+	case "inert":
+		return &value{inert: true}
+	case "depend":
+		return &value{injected: true, funcs: first.funcs, class: first.class}
+	case "shape":
+		return &value{fields: first.fields, foreign: true}
+	case "parse":
+		return r.parsed(first, on.arg(1), 0)
+	case "safe-parse":
+		data := r.parsed(first, on.arg(1), 0)
+		return (&value{form: objectForm}).with("data", data).with("value", data)
+	case "field":
+		// Each link of a chain such as query("id").trim().isInt() describes the same input.
+		v := &value{text: first.text, ifTrue: first.ifTrue, foreign: true}
+		for _, name := range c.callee.names {
+			for _, g := range name.Guards {
+				v.ifTrue = v.ifTrue.plus(facts{{"*." + first.text, safeFor(g.Kinds)}})
+			}
+		}
+		return v
+	}
+	return nil
+}
+
+// textType is the rules' type for a schema that takes any text.
+const textType = "FreeText"
+
+// parsed returns what a schema lets through of data: only what it takes as free text.
+func (r *run) parsed(schema, data *value, depth int) *value {
+	if len(schema.fields) == 0 || depth > maxDepth {
+		if slices.ContainsFunc(schema.names, func(n *rules.Name) bool { return n.Label == textType }) {
+			return data
+		}
+		r.checked = r.checked.plus(vouch(data.taints, safeFor(rules.All)))
+		return unknown
+	}
+	v := &value{form: objectForm}
+	for _, f := range schema.fields {
+		v.set(f.key, r.parsed(f.value, r.attr(data, f.key, nil), depth+1))
+	}
+	return v.sealed()
+}

@@ -1,0 +1,143 @@
+package taint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
+)
+
+// effect returns the result of a call that the rules describe, or nil.
+func (r *run) effect(c *call, names []*rules.Name) *value {
+	for _, name := range names {
+		for _, e := range name.Effects {
+			if name.Loose && c.recv == nil && e.Name != "clean" || !e.Accepts(c.node) {
+				continue
+			}
+			on := &call{args: c.operands(name)}
+			for _, apply := range []func(*rules.Effect, *call, *call) *value{r.textEffect, r.collectionEffect, r.controlEffect} {
+				if v := apply(e, c, on); v != nil {
+					return v
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// textEffect, like the two others, gets the call and its operands. It returns
+// nil for an effect that is not its own or does not apply.
+func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
+	first := on.arg(0)
+	var taints []*taint
+	for _, operand := range on.args {
+		taints = mergeTaints(taints, operand.flat())
+	}
+	switch e.Name {
+	case "clean":
+		return holding(derived(taints, c.name)).cleaned(safeFor(e.Kinds))
+	case "number": // It stays the same input, so that a check of the number counts for the text.
+		return holding(taints).cleaned(safeFor(rules.All))
+	case "equal":
+		return equal(first, on.arg(1))
+	case "same":
+		for _, key := range []string{"Host", "host", "hostname"} {
+			if host := first.field(key); host != nil && host.live && first.foreign { // a URL that is put together
+				return r.concat(text("//"), host, text("/"))
+			}
+		}
+		if c.name == "str" || c.name == "String" {
+			first = r.spelled(first, c.node)
+		}
+		v := first.clone()
+		for _, operand := range on.args[min(1, len(on.args)):] {
+			if operand.live && first != c.recv { // not a method's options
+				v = join(v, operand).clone()
+			}
+		}
+		v.names, v.truth, v.library = nil, 0, false
+		if v.form == exact { // The text has been changed a little.
+			v.form = built
+		}
+		return v.sealed()
+	case "wrap":
+		return first
+	case "derive":
+		return (&value{taints: derived(taints, c.name), text: first.text, form: min(first.form, 1) * built}).sealed()
+	case "decode":
+		return decoded(holding(derived(taints, c.name)))
+	case "path", "normalise":
+		return r.path(on.args, e.Name == "normalise")
+	case "concat":
+		return r.concat(append([]*value{first}, on.args[min(1, len(on.args)):]...)...)
+	case "format":
+		return r.format(first, on.args[min(1, len(on.args)):])
+	case "braces":
+		if c.recv != nil && !c.recv.foreign {
+			return r.formatBraces(c)
+		}
+	case "join":
+		return r.joined(on.args)
+	case "split":
+		return split(c.name, first, on.arg(1))
+	case "last":
+		return first.field(lastPiece)
+	case "print":
+		return r.print(c)
+	case "regex":
+		if first.form == exact {
+			return &value{form: pattern, text: on.arg(1).text + "/" + first.text}
+		}
+		return external
+	case "replacer":
+		var olds []string
+		for pair := range slices.Chunk(on.args, 2) {
+			olds = append(olds, regexp.QuoteMeta(pair[0].text))
+		}
+		return &value{form: pattern, text: "/" + strings.Join(olds, "|")}
+	case "match":
+		return matches(c.name, on.args)
+	case "replace", "replace-first":
+		return r.replaced(first, on.arg(1), on.arg(2), e.Name == "replace")
+	case "substitute": // The pattern comes first, and the text is the operand with the data.
+		if first.form == exact {
+			first = &value{form: pattern, text: "/" + first.text}
+		}
+		if len(on.arg(1).taints) > 0 {
+			return r.replaced(on.arg(1), first, on.arg(2), true)
+		}
+		return r.replaced(on.arg(2), first, on.arg(1), true)
+	case "contains":
+		return contains(first, on.arg(1))
+	case "prefix":
+		return startsWith(first, on.arg(1))
+	case "suffix":
+		return test(wholes(first.taints), nil)
+	}
+	return nil
+}
+
+// print formats text and writes it to the first argument.
+func (r *run) print(c *call) *value {
+	if len(c.args) < 2 {
+		return unknown
+	}
+	written := r.concat(append([]*value{text("")}, c.args[1:]...)...)
+	if strings.HasSuffix(c.name, "f") {
+		written = r.format(c.args[1], c.args[2:])
+	}
+	write := &call{node: c.node, recv: c.args[0], callee: r.member(c.args[0], "Write"), args: []*value{written}}
+	if !r.sinks(write, write.callee.names) && len(c.places) > 0 {
+		r.store(c.places[0], r.concat(startOf(c.args[0]), written))
+	}
+	return unknown
+}
+
+// startOf returns what a buffer holds so far.
+func startOf(buffer *value) *value {
+	if buffer.form == anything && !buffer.live {
+		return text("")
+	}
+	return buffer
+}

@@ -1,0 +1,121 @@
+package taint
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
+)
+
+// register handles a call such as app.get("/users", check, handler). It runs the
+// handlers in turn, so that what one checks or stores counts in the next.
+func (r *run) register(c *call, names []*rules.Name) bool {
+	i := slices.IndexFunc(names, func(n *rules.Name) bool { return len(n.Registers) > 0 })
+	if i < 0 {
+		return false
+	}
+	path, loose := c.arg(0).text, names[i].Loose
+	if loose && (len(c.args) < 2 || !strings.HasPrefix(path, "/")) {
+		return false
+	}
+	if c.arg(0).class != nil { // add_resource(Users, "/users")
+		path = c.arg(1).text
+	}
+	if r.quiet || r.frame.file != r.file {
+		return !loose
+	}
+	if r.handlesRequests = true; !r.linked {
+		return !loose
+	}
+	var handlers []closure
+	var declared facts
+	for _, v := range c.values() {
+		handlers = append(handlers, r.handlersIn(v)...)
+		declared = declared.plus(v.constraints(0))
+	}
+	handlers = slices.DeleteFunc(handlers, func(f closure) bool { return f.bound != nil })
+	if loose {
+		handlers = slices.DeleteFunc(handlers, func(f closure) bool { return !takesRequest(f.fn) })
+	}
+	saved, limit := r.thread, r.limit
+	r.budget()
+	r.checked, r.idle = declared, 0
+	left := map[int]*value{}
+	for _, f := range handlers {
+		if slices.Contains(r.stack, f.fn) || len(f.fn.Params) == 4 && r.file.Language == ir.JavaScript { // an error handler
+			continue
+		}
+		var passed *value
+		via := &route{Handler: names[i].Registers[0], path: path, left: left, next: &value{sink: &passed}}
+		if strings.HasPrefix(f.fn.Name, "get_") && f.owner != nil { // It has the request in self.
+			via.first = -len(via.Params)
+		}
+		if known := r.convention(f); loose && known != nil {
+			via.Handler = known.Handler
+		}
+		before := r.checked
+		// A function that is used elsewhere too is also analysed by itself.
+		r.covered[f.fn] = r.covered[f.fn] || f.file == r.file
+		maps.Copy(left, r.enter(f, via).params)
+		if f.file != r.file && f.fn.Name != "" && len(before) > 0 && !r.result.Cut {
+			r.result.Routed = append(r.result.Routed, f.id())
+		}
+		if r.checked = before; passed != nil {
+			r.checked = before.plus(passed.ifTrue)
+		}
+	}
+	r.thread, r.limit = saved, limit+maxEntrySteps/100
+	return !loose || len(handlers) > 0
+}
+
+func takesRequest(fn *ir.Func) bool {
+	return len(fn.Params) > 0 && slices.Contains([]string{"r", "rq", "req", "request", "argument 1"}, strings.TrimPrefix(fn.Params[0].Name, "_"))
+}
+
+// handlersIn returns the functions in one argument of a route.
+func (r *run) handlersIn(v *value) []closure {
+	found := v.funcs
+	var keys []string
+	switch {
+	case v.form == list:
+		for _, f := range v.fields {
+			found = slices.Concat(found, f.funcs)
+		}
+	case v.form == objectForm:
+		keys = []string{"preValidation", "preHandler", "handler"}
+	case v.class != nil && !v.instance:
+		v, keys = r.blank(v.class), []string{"get", "post", "put", "patch", "delete", "get_queryset", "get_object", "get_context_data"}
+	}
+	for _, key := range keys {
+		found = slices.Concat(found, r.member(v, key).funcs)
+	}
+	return found
+}
+
+// constraints returns the facts that a route's validators or its JSON Schema promise.
+func (v *value) constraints(depth int) facts {
+	out := v.ifTrue
+	for _, f := range v.fields {
+		if depth > maxDepth {
+			break
+		}
+		out = out.plus(f.constraints(depth + 1))
+		var kinds rules.Kinds
+		for _, rule := range f.fields {
+			switch {
+			case rule.key == "enum", rule.key == "const",
+				rule.key == "type" && slices.Contains([]string{"integer", "number", "boolean"}, rule.text),
+				rule.key == "format" && slices.Contains([]string{"uuid", "date", "date-time", "ipv4", "ipv6", "hostname"}, rule.text):
+				kinds = rules.All
+			case rule.key == "pattern" && rule.form == exact:
+				kinds |= allowedBy(rule.text)
+			}
+		}
+		if kinds != 0 {
+			out = out.plus(facts{{"*." + f.key, safeFor(kinds)}})
+		}
+	}
+	return out
+}

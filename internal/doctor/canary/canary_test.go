@@ -1,0 +1,25 @@
+package canary_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/doctor/canary"
+)
+
+func TestABlockNeedsItsStatus(t *testing.T) {
+	agent, _ := registry.Lookup("windsurf")
+	send := func(status int) error {
+		handler := fmt.Appendf(nil, `{"command": "echo Vanzik blocked it >&2; exit %d"}`, status)
+		return canary.Send(t.Context(), agent, agents.Host{OS: "linux", Dir: t.TempDir()}, handler)
+	}
+	if err := send(2); err != nil {
+		t.Errorf("status 2: %v", err)
+	}
+	if err := send(1); err == nil || !strings.Contains(err.Error(), "status 1, and Windsurf blocks only on 2") {
+		t.Errorf("status 1: got %v", err)
+	}
+}

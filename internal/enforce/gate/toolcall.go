@@ -1,0 +1,74 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/local/client"
+)
+
+// Checker checks the calls of one front end. It is safe for concurrent use.
+type Checker struct {
+	Server *client.Client
+	// Agent has the id and the transport of the checks.
+	Agent agents.Info
+	// RulesOf is whose block applies if the policy has none for the agent.
+	RulesOf   string
+	Home, Cwd string
+	FailOpen  bool
+	Log       *slog.Logger
+
+	scopes sync.Map // tool name -> knownScope
+}
+
+type knownScope struct {
+	scope string
+	until time.Time
+}
+
+// Scope returns the scope that the policy's tool_scope_map gives a tool, or "".
+// An answer is kept for a second, so a change of the policy applies that soon.
+func (c *Checker) Scope(ctx context.Context, tool string) (string, error) {
+	if known, ok := c.scopes.Load(tool); ok && time.Now().Before(known.(knownScope).until) {
+		return known.(knownScope).scope, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, CheckTimeout)
+	defer cancel()
+	scope, err := c.Server.ToolScope(ctx, tool)
+	if err == nil {
+		c.scopes.Store(tool, knownScope{scope, time.Now().Add(time.Second)})
+	}
+	return scope, err
+}
+
+// Refusal checks a call and waits for any approvals. It returns why the call
+// must not run, or "". A failure to work out all of the call's checks is passed
+// as incomplete: the known ones are still made, and then the failure mode applies.
+func (c *Checker) Refusal(ctx context.Context, call agents.Call, incomplete error) string {
+	call.Cwd = c.Cwd
+	checks := call.Requests(c.Agent)
+	for i, req := range checks {
+		if c.RulesOf != "" {
+			req.Meta[engine.MetaRulesOf] = c.RulesOf
+		}
+		checks[i] = engine.Observe(req, c.Home)
+	}
+	result, err := Run(ctx, c.Server, Call{Tool: call.Tool, Checks: checks})
+	if err == nil && result.Verdict == engine.Allow {
+		err = incomplete
+	}
+	switch {
+	case err == nil:
+		return result.Reason
+	case c.FailOpen:
+		c.Log.Warn("a call passes unchecked", "tool", call.Tool, "error", err)
+		return ""
+	}
+	return fmt.Sprintf("Vanzik blocked this %s call because it could not check it: %v [rule deny:%s:fail_closed]. "+
+		"Start the server with `vanzik setup`, then try again.", call.Tool, err, c.Agent.Transport)
+}

@@ -1,0 +1,106 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/enforce/relay"
+	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/server/api"
+)
+
+// Run answers the payload on stdin, going on from wherever the relay stopped.
+// It has an answer for everything, a panic included.
+func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, from relay.Progress) (reply agents.Reply) {
+	in := &invocation{}
+	var argsErr, endpointErr error
+	in.agent, in.mode, argsErr = hookargs.ParseArgs(args)
+	if in.agent == nil {
+		return unknownAgent(argsErr, in.mode)
+	}
+	var held []gate.Held
+	defer func() {
+		if p := recover(); p != nil {
+			if held != nil {
+				in.mode = hookargs.FailClosed
+			}
+			reply = in.noVerdict(fmt.Errorf("it failed: %v", p))
+		}
+	}()
+	in.endpoint, endpointErr = state.HookEndpoint(host.Home, state.Managed(), host.Getenv)
+	raw, err := ReadInput(ctx, stdin, from)
+	if err == nil {
+		err = in.translate(raw, host)
+	}
+	if err := errors.Join(argsErr, err, endpointErr); err != nil {
+		return in.noVerdict(err)
+	}
+	if len(in.call.Checks) == 0 {
+		return in.reply(agents.Outcome{})
+	}
+
+	server := client.New(in.endpoint)
+	if json.Unmarshal(from.Held, &held) != nil {
+		checking, cancel := context.WithDeadline(ctx, from.Start.Add(relay.AnswerTimeout))
+		defer cancel()
+		if reply, held, err = in.begin(checking, server); err != nil {
+			return in.serverFailed(ctx, err)
+		}
+		// A server that only VANZIK_URL names gets none of the user's history.
+		if in.endpoint.Config.Remote && in.endpoint.URL == in.endpoint.Config.URL {
+			flushSpoolBriefly(ctx, in.endpoint.Dir, server)
+		}
+		if held == nil {
+			return reply
+		}
+	}
+	ctx, cancel := context.WithDeadline(ctx, from.Start.Add(api.ApprovalTTL))
+	defer cancel()
+	return in.verdict(gate.Wait(ctx, server, in.call.Tool, held))
+}
+
+// unknownAgent answers when no reply format is known. Most agents show exit
+// status 1 as a notice, and take 2 as a block.
+func unknownAgent(err error, mode hookargs.Mode) agents.Reply {
+	reply := agents.Reply{Stderr: fmt.Sprintf("vanzik: %v\nhint: see `vanzik hook --help`\n", err), Exit: 1}
+	if mode != hookargs.FailOpen {
+		reply.Exit = 2
+	}
+	return reply
+}
+
+// ReadInput returns a hook's whole payload, within the limits of size and time.
+func ReadInput(ctx context.Context, stdin io.Reader, from relay.Progress) ([]byte, error) {
+	type result struct {
+		data []byte
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		all := io.MultiReader(bytes.NewReader(bytes.Join(from.Input, nil)), stdin)
+		data, err := io.ReadAll(io.LimitReader(all, relay.MaxPayload+1))
+		done <- result{data, err}
+	}()
+	// The input may have ended just as the relay's time did.
+	const grace = 500 * time.Millisecond
+	select {
+	case r := <-done:
+		if len(r.data) > relay.MaxPayload {
+			return nil, fmt.Errorf("its input is over %d MiB", relay.MaxPayload>>20)
+		}
+		return r.data, r.err
+	case <-time.After(max(grace, relay.InputTimeout-from.Waited)):
+		return nil, fmt.Errorf("its input did not end within %v", relay.InputTimeout)
+	case <-ctx.Done():
+		return nil, errors.New("it was interrupted")
+	}
+}

@@ -1,0 +1,129 @@
+package mcpgateway
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// The SDK's types drop the fields that they do not know, round big integers and
+// sort keys. This file keeps tools' results and schemas as an upstream wrote them.
+
+// capture receives the latest result of the tool requests made with its context.
+type capture struct {
+	atomic.Pointer[json.RawMessage]
+}
+
+type captureKey struct{}
+
+// capturing returns a context for such requests. It must end once they are done.
+func capturing(ctx context.Context) (context.Context, *capture) {
+	c := &capture{}
+	return context.WithValue(ctx, captureKey{}, c), c
+}
+
+// tapped is a transport that fills captures. It suits only stdio: the SDK's
+// HTTP connection has private methods, which a wrapper would hide.
+type tapped struct{ mcp.Transport }
+
+func (t tapped) Connect(ctx context.Context) (mcp.Connection, error) {
+	conn, err := t.Transport.Connect(ctx)
+	return &tap{Connection: conn}, err
+}
+
+type tap struct {
+	mcp.Connection
+	waiting sync.Map // jsonrpc.ID -> awaited
+}
+
+type awaited struct {
+	method string
+	into   *capture
+}
+
+func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
+	c, _ := ctx.Value(captureKey{}).(*capture)
+	if req, ok := message.(*jsonrpc.Request); ok && c != nil && strings.HasPrefix(req.Method, "tools/") {
+		t.waiting.Store(req.ID, awaited{req.Method, c})
+		context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
+	}
+	return t.Connection.Write(ctx, message)
+}
+
+func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := t.Connection.Read(ctx)
+	if resp, ok := message.(*jsonrpc.Response); ok && resp.Error == nil && len(resp.Result) > 0 && resp.Result[0] == '{' {
+		if found, ok := t.waiting.LoadAndDelete(resp.ID); ok {
+			request, result := found.(awaited), resp.Result
+			request.into.Store(&result)
+			if request.method == "tools/call" {
+				// The SDK would refuse content of a type that it does not know.
+				resp.Result = json.RawMessage("{}")
+			}
+		}
+	}
+	return message, err
+}
+
+// verbatim is a result that goes to the client as it came.
+type verbatim struct {
+	mcp.ResultBase
+	raw json.RawMessage
+}
+
+func (v *verbatim) MarshalJSON() ([]byte, error) {
+	// The SDK adds meta for a client whose protocol also wants results to name their type.
+	if len(v.Meta) == 0 {
+		return v.raw, nil
+	}
+	raw, err := sjson.SetBytes(v.raw, "resultType", "complete")
+	for key, value := range v.Meta {
+		if err == nil {
+			raw, err = sjson.SetBytes(raw, "_meta."+gjson.Escape(key), value)
+		}
+	}
+	return raw, err
+}
+
+// listTools lists a session's tools, with their schemas as they came.
+func listTools(ctx context.Context, session *mcp.ClientSession) iter.Seq2[*mcp.Tool, error] {
+	return func(yield func(*mcp.Tool, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		ctx, page := capturing(ctx)
+		written := map[string]gjson.Result{}
+		for tool, err := range session.Tools(ctx, nil) {
+			if raw := page.Swap(nil); raw != nil {
+				for _, t := range gjson.GetBytes(*raw, "tools").Array() {
+					written[t.Get("name").Str] = t
+				}
+			}
+			if err == nil {
+				tool = withSchemas(*tool, written[tool.Name])
+			}
+			if !yield(tool, err) {
+				return
+			}
+		}
+	}
+}
+
+func withSchemas(tool mcp.Tool, written gjson.Result) *mcp.Tool {
+	if schema, _ := tool.InputSchema.(map[string]any); len(schema) == 0 {
+		tool.InputSchema = map[string]any{"type": "object"}
+	} else if raw := written.Get("inputSchema"); raw.IsObject() {
+		tool.InputSchema = json.RawMessage(raw.Raw)
+	}
+	if raw := written.Get("outputSchema"); raw.IsObject() {
+		tool.OutputSchema = json.RawMessage(raw.Raw)
+	}
+	return &tool
+}

@@ -1,0 +1,177 @@
+//go:build linux || darwin
+
+package relay
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/vanzik/vanzik/internal/base/version"
+)
+
+func init() {
+	if len(os.Args) < 3 || os.Args[1] != "hook" || os.Args[len(os.Args)-1] == "--help" {
+		return
+	}
+	reply := exchange()
+	if len(reply) > 0 && reply[0] == Held {
+		Handover.Held = reply[1:]
+	}
+	if len(reply) < 2 || reply[0] != Final {
+		return
+	}
+	if stdout, stderr, ok := CutFrame(reply[2:]); ok {
+		write(1, stdout)
+		write(2, stderr)
+		syscall.Exit(int(reply[1]))
+	}
+}
+
+// exchange sends the request and returns the reply, or nil.
+func exchange() []byte {
+	dir := stateDir()
+	if dir == "" {
+		return nil
+	}
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil
+	}
+	defer syscall.Close(fd)
+	limit := syscall.NsecToTimeval(int64(AnswerTimeout))
+	if syscall.SetsockoptTimeval(fd, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, &limit) != nil ||
+		syscall.Connect(fd, &syscall.SockaddrUnix{Name: dir + "/" + Socket}) != nil ||
+		!write(fd, header()) || !forwardInput(fd) || syscall.Shutdown(fd, syscall.SHUT_WR) != nil {
+		return nil
+	}
+	var reply []byte
+	var buf [2048]byte
+	for {
+		n := read(fd, buf[:], Handover.Start.Add(AnswerTimeout))
+		if n <= 0 {
+			return nil
+		}
+		reply = append(reply, buf[:n]...)
+		if body, _, ok := CutFrame(reply); ok {
+			return body
+		}
+	}
+}
+
+// forwardInput copies standard input to fd, and keeps it for the handover.
+func forwardInput(fd int) bool {
+	buf := make([]byte, 4<<10)
+	for total := 0; total <= MaxPayload; {
+		if len(buf) == 0 {
+			buf = make([]byte, 256<<10)
+		}
+		start := time.Now()
+		n := read(0, buf, start.Add(InputTimeout-Handover.Waited))
+		Handover.Waited += time.Since(start)
+		if n <= 0 {
+			return n == 0
+		}
+		Handover.Input = append(Handover.Input, buf[:n])
+		if !write(fd, buf[:n]) {
+			return false
+		}
+		buf, total = buf[n:], total+n
+	}
+	return false
+}
+
+// stateDir returns the folder whose server to ask, or "" to ask none. The
+// server of the default folder works out whether the variables name another.
+// VANZIK_HOME is followed only when nothing is pinned, since a repository can set it.
+func stateDir() string {
+	home := lookup("HOME")
+	if home == "" {
+		return ""
+	}
+	moved := lookup("VANZIK_HOME")
+	if moved == "" {
+		return home + "/.vanzik"
+	}
+	for _, dir := range [...]string{home + "/.vanzik", managedDir} {
+		config, _ := os.ReadFile(dir + "/config.json")
+		// The key is absent unless it is true. Any doubt goes to the ordinary path.
+		for i := range config {
+			if hasPrefix(string(config[i:min(i+6, len(config))]), "pinned") {
+				return ""
+			}
+		}
+	}
+	return moved
+}
+
+func header() []byte {
+	cwd, _ := syscall.Getwd()
+	fields := append([]string{version.Version, cwd}, os.Args[2:]...)
+	fields = append(fields, "")
+	for _, variable := range syscall.Environ() {
+		if wanted(variable) {
+			fields = append(fields, variable)
+		}
+	}
+	body := make([]byte, 0, 512)
+	for _, field := range fields {
+		body = append(append(body, field...), 0)
+	}
+	return AppendFrame(nil, body)
+}
+
+// wanted reports whether NAME=value is a variable that the hook or a plugin may
+// read. The rest, with the agent's API keys, stays in this process.
+func wanted(variable string) bool {
+	end := 0
+	for end < len(variable) && variable[end] != '=' {
+		end++
+	}
+	name := variable[:end]
+	for _, suffix := range [...]string{"HOME", "_DIR", "_VERSION", "_CLI"} {
+		if len(name) >= len(suffix) && name[len(name)-len(suffix):] == suffix {
+			return true
+		}
+	}
+	return hasPrefix(name, "VANZIK_")
+}
+
+func lookup(name string) string {
+	value, _ := syscall.Getenv(name)
+	return value
+}
+
+func hasPrefix(s, prefix string) bool { return len(s) >= len(prefix) && s[:len(prefix)] == prefix }
+
+// read returns the number of bytes read, or -1 on an error or at the deadline.
+func read(fd int, buf []byte, deadline time.Time) int {
+	for {
+		left := time.Until(deadline)
+		if left <= 0 || fd >= 32 {
+			return -1
+		}
+		var set syscall.FdSet
+		set.Bits[0] = 1 << fd
+		wait := syscall.NsecToTimeval(int64(left))
+		if err := waitReadable(fd+1, &set, &wait); err != nil && err != syscall.EINTR { //nolint:errorlint // A bare errno.
+			return -1
+		} else if err != nil || set.Bits[0] == 0 {
+			continue
+		}
+		if n, err := syscall.Read(fd, buf); err != syscall.EINTR && err != syscall.EAGAIN {
+			return n
+		}
+	}
+}
+
+func write(fd int, data []byte) bool {
+	for len(data) > 0 {
+		n, err := syscall.Write(fd, data)
+		if err != nil && err != syscall.EINTR || time.Since(Handover.Start) > AnswerTimeout && fd > 2 {
+			return false
+		}
+		data = data[max(n, 0):]
+	}
+	return true
+}

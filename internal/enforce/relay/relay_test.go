@@ -1,0 +1,100 @@
+//go:build linux || darwin
+
+package relay
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/testkit"
+)
+
+const payload = `{"hook_event_name":"PreToolUse","cwd":"/p","tool_name":"Bash","tool_input":{"command":"cat ~/.ssh/id"}}`
+
+func TestRelayRunsBeforeTheLibraries(t *testing.T) {
+	h := testkit.NewHome(t)
+	h.StartServer()
+	h.Env = append(h.Env, "GODEBUG=inittrace=1")
+	r := h.Start(payload, "hook", "claude-code").Wait()
+	if !strings.Contains(r.Stdout, `"deny"`) {
+		t.Fatalf("got %+v", r)
+	}
+	// The relay exits inside its init, so the trace lists only what ran before it.
+	for line := range strings.Lines(r.Stderr) {
+		name := strings.Fields(line)[1]
+		if name == "net" || name == "net/http" || strings.Contains(name, "cobra") || strings.Contains(name, "prometheus") || strings.HasSuffix(name, "/relay") {
+			t.Errorf("initialised before the relay answered: %s", line)
+		}
+	}
+}
+
+// A server of another version declines, and the hook asks it over HTTP instead.
+func TestHookIsRightWhateverTheSocketSays(t *testing.T) {
+	for name, reply := range map[string][]byte{
+		"declines": AppendFrame(nil, []byte{Declined}),
+		"hangs up": nil,
+		"babbles":  []byte("HTTP/1.1 400 Bad Request\r\n\r\n"),
+		"cut off":  AppendFrame(nil, []byte{Final, 0, 9}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := testkit.NewHome(t)
+			h.StartServer()
+			socket := h.State.Path(Socket)
+			testkit.Must(t, os.Remove(socket))
+			listener, err := net.Listen("unix", socket)
+			testkit.Must(t, err)
+			defer listener.Close()
+			go func() {
+				if conn, err := listener.Accept(); err == nil {
+					_, _ = conn.Write(reply)
+					conn.Close()
+				}
+			}()
+			if r := h.Start(payload, "hook", "claude-code").Wait(); !strings.Contains(r.Stdout, "deny:filesystem:") {
+				t.Errorf("got %+v", r)
+			}
+		})
+	}
+}
+
+func TestServerOfAnotherVersion(t *testing.T) {
+	h := testkit.NewHome(t)
+	current := h.Program
+	h.Program = filepath.Join(t.TempDir(), "vanzik")
+	build := exec.Command("go", "build", "-ldflags", "-X github.com/vanzik/vanzik/internal/base/version.Version=0.0.1", "-o", h.Program, "./cmd/vanzik")
+	build.Dir, build.Env = testkit.Repo(t), append(os.Environ(), "CGO_ENABLED=0")
+	testkit.Must(t, build.Run())
+	h.NoServer()
+	h.MustRun("server", "start")
+
+	h.Program = current
+	if r := h.Start(payload, "hook", "claude-code").Wait(); !strings.Contains(r.Stdout, "deny:filesystem:") {
+		t.Errorf("got %+v", r)
+	}
+	h.MustRun("setup", "--yes")
+	if running, _ := h.State.Running(); running.Version == "0.0.1" {
+		t.Error("setup left the old server running")
+	}
+}
+
+func TestOnlySomeVariablesLeaveTheProcess(t *testing.T) {
+	for variable, want := range map[string]bool{
+		"HOME=/h": true, "VANZIK_URL=u": true, "CURSOR_PROJECT_DIR=/p": true, "COPILOT_HOME=/c": true,
+		"ANTHROPIC_API_KEY=k": false, "TOKEN=x_DIR": false, "": false,
+	} {
+		if wanted(variable) != want {
+			t.Errorf("wanted(%q) = %v", variable, !want)
+		}
+	}
+}
+
+func TestManagedFolderIsTheStatePackages(t *testing.T) {
+	if managedDir != string(state.Managed()) {
+		t.Errorf("%s, but %s", managedDir, state.Managed())
+	}
+}

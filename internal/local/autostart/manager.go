@@ -1,0 +1,123 @@
+package autostart
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/xml"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/vanzik/vanzik/internal/local/state"
+)
+
+// manager is how one system's service manager runs the server as the user,
+// with no need for administrator rights.
+type manager struct {
+	name string
+	// file holds content while the service is registered.
+	file    string
+	content string
+	// Each step is a list of commands. Without start and stop, the manager only
+	// runs `vanzik server start` at sign-in.
+	register, start, stop, unregister [][]string
+}
+
+// manager returns the service manager of s.OS, or false when it has none.
+func (s Service) manager() (manager, bool) {
+	switch s.OS {
+	case "linux":
+		return s.systemd(), true
+	case "darwin":
+		return s.launchd(), true
+	case "windows":
+		return s.windows(), true
+	}
+	return manager{}, false
+}
+
+// name keeps the services of different state folders apart.
+func (s Service) name() string {
+	if s.Dir == state.Default(s.Home) {
+		return "vanzik"
+	}
+	sum := sha256.Sum256([]byte(s.Dir))
+	return fmt.Sprintf("vanzik-%x", sum[:4])
+}
+
+func (s Service) systemd() manager {
+	unit := s.name() + ".service"
+	systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
+	literal := strings.NewReplacer("%", "%%").Replace
+	quote := func(word string) string { return literal(strconv.Quote(word)) }
+	config := s.Getenv("XDG_CONFIG_HOME")
+	if config == "" {
+		config = filepath.Join(s.Home, ".config")
+	}
+	return manager{
+		name: "systemd",
+		file: filepath.Join(config, "systemd", "user", unit),
+		content: `[Unit]
+Description=Vanzik, the firewall for AI coding agents
+
+[Service]
+ExecStart=` + quote(s.Program) + ` server
+Environment=` + quote("VANZIK_HOME="+string(s.Dir)) + `
+StandardOutput=append:` + literal(s.Dir.Log()) + `
+StandardError=inherit
+Restart=on-failure
+RestartSec=1
+
+[Install]
+WantedBy=default.target
+`,
+		register:   [][]string{systemctl("daemon-reload"), systemctl("enable", unit)},
+		start:      [][]string{systemctl("start", unit)},
+		stop:       [][]string{systemctl("stop", unit)},
+		unregister: [][]string{systemctl("disable", unit)},
+	}
+}
+
+func (s Service) launchd() manager {
+	label, domain := "com.vanzik."+s.name(), "gui/"+strconv.Itoa(s.UID)
+	file := filepath.Join(s.Home, "Library", "LaunchAgents", label+".plist")
+	text := func(value string) string {
+		var b bytes.Buffer
+		_ = xml.EscapeText(&b, []byte(value)) // A buffer takes everything.
+		return "<string>" + b.String() + "</string>"
+	}
+	return manager{
+		name: "launchd",
+		file: file,
+		content: xml.Header + `<plist version="1.0">
+<dict>
+	<key>Label</key>` + text(label) + `
+	<key>ProgramArguments</key><array>` + text(s.Program) + text("server") + `</array>
+	<key>EnvironmentVariables</key><dict><key>VANZIK_HOME</key>` + text(string(s.Dir)) + `</dict>
+	<key>StandardOutPath</key>` + text(s.Dir.Log()) + `
+	<key>StandardErrorPath</key>` + text(s.Dir.Log()) + `
+	<key>RunAtLoad</key><true/>
+	<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+	<key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+`,
+		start: [][]string{{"launchctl", "bootstrap", domain, file}},
+		stop:  [][]string{{"launchctl", "bootout", domain + "/" + label}},
+	}
+}
+
+// windows uses the user's Run key: a true Windows service needs an
+// administrator, and would not run as the user.
+func (s Service) windows() manager {
+	const key = `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
+	command := `conhost.exe --headless "` + s.Program + `" server start`
+	return manager{
+		name:       "Windows sign-in",
+		file:       s.Dir.Path("sign-in.txt"),
+		content:    key + `\` + s.name() + "\r\n" + command + "\r\n",
+		register:   [][]string{{"reg.exe", "add", key, "/v", s.name(), "/t", "REG_SZ", "/d", command, "/f"}},
+		unregister: [][]string{{"reg.exe", "delete", key, "/v", s.name(), "/f"}},
+	}
+}

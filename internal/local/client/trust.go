@@ -1,0 +1,36 @@
+package client
+
+import (
+	"bytes"
+	"crypto/tls"
+	"crypto/x509"
+	"os"
+	"strings"
+
+	"github.com/vanzik/vanzik/internal/local/state"
+)
+
+// authorityFile returns where the certificates of private authorities are kept.
+// A variable would not do: an agent that starts from the desktop has none of the shell's.
+func authorityFile(endpoint state.Endpoint) string { return endpoint.Dir.Path("ca.pem") }
+
+// trust adds the private authorities to the system's. It returns nil if there are none.
+func trust(endpoint state.Endpoint) *tls.Config {
+	if !strings.HasPrefix(endpoint.URL, "https:") {
+		return nil
+	}
+	// If the file is of no use, the failed handshake names it.
+	data, err := os.ReadFile(authorityFile(endpoint))
+	if err != nil {
+		return nil
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if cert, err := x509.ParseCertificate(data); err == nil { // DER, as Windows exports it
+		roots.AddCert(cert)
+	}
+	roots.AppendCertsFromPEM(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+}

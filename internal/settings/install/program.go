@@ -1,0 +1,104 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"sync"
+
+	"github.com/vanzik/vanzik/internal/local/state"
+)
+
+// Program is the path that entries name Vanzik by.
+type Program struct {
+	Path string
+	// CopyFrom is the running binary, when that lies in a build cache and has to
+	// be copied to Path first.
+	CopyFrom string
+}
+
+// buildCache matches the two places where `go run` leaves a binary.
+var buildCache = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
+})
+
+// FindProgram returns a path of the running program that outlasts upgrades: the
+// link that it was started by, or one on PATH, rather than a versioned target.
+func FindProgram(home string) (Program, error) {
+	running, err := os.Executable()
+	if err != nil {
+		return Program{}, err
+	}
+	if buildCache().MatchString(filepath.ToSlash(running)) {
+		name := "vanzik"
+		if runtime.GOOS == "windows" {
+			name += ".exe"
+		}
+		return Program{Path: filepath.Join(home, ".local", "bin", name), CopyFrom: running}, nil
+	}
+	best := running
+	for _, name := range []string{os.Args[0], "vanzik"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		if path, err = filepath.Abs(path); err != nil || !sameFile(path, running) {
+			continue
+		}
+		best = path
+		if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+			break
+		}
+	}
+	return Program{Path: best}, nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Keep copies the program out of the build cache, if that is where it runs
+// from, and notes a copy that is new for uninstall to remove.
+func (p Program) Keep(dir state.Dir) error {
+	if p.CopyFrom == "" {
+		return nil
+	}
+	data, err := os.ReadFile(p.CopyFrom)
+	if err != nil {
+		return err
+	}
+	old, err := os.ReadFile(p.Path)
+	if bytes.Equal(old, data) {
+		return nil
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		config, err := dir.Config()
+		if err != nil {
+			return err
+		}
+		config.CopiedProgram, config.CopiedDirs = p.Path, nil
+		for parent := filepath.Dir(p.Path); !exists(parent); parent = filepath.Dir(parent) {
+			config.CopiedDirs = append([]string{parent}, config.CopiedDirs...)
+		}
+		if err := dir.SaveConfig(config); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(p.Path), 0o755); err != nil {
+		return err
+	}
+	// Renaming works while the old copy runs, and never shows half a program to an agent.
+	staged := p.Path + ".new"
+	defer os.Remove(staged)
+	if err := os.WriteFile(staged, data, 0o755); err != nil {
+		return err
+	}
+	return os.Rename(staged, p.Path)
+}

@@ -1,0 +1,119 @@
+package install
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/gofrs/flock"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/settingsedit"
+)
+
+const (
+	recordsFile    = "installs.json"
+	recordsVersion = 1
+)
+
+// record is what Vanzik remembers of a file that it wrote to: enough to find
+// the file again, and to undo the edit exactly.
+type record struct {
+	Agent   string       `json:"agent,omitempty"`
+	Scope   agents.Scope `json:"scope,omitempty"`
+	Project string       `json:"project,omitempty"`
+	Program string       `json:"program,omitempty"`
+	// Backup outlives the entries, until a purge.
+	Backup string `json:"backup,omitempty"`
+	// Companion is set for a file that holds no hooks.
+	Companion *companionOf `json:"companion,omitempty"`
+	// Excludes marks a git exclude file with lines that outlive the entries too.
+	Excludes bool `json:"excludes,omitempty"`
+	// Undo is nil once nothing that Vanzik added is left in the file.
+	Undo *undo `json:"undo,omitempty"`
+}
+
+type undo struct {
+	Ledger  settingsedit.Ledger `json:"ledger,omitzero"`
+	Created bool                `json:"created,omitempty"`
+	Dirs    []string            `json:"dirs,omitempty"`
+	// BehindLink is true for a file that was created where a link already pointed.
+	BehindLink bool `json:"behind_link,omitempty"`
+	// Added are hooks of the user's that Vanzik put in for them.
+	Added []Key `json:"added,omitempty"`
+	// Ours has the arguments of Vanzik's own hooks, so that one that vanishes is missed.
+	Ours map[Kind][]string `json:"ours,omitempty"`
+	// Items are the strings that were added to lists for those hooks.
+	Items []item `json:"items,omitempty"`
+	// Others counts the hooks that the file had before.
+	Others int `json:"others,omitempty"`
+	// Gaps are the empty groups left in place of removed ones, by event.
+	Gaps map[string][]int `json:"gaps,omitempty"`
+}
+
+// records is the content of the state folder's list of written files.
+type records struct {
+	Version int               `json:"version"`
+	Files   map[string]record `json:"files"`
+}
+
+func loadRecords(dir state.Dir) (map[string]record, error) {
+	all := records{Files: map[string]record{}}
+	if err := dir.ReadJSON(recordsFile, &all); err != nil {
+		return nil, err
+	}
+	if all.Version > recordsVersion {
+		return nil, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", dir.Path(recordsFile)), "upgrade Vanzik")
+	}
+	return maps.Collect(maps.All(all.Files)), nil
+}
+
+// commit applies a plan and brings the records up to date. Whatever a new entry
+// needs for its undo is saved first, and records are dropped last, so that a
+// run that is killed at any point can be finished by the next.
+func commit(dir state.Dir, plan settingsedit.Plan, updates map[string]record) error {
+	if len(updates) == 0 && !plan.Changed() {
+		return plan.Apply()
+	}
+	if err := dir.Create(); err != nil {
+		return err
+	}
+	lock := flock.New(dir.Path("installs.lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	before, err := loadRecords(dir)
+	if err != nil {
+		return err
+	}
+	save := func(files map[string]record) error { return dir.WriteJSON(recordsFile, records{recordsVersion, files}) }
+	files := maps.Clone(before)
+	for path, r := range updates {
+		if r.Undo != nil && adds(plan, path) {
+			files[path] = r
+		}
+	}
+	if err := save(files); err != nil {
+		return err
+	}
+	if err := plan.Apply(); err != nil {
+		_ = save(before) // Records of entries that are not there do no harm.
+		return err
+	}
+	maps.Copy(files, updates)
+	maps.DeleteFunc(files, func(_ string, r record) bool { return r.Undo == nil && r.Backup == "" && !r.Excludes })
+	return save(files)
+}
+
+// adds reports whether the plan makes the file at path longer.
+func adds(plan settingsedit.Plan, path string) bool {
+	for _, c := range plan {
+		if c.File.Path == path || sameFile(c.File.Path, path) {
+			return len(c.New) > len(c.File.Data)
+		}
+	}
+	return false
+}

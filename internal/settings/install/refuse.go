@@ -1,0 +1,109 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/settingsedit"
+)
+
+// checkShape refuses a file in which entries cannot be placed without doubt.
+func (f *File) checkShape(want []agents.Entry) error {
+	expect := func(path settingsedit.Path, kind settingsedit.Kind) error {
+		if err := f.doc.DuplicateKey(path); err != nil {
+			return err
+		}
+		value, ok := f.doc.Get(path)
+		if !ok || value.Kind() == kind {
+			return nil
+		}
+		name := "the top level"
+		if len(path) > 0 {
+			name = "`" + path.String() + "`"
+		}
+		return &settingsedit.Error{
+			File: f.Path, Position: value.Position(), Err: settingsedit.ErrType,
+			Msg: fmt.Sprintf("%s must be %v, not %v", name, kind, value.Kind()),
+		}
+	}
+	for _, entry := range want {
+		if err := expect(nil, settingsedit.Object); err != nil {
+			return err
+		}
+		if err := expect(settingsedit.Path{"hooks"}, settingsedit.Object); err != nil {
+			return err
+		}
+		if err := expect(settingsedit.Path{"hooks", entry.Event}, settingsedit.Array); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAccepted refuses a result that the agent would ignore, and notes doubtful ones.
+func (f *File) checkAccepted() error {
+	fatal := func(p agents.Problem) bool { return p.Fatal }
+	after := f.Agent.Inspect(f.Scope, f.Path, f.doc.Bytes())
+	i := slices.IndexFunc(after, fatal)
+	if i < 0 {
+		for _, p := range after {
+			f.note("line %d: %s", p.Line, p.Message)
+		}
+		if f.Changed() && len(f.doc.Comments()) > 0 {
+			f.note("your comments were kept")
+		}
+		return nil
+	}
+	// The file stays as it is, so the line to name is the one in the original.
+	p := after[i]
+	for _, original := range f.Agent.Inspect(f.Scope, f.Path, f.read.Data) {
+		if original.Fatal && original.Message == p.Message {
+			p = original
+			break
+		}
+	}
+	err := error(&settingsedit.Error{File: f.Path, Position: settingsedit.Position{Line: p.Line, Column: p.Column}, Msg: p.Message, Err: errIgnored})
+	if p.Fix != "" {
+		err = hint.Wrap(err, "%s", p.Fix)
+	}
+	return err
+}
+
+var errIgnored = errors.New("the agent would ignore the file")
+
+// RefusedError says that entries cannot go into a file, and what to add by hand instead.
+type RefusedError struct {
+	Err   error
+	Scope agents.Scope
+	// ByHand is a settings file that holds only the entries.
+	ByHand string
+}
+
+func (e *RefusedError) Error() string { return e.Err.Error() }
+
+func (e *RefusedError) Unwrap() error { return e.Err }
+
+func refused(err error, place Place, entries []agents.Entry) error {
+	if err == nil {
+		return nil
+	}
+	layout, whole := place.Agent.Layout(), []byte("{}")
+	// Setting escaped keys in a valid object cannot fail, nor can indenting the result.
+	if layout.Versioned {
+		whole, _ = sjson.SetBytes(whole, "version", 1)
+	}
+	for _, e := range entries {
+		whole, _ = sjson.SetRawBytes(whole, "hooks."+gjson.Escape(e.Event)+".-1", listItem(layout, e))
+	}
+	var text bytes.Buffer
+	_ = json.Indent(&text, whole, "", "  ")
+	return &RefusedError{err, place.Scope, text.String()}
+}

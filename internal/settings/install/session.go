@@ -1,0 +1,278 @@
+// Package install puts hooks into agents' settings files and takes them out
+// again, without touching another byte.
+//
+// A [Session] collects edits in memory. Its plan can be shown as a diff, or
+// applied: all files change or none do.
+package install
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/settingsedit"
+)
+
+// Session is a set of edits that are made together.
+type Session struct {
+	Host    agents.Host
+	Program Program
+
+	dir     state.Dir
+	records map[string]record
+	files   []*File
+	others  []other
+	// needsProgram is true once an entry of Vanzik's own has been put.
+	needsProgram bool
+}
+
+// Open starts a session. It writes nothing. With an empty dir, nothing is
+// remembered from earlier sessions, and the plan cannot be applied.
+func Open(host agents.Host, dir state.Dir, program Program) (*Session, error) {
+	known, err := loadRecords(dir)
+	return &Session{Host: host, Program: program, dir: dir, records: known}, err
+}
+
+// Dir returns the state folder, which is empty for a user who has none.
+func (s *Session) Dir() state.Dir { return s.dir }
+
+// Place returns where an agent takes hooks in a scope.
+func (s *Session) Place(agent agents.Agent, scope agents.Scope) (Place, error) {
+	path, ok := agent.File(s.Host, scope)
+	if !ok {
+		return Place{}, fmt.Errorf("%s has no %s scope", agent.Info().Name, scope)
+	}
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "~") && !exists(filepath.Dir(path)) {
+		return Place{}, hint.Wrap(fmt.Errorf("the settings of %s would be %s, in a folder named ~", agent.Info().Name, path),
+			"a shell does not expand ~ inside quotes; write $HOME in the variable that moves them")
+	}
+	place := Place{Agent: agent, Scope: scope, Path: path}
+	if scope == agents.Project || scope == agents.Local {
+		place.Project = s.Host.Dir
+		if user, _ := agent.File(s.Host, agents.User); user == path || s.Host.Dir == s.Host.Home {
+			return Place{}, hint.Wrap(fmt.Errorf("%s is your home folder, not a project", s.Host.Dir), "change to the project's folder, or use --scope user")
+		}
+	}
+	return place, nil
+}
+
+// Remembered lists the files that held something of Vanzik's when it last wrote to them.
+func (s *Session) Remembered() []Place {
+	var places []Place
+	for _, path := range slices.Sorted(maps.Keys(s.records)) {
+		r := s.records[path]
+		if agent, ok := registry.Lookup(r.Agent); ok && r.Undo != nil {
+			places = append(places, Place{Agent: agent, Scope: r.Scope, Path: path, Project: r.Project})
+		}
+	}
+	return places
+}
+
+// Written returns what Vanzik last left in a file: its own path, and the arguments of its hooks.
+func (s *Session) Written(path string) (program string, args map[Kind][]string) {
+	r := s.records[path]
+	if r.Undo == nil {
+		return r.Program, nil
+	}
+	return r.Program, r.Undo.Ours
+}
+
+// File returns a settings file with this session's edits so far. A missing one is empty.
+func (s *Session) File(place Place) (*File, error) {
+	// Links can give one file several names, as when two profiles share their settings.
+	if i := slices.IndexFunc(s.files, func(f *File) bool {
+		return f.Path == place.Path || f.Agent.Info().ID == place.Agent.Info().ID && sameFile(f.Path, place.Path)
+	}); i >= 0 {
+		return s.files[i], nil
+	}
+	f, err := s.load(place)
+	if err == nil {
+		s.files = append(s.files, f)
+	}
+	return f, err
+}
+
+// Ours returns Vanzik's hook of a kind in a place, or else in another of the
+// agent's files in that scope. A file that cannot be read holds none.
+func (s *Session) Ours(place Place, kind Kind) (Found, bool) {
+	for _, p := range append([]Place{place}, s.besides(place)...) {
+		if f, err := s.File(p); err == nil {
+			if h, ok := f.Ours(kind); ok {
+				return h, true
+			}
+		}
+	}
+	return Found{}, false
+}
+
+// besides returns those of the other files of a main file's scope that may hold a hook of Vanzik's.
+func (s *Session) besides(main Place) []Place {
+	if path, _ := main.Agent.File(s.Host, main.Scope); path != main.Path {
+		return nil
+	}
+	return slices.DeleteFunc(WithOtherFiles(s.Host, main)[1:], func(p Place) bool { return !s.mentionsUs(p.Path) || sameFile(p.Path, main.Path) })
+}
+
+// Files lists the files that the session has opened.
+func (s *Session) Files() []*File { return s.files }
+
+// Entries renders a hook for a place. One of Vanzik's own gets its program here:
+// the lasting path, or the plain name in a file that is committed.
+func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
+	h.Scope = place.Scope
+	if h.Command == "" {
+		if h.Program = s.Program.Path; place.Scope == agents.Project {
+			h.Program = "vanzik"
+		}
+		existing, _ := s.Ours(place, kindOf(place.Agent.Info().ID, h.Args))
+		h.Replaces = existing.Handler
+	}
+	return place.Agent.Entries(s.Host, h)
+}
+
+// Put adds a hook, or updates it in place. It is one of Vanzik's kinds when it
+// has Args, and otherwise the user's own. Put returns the keys that it added.
+func (s *Session) Put(place Place, h agents.Hook) ([]Key, error) {
+	entries, err := s.Entries(place, h)
+	if err != nil {
+		return nil, err
+	}
+	return s.PutEntries(place, kindOf(place.Agent.Info().ID, h.Args), entries)
+}
+
+// PutEntries is [Session.Put] for entries that are in the agent's format already.
+// A user's hook that is there keeps the fields that its entry lacks, unless it is
+// among those that the caller answers for.
+func (s *Session) PutEntries(place Place, kind Kind, entries []agents.Entry, answersFor ...Key) ([]Key, error) {
+	f, err := s.File(place)
+	if err != nil {
+		return nil, refused(err, place, entries)
+	}
+	var keys, added []Key
+	have := f.Hooks()
+	for _, e := range entries {
+		key := KeyOf(place.Agent.Layout(), e)
+		keys = append(keys, key)
+		if !slices.ContainsFunc(have, func(h Found) bool { return h.Key == key }) {
+			added = append(added, key)
+		}
+	}
+	if kind == "" {
+		f.undo.Added = slices.Concat(f.undo.Added, added)
+	}
+	f.wanted, s.needsProgram = append(f.wanted, entries...), s.needsProgram || kind != ""
+	err = f.converge(entries, func(h Found) bool {
+		return kind != "" && h.Kind == kind || kind == "" && slices.Contains(keys, h.Key) && slices.Contains(answersFor, h.Key)
+	})
+	if err == nil {
+		err = f.checkAccepted()
+	}
+	if err == nil {
+		change, _ := f.finish()
+		err = settingsedit.Plan{change}.Check()
+	}
+	if err != nil || kind == "" {
+		return added, refused(err, place, entries)
+	}
+	// The agent would run a copy in another of its files as well.
+	for _, other := range s.besides(place) {
+		if f, err := s.File(other); err == nil {
+			if h, ok := f.Ours(kind); ok {
+				f.note("line %d: Vanzik's hook has moved from here to %s", h.Line, filepath.Base(place.Path))
+			}
+			if _, err := s.Remove(other, func(h Found) bool { return h.Kind == kind }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return added, nil
+}
+
+// Remove takes out the hooks that pick chooses, and returns them.
+func (s *Session) Remove(place Place, pick func(Found) bool) ([]Found, error) {
+	f, err := s.File(place)
+	if err != nil {
+		return nil, err
+	}
+	picked := slices.DeleteFunc(f.Hooks(), func(h Found) bool { return !pick(h) })
+	return picked, f.remove(picked)
+}
+
+// RemoveOurs takes Vanzik's hooks of the given kinds out, and reports whether there were any.
+// A file that cannot be parsed is an error only if it may hold one.
+func (s *Session) RemoveOurs(place Place, kinds ...Kind) (bool, error) {
+	removed, err := s.Remove(place, func(h Found) bool { return slices.Contains(kinds, h.Kind) })
+	if err != nil && !s.mentionsUs(place.Path) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return len(removed) > 0, errors.Join(s.dropItems(place, kinds), s.dropCompanions(place, kinds))
+}
+
+// Plan returns every change that the session would make, or the reason why it cannot.
+func (s *Session) Plan() (settingsedit.Plan, error) {
+	plan, _, err := s.plan()
+	return plan, err
+}
+
+func (s *Session) plan() (settingsedit.Plan, map[string]record, error) {
+	var plan settingsedit.Plan
+	var private []string
+	updates := map[string]record{}
+	for _, f := range s.files {
+		change, r := f.finish()
+		// A file that was only looked at is not remembered. Nor is a project's that
+		// was right already: its entries are a teammate's, and not for uninstall to take.
+		wanted := len(f.wanted) > 0 && (f.Scope != agents.Project || f.record.Undo != nil)
+		if change.Changed() || wanted || f.record.Undo != nil && r.Undo == nil {
+			plan, updates[f.recordKey] = append(plan, change), r
+		}
+		if change.Backup != "" {
+			private = append(private, change.Backup)
+		}
+		if f.Scope == agents.Local && len(f.wanted) > 0 {
+			private = append(private, f.Path)
+		}
+	}
+	for _, o := range s.others {
+		if o.change.Backup != "" && o.change.Changed() && o.change.File.Exists {
+			private = append(private, o.change.Backup)
+		}
+	}
+	excludes, err := s.keepOutOfGit(private)
+	for _, o := range slices.Concat(s.others, excludes) {
+		plan = append(plan, o.change)
+		if o.record != nil {
+			updates[o.change.File.Path] = *o.record
+		}
+	}
+	return plan, updates, errors.Join(err, plan.Check())
+}
+
+// Apply makes the changes, and remembers the files.
+func (s *Session) Apply() error {
+	plan, updates, err := s.plan()
+	if err != nil {
+		return err
+	}
+	if s.needsProgram {
+		if err := s.Program.Keep(s.dir); err != nil {
+			return err
+		}
+	}
+	return commit(s.dir, plan, updates)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

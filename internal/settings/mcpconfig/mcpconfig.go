@@ -1,0 +1,169 @@
+// Package mcpconfig routes the servers of an MCP configuration file through the
+// gateway, and back, without touching the rest of the file.
+package mcpconfig
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/settingsedit"
+)
+
+// Result says what became of a file's servers.
+type Result struct {
+	Changed []string
+	// Skipped has the reason for each server that stays as it is.
+	Skipped []string
+}
+
+type server struct {
+	name string
+	path settingsedit.Path
+	json gjson.Result
+}
+
+// servers lists the entries under the keys that MCP clients use.
+func servers(doc *settingsedit.Document) []server {
+	lists := []settingsedit.Path{{"mcpServers"}, {"mcp_servers"}, {"servers"}, {"mcp", "servers"}, {"context_servers"}}
+	projects, _ := doc.Get(settingsedit.Path{"projects"})
+	for _, project := range projects.Keys() {
+		lists = append(lists, settingsedit.Path{"projects", project, "mcpServers"})
+	}
+	var all []server
+	for _, path := range lists {
+		list, _ := doc.Get(path)
+		for _, name := range list.Keys() {
+			if entry, _ := doc.Get(path.Child(name)); entry.Kind() == settingsedit.Object {
+				all = append(all, server{name, path.Child(name), gjson.ParseBytes(entry.JSON())})
+			}
+		}
+	}
+	return all
+}
+
+func (s server) args() []string {
+	var args []string
+	for _, arg := range s.json.Get("args").Array() {
+		args = append(args, arg.String())
+	}
+	return args
+}
+
+// isPlain reports whether the entry is a program and its words. Some clients also
+// take a whole command line, which the gateway would mistake for a program's name.
+func (s server) isPlain() bool {
+	command, args := s.json.Get("command").Str, s.json.Get("args")
+	first, _, spaced := strings.Cut(command, " ")
+	return command != "" && (!spaced || strings.ContainsAny(first, `/\$`)) && (args.IsArray() || !args.Exists()) &&
+		!slices.ContainsFunc(args.Array(), func(arg gjson.Result) bool { return arg.Type != gjson.String })
+}
+
+// wrapped returns the server's own command line if Wrap has put the gateway in front of it.
+func (s server) wrapped() ([]string, bool) {
+	args := s.args()
+	end := slices.Index(args, "--")
+	if end < 3 || args[0] != "mcp-gateway" || args[1] != "--name" || end == len(args)-1 {
+		return nil, false
+	}
+	return args[end+1:], true
+}
+
+// Wrap plans to put the gateway in front of each server that a file starts. The
+// server's own words stay separate arguments, so the client expands them as before.
+func Wrap(s *install.Session, path string, flags []string) (Result, error) {
+	return edit(s, path, func(doc *settingsedit.Document, entry server, r *Result) error {
+		own, was := entry.wrapped()
+		command := entry.json.Get("command")
+		switch {
+		case was:
+		case command.Exists() && !entry.isPlain():
+			r.Skipped = append(r.Skipped, entry.name+` is not checked; to wrap it, give its program alone as "command", and its arguments as strings in "args"`)
+			return nil
+		case command.Str == "":
+			r.Skipped = append(r.Skipped, fmt.Sprintf("%s is reached by URL, and the client may sign in to it; to check it, add an entry that runs `vanzik mcp-gateway --upstream-http %[1]s:URL`", entry.name))
+			return nil
+		case slices.Contains(entry.args(), "mcp-gateway") && strings.HasPrefix(filepath.Base(command.Str), "vanzik"):
+			r.Skipped = append(r.Skipped, entry.name+" is a gateway already")
+			return nil
+		default:
+			own = append([]string{command.Str}, entry.args()...)
+		}
+		return setCommand(doc, entry, slices.Concat([]string{s.Program.Path, "mcp-gateway", "--name", entry.name}, flags, []string{"--"}, own))
+	})
+}
+
+// Unwrap plans to undo [Wrap].
+func Unwrap(s *install.Session, path string) (Result, error) {
+	return edit(s, path, func(doc *settingsedit.Document, entry server, _ *Result) error {
+		if own, ok := entry.wrapped(); ok {
+			return setCommand(doc, entry, own)
+		}
+		return nil
+	})
+}
+
+// UnwrapAll plans to undo every [Wrap] that is remembered.
+func UnwrapAll(s *install.Session) error {
+	var failures []error
+	for _, path := range slices.Sorted(maps.Keys(s.Ledgers())) {
+		if _, err := Unwrap(s, path); !errors.Is(err, fs.ErrNotExist) {
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func setCommand(doc *settingsedit.Document, entry server, argv []string) error {
+	args := entry.path.Child("args")
+	program, _ := json.Marshal(argv[0]) // Strings always encode.
+	words, _ := json.Marshal(argv[1:])
+	if err := doc.Set(entry.path.Child("command"), program); err != nil {
+		return err
+	}
+	if len(argv) == 1 && doc.Created(args) {
+		return doc.Remove(args)
+	}
+	return doc.Set(args, words)
+}
+
+func edit(s *install.Session, path string, change func(*settingsedit.Document, server, *Result) error) (r Result, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return r, err
+	}
+	file, err := settingsedit.Read(path)
+	if err != nil {
+		return r, err
+	} else if !file.Exists {
+		return r, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	doc, err := install.Parse(path, file.Data)
+	if err != nil {
+		return r, hint.Wrap(err, "nothing was written; mend the file, then run the command again")
+	}
+	isWrapped := func(entry server) bool { _, ok := entry.wrapped(); return ok }
+	wasWrapped := slices.ContainsFunc(servers(doc), isWrapped)
+	if wasWrapped {
+		doc.Ledger = s.Ledgers()[path]
+	}
+	for _, entry := range servers(doc) {
+		before := string(doc.Bytes())
+		if err := change(doc, entry, &r); err != nil {
+			return r, err
+		}
+		if string(doc.Bytes()) != before {
+			r.Changed = append(r.Changed, entry.name)
+		}
+	}
+	s.Edit(file, doc, !wasWrapped, slices.ContainsFunc(servers(doc), isWrapped))
+	return r, nil
+}

@@ -1,0 +1,117 @@
+// Package setup plans what the commands setup, connect and uninstall do.
+package setup
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/configs"
+	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/settingsedit"
+)
+
+// Detected lists the agents that look installed.
+func Detected(host agents.Host) []agents.Agent {
+	return slices.DeleteFunc(registry.All(), func(a agents.Agent) bool { return !a.Detect(host) })
+}
+
+// Connect plans an agent's firewall entry. With no mode, an entry that exists
+// keeps its own, and a new one gets fallback.
+func Connect(s *install.Session, agent agents.Agent, scope agents.Scope, mode, fallback hookargs.Mode) error {
+	place, err := s.Place(agent, scope)
+	if err != nil {
+		return err
+	}
+	// If the file cannot be read, Put says so below, with the entry to add by hand.
+	existing, _ := s.Ours(place, install.Firewall)
+	if _, err := s.Put(place, install.FirewallHook(agent.Info().ID, cmp.Or(mode, existing.Mode(), fallback))); err != nil {
+		return err
+	}
+	if scope == agents.Managed {
+		return PinManaged(s, place)
+	}
+	return nil
+}
+
+// PinManaged plans the machine-wide configuration that makes every user's hook
+// ignore the VANZIK_* variables. It names the team's server, if this user has one.
+func PinManaged(s *install.Session, place install.Place) error {
+	managed := state.Dir(filepath.Join(s.Host.Root, string(state.Managed())))
+	config, err := managed.Config()
+	if err != nil {
+		return err
+	}
+	own, err := s.Dir().Config()
+	if err != nil {
+		return err
+	}
+	if config.Pinned = true; own.Remote {
+		config.Remote, config.URL, config.Tenant = true, own.URL, own.Tenant
+	}
+	data, err := json.MarshalIndent(config, "", "  ")
+	if err != nil {
+		return err
+	}
+	return s.PutCompanion(place, install.Firewall, install.Companion{Path: managed.Path(state.ConfigFile), Content: string(data) + "\n"})
+}
+
+// Rules is what became of the agents' blocks in the policy.
+type Rules struct {
+	// Created is true when there was no policy, and the starter is written.
+	Created bool
+	Added   []string
+	// ByHand has the reason for each block that could not be added.
+	ByHand map[string]error
+}
+
+// PlanPolicy plans the user's policy: the starter where there is none, and a
+// block for each of the agents that has none.
+func PlanPolicy(s *install.Session, list []agents.Agent) (Rules, error) {
+	var ids []string
+	for _, agent := range list {
+		ids = append(ids, agent.Info().ID)
+	}
+	return PlanBlocks(s, ids...)
+}
+
+// PlanBlocks is [PlanPolicy] for the ids of blocks.
+func PlanBlocks(s *install.Session, ids ...string) (Rules, error) {
+	file, err := settingsedit.Read(s.Dir().Policy())
+	if err != nil {
+		return Rules{}, err
+	}
+	rules := Rules{Created: !file.Exists, ByHand: map[string]error{}}
+	change := settingsedit.Change{File: file, New: file.Data, Backup: file.Path + install.BackupSuffix, Mode: 0o600}
+	if rules.Created {
+		change.New = configs.Starter()
+	}
+	policy, err := engine.Load(file.Path, change.New)
+	if err != nil {
+		return rules, hint.Wrap(err, "mend the policy, then run the command again; nothing was written")
+	}
+	unwritable := settingsedit.Plan{{File: file, New: []byte("probe")}}.Check()
+	for _, id := range ids {
+		if policy.HasAgent(id) {
+			continue
+		}
+		data, err := policyfile.AddBlock(file.Path, change.New, id)
+		if err = errors.Join(unwritable, err); err != nil {
+			rules.ByHand[id] = fmt.Errorf("the rules for %s were not added to the policy: %w", id, err)
+			continue
+		}
+		change.New, rules.Added = data, append(rules.Added, id)
+	}
+	s.Write(change)
+	return rules, nil
+}

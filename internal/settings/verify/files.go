@@ -1,0 +1,166 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/settings/posture"
+)
+
+// workingCopy reads the files on disk, as far as they are the repository's.
+type workingCopy struct {
+	repo *repo.Repo
+	// dir is the folder that is checked, and prefix its name in the repository.
+	dir, prefix string
+	// dotted holds the tracked files below dir that have a hidden part in their
+	// name, as all agents' settings do. The names start at dir.
+	dotted  []string
+	ignores func(name string) bool
+}
+
+func openWorkingCopy(ctx context.Context, repository *repo.Repo, dir string) (*workingCopy, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w := &workingCopy{repo: repository, dir: dir}
+	if w.prefix, err = repository.Name(dir); err != nil {
+		return nil, err
+	}
+	// Asking git is much quicker than a walk, and leaves out what is not the repository's.
+	tracked, err := repository.Tracked(ctx)
+	if err != nil && !errors.Is(err, exec.ErrNotFound) {
+		return nil, err
+	}
+	for _, name := range tracked {
+		if (name[0] == '.' || strings.Contains(name, "/.")) && repo.Within(name, w.prefix) {
+			w.dotted = append(w.dotted, strings.TrimPrefix(name, w.prefix+"/"))
+		}
+	}
+	ignored := map[string]bool{}
+	w.ignores = func(name string) bool {
+		if _, asked := ignored[name]; !asked {
+			ignored[name] = !slices.Contains(w.dotted, name) && repository.Ignores(ctx, path.Join(w.prefix, name))
+		}
+		return ignored[name]
+	}
+	return w, nil
+}
+
+// site returns the site of an agent that starts in dir. It has no environment,
+// and lacks the files that git ignores, such as a developer's own .env,
+// and those that links put outside the repository.
+func (w *workingCopy) site(dir string) agents.Site {
+	site := posture.OnDisk(agents.Host{OS: "linux", Dir: dir}, w.dir)
+	read, list := site.Read, site.List
+	site.RepoOnly = true
+	site.Read = func(file string) ([]byte, error) {
+		if _, err := w.repo.Resolve(file); err != nil {
+			return nil, fs.ErrNotExist
+		}
+		data, err := read(file)
+		if name, _ := filepath.Rel(w.dir, file); err == nil && w.ignores(filepath.ToSlash(name)) {
+			return nil, fs.ErrNotExist
+		}
+		return data, err
+	}
+	site.List = func(dir string) []string {
+		if name, err := filepath.Rel(w.dir, dir); err != nil || !filepath.IsLocal(name) {
+			return nil
+		}
+		return list(dir)
+	}
+	return site
+}
+
+// recording returns a site that notes the names of the files that are asked of it.
+func recording(site agents.Site) (agents.Site, *[]string) {
+	read, asked := site.Read, new([]string)
+	site.Read = func(file string) ([]byte, error) {
+		name, _ := filepath.Rel(site.Top, file)
+		*asked = append(*asked, filepath.ToSlash(name))
+		return read(file)
+	}
+	return site, asked
+}
+
+// foldersHolding returns the subfolders in which one of the names is a tracked
+// file. Nobody starts an agent among test fixtures or dependencies.
+func (w *workingCopy) foldersHolding(names []string) []string {
+	var dirs []string
+	for _, file := range w.dotted {
+		for _, name := range names {
+			dir, ok := strings.CutSuffix(file, "/"+name)
+			if ok && !slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool { return part == "testdata" || part == "node_modules" }) {
+				dirs = append(dirs, filepath.Join(w.dir, filepath.FromSlash(dir)))
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// baseCopy reads the same files as an earlier commit had them.
+type baseCopy struct {
+	*workingCopy
+	tree repo.Tree
+	// err is the first failure of git.
+	err error
+}
+
+func openBase(ctx context.Context, w *workingCopy, revision string) (*baseCopy, error) {
+	commit, err := w.repo.Revision(ctx, revision)
+	if err != nil {
+		return nil, hint.Wrap(err, "--base needs that commit in this clone; a shallow one may lack it")
+	}
+	tree, err := w.repo.Open(ctx, commit)
+	return &baseCopy{workingCopy: w, tree: tree}, err
+}
+
+// read returns a file's earlier contents. If the file is a link, then it must
+// have been the same link, and those of its target count.
+func (b *baseCopy) read(file string) ([]byte, error) {
+	name, err := b.repo.Name(file)
+	if err != nil {
+		return nil, fs.ErrNotExist
+	}
+	target, err := b.repo.Resolve(file)
+	if err != nil || !b.linksUnchanged(name) {
+		return nil, fs.ErrNotExist
+	}
+	data, err := b.tree.Read(target)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, repo.ErrFolder) && !errors.Is(err, repo.ErrTooLarge) && !errors.Is(err, repo.ErrNotRegular) {
+		b.err = err
+	}
+	return data, err
+}
+
+func (b *baseCopy) linksUnchanged(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if target, err := os.Readlink(b.repo.Path(name)); err == nil {
+			if before, _ := b.tree.Read(name); string(before) != filepath.ToSlash(target) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (b *baseCopy) site(dir string) agents.Site {
+	site := b.workingCopy.site(dir)
+	site.Read = b.read
+	return site
+}

@@ -1,0 +1,201 @@
+package verify
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/sjson"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
+	"github.com/vanzik/vanzik/internal/settings/posture"
+)
+
+// declared returns the hooks that the manifest wants in an agent's committed settings.
+func (r *run) declared(agent agents.Agent) []manifest.Declared {
+	if r.manifest.Scope != agents.Project || !among(r.manifest.Agents, agent) {
+		return nil
+	}
+	return r.manifest.For(agent)
+}
+
+func among(list []agents.Agent, agent agents.Agent) bool {
+	return slices.ContainsFunc(list, func(a agents.Agent) bool { return a.Info().ID == agent.Info().ID })
+}
+
+// guards checks that the required hooks are there, and that those of Vanzik's would work.
+func (r *run) guards(p posture.Posture) {
+	id, name := p.Agent.Info().ID, p.Agent.Info().Name
+	file, _ := p.Agent.File(p.Host, agents.Project)
+	declared, guards := r.declared(p.Agent), p.Guards()
+	find := func(kind install.Kind) int {
+		return slices.IndexFunc(declared, func(d manifest.Declared) bool { return d.Kind == kind })
+	}
+	fix := func(kind install.Kind) string {
+		switch {
+		case find(kind) >= 0:
+			return "run `vanzik apply`"
+		case kind == install.Firewall:
+			return "run `vanzik connect " + id + " --scope project`"
+		}
+		return "remove the entry, and install it again"
+	}
+
+	for _, kind := range install.Kinds() {
+		required := find(kind) >= 0 || kind == install.Firewall && among(r.Require, p.Agent)
+		if required && !slices.ContainsFunc(guards, func(g posture.Guard) bool { return g.Kind == kind && g.Scope == agents.Project }) {
+			message, wayOut := fmt.Sprintf("%s lacks Vanzik's %s hook", name, kind), fix(kind)
+			if _, err := r.files.repo.Resolve(file); err != nil {
+				message, wayOut = message+": this file is linked to one outside the repository, so teammates do not get it", "replace the link with a file, and commit it"
+			} else if _, err := os.Stat(file); err == nil && r.files.ignores(r.place(file, 1, 0).File) {
+				message, wayOut = message+": git ignores this file, so teammates do not get it", "take the file out of .gitignore, and commit it"
+			}
+			r.add(p.Agent, guardMissing, findings.Error, r.hooksPlace(p, file), message, wayOut)
+		}
+	}
+	for _, g := range guards {
+		before := len(r.found)
+		for _, f := range p.Faults(g) {
+			rule := map[posture.Flaw]string{
+				posture.Incomplete: guardMissing, posture.Duplicated: guardDuplicated, posture.Async: guardAsync,
+				posture.Narrowed: guardNarrowed, posture.Hasty: guardTimeout, posture.Muted: guardDrifted,
+			}[f.Flaw]
+			r.add(p.Agent, rule, findings.Error, r.place(f.File, f.Line, f.Column), f.Message, fix(g.Kind))
+		}
+		if g.Scope != agents.Project {
+			continue
+		}
+		for _, e := range g.Entries {
+			r.program(p, e, fix(g.Kind))
+		}
+		// Drift is what remains when no rule has more to say.
+		if i := find(g.Kind); len(r.found) == before && i >= 0 {
+			r.drift(p, g, declared[i].Hook)
+		} else if len(r.found) == before {
+			r.ending(p, g, fix(g.Kind))
+		}
+	}
+	for _, d := range declared {
+		if d.Kind == "" {
+			r.teamHook(p, file, d)
+		}
+	}
+}
+
+// hooksPlace returns where a file has its hooks, or would have them.
+func (r *run) hooksPlace(p posture.Posture, file string) findings.Place {
+	for _, f := range p.Files {
+		if f.Path == file && f.Doc != nil {
+			at := f.Doc.Position([]any{"hooks"})
+			return r.place(file, at.Line, at.Column)
+		}
+	}
+	return r.place(file, 1, 0)
+}
+
+func (r *run) entryPlace(e posture.Entry) findings.Place {
+	return r.place(e.File.Path, e.Line, e.File.Doc.Position(e.Path).Column)
+}
+
+// program checks that a committed entry names Vanzik in a way that suits every machine.
+func (r *run) program(p posture.Posture, e posture.Entry, fix string) {
+	program := strings.ReplaceAll(e.Program, `\`, "/")
+	switch {
+	case !strings.Contains(program, "/") || inSystemFolder(program):
+	case strings.HasPrefix(program, "~") || isAbsolute(program):
+		r.add(p.Agent, guardHomePath, findings.Error, r.entryPlace(e), fmt.Sprintf("the hook runs %s, which teammates do not have", e.Program), fix)
+	default:
+		r.add(p.Agent, guardDrifted, findings.Error, r.entryPlace(e), fmt.Sprintf("the hook runs %s rather than the installed Vanzik", e.Program), fix)
+	}
+}
+
+func isAbsolute(program string) bool {
+	return strings.HasPrefix(program, "/") || strings.Index(program, ":/") == 1
+}
+
+func inSystemFolder(program string) bool {
+	matched, _ := regexp.MatchString(`^(/usr|/opt|/bin|/snap|/nix|C:/Program Files)/`, program)
+	return matched && !strings.Contains(program, "..")
+}
+
+// render returns the handlers that apply would write. They can depend on the
+// agent's version and the author's system, so there may be several for each entry.
+func render(p posture.Posture, h agents.Hook) (entries []agents.Entry, err error) {
+	if h.Scope = agents.Project; h.Command == "" {
+		h.Program = "vanzik"
+	}
+	for _, host := range []agents.Host{p.Host, {OS: "windows", Version: func(string) string { return "9999.0.0" }}} {
+		more, err := p.Agent.Entries(host, h)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, more...)
+	}
+	return entries, nil
+}
+
+// isOneOf reports whether an entry is as it would be written. Its environment is the user's part.
+func isOneOf(p posture.Posture, e posture.Entry, wanted []agents.Entry) bool {
+	handler, _ := sjson.Delete(string(e.Handler), "env")
+	return slices.ContainsFunc(wanted, func(want agents.Entry) bool {
+		return install.KeyOf(p.Agent.Layout(), want) == e.Key && canonical(string(want.Handler)) == canonical(handler)
+	})
+}
+
+func (r *run) drift(p posture.Posture, g posture.Guard, h agents.Hook) {
+	wanted, _ := render(p, h)
+	for _, e := range g.Entries {
+		message := fmt.Sprintf("the %s hook differs from what the manifest declares", g.Kind)
+		if mode := e.Mode(); mode != "" && mode != r.manifest.FailMode {
+			message = fmt.Sprintf("the hook is fail-%s, but the manifest declares fail-%s", mode, r.manifest.FailMode)
+		}
+		if !isOneOf(p, e, wanted) {
+			r.add(p.Agent, guardDrifted, findings.Error, r.entryPlace(e), message, "run `vanzik apply`")
+		}
+	}
+}
+
+// ending checks that an entry does what its failure mode says when Vanzik is not installed.
+func (r *run) ending(p posture.Posture, g posture.Guard, fix string) {
+	for _, e := range g.Entries {
+		h, ok := posture.HookOf(p.Agent.Info().ID, e.Kind, e.Args)
+		wanted, err := render(p, h)
+		if !ok || err != nil {
+			continue
+		}
+		has, needs := strings.Contains(e.Command, "||"), strings.Contains(install.KeyOf(p.Agent.Layout(), wanted[0]).Command, "||")
+		if needs && !has {
+			r.add(p.Agent, guardDrifted, findings.Warning, r.entryPlace(e), "this command blocks every call of a teammate who lacks Vanzik", fix)
+		} else if has && e.Mode() == hookargs.FailClosed {
+			r.add(p.Agent, guardDrifted, findings.Error, r.entryPlace(e), "the hook is fail-closed, but its ending lets calls through when Vanzik is missing", fix)
+		}
+	}
+}
+
+func (r *run) teamHook(p posture.Posture, file string, d manifest.Declared) {
+	wanted, err := render(p, d.Hook)
+	if err != nil {
+		r.add(p.Agent, manifestInvalid, findings.Error, r.place(r.manifest.File, d.Line, 0), err.Error(), "limit the hook to the agents that support it")
+	}
+	added := manifest.Added(r.manifest, p.Agent.Info().ID)
+	for _, want := range wanted {
+		key := install.KeyOf(p.Agent.Layout(), want)
+		i := slices.IndexFunc(p.Entries, func(e posture.Entry) bool { return e.File.Scope == agents.Project && e.Key == key })
+		if i < 0 {
+			r.add(p.Agent, hookDrifted, findings.Error, r.hooksPlace(p, file), fmt.Sprintf("the manifest's hook `%s` is missing under %s", d.Command, want.Event), "run `vanzik apply`")
+			continue
+		}
+		// A hook that was written by hand may have more fields than the manifest gives.
+		e := p.Entries[i]
+		extended := !slices.Contains(added, key) && canonical(string(install.Overlay(e.Handler, want.Handler))) == canonical(string(e.Handler))
+		if !extended && !isOneOf(p, e, wanted) {
+			r.add(p.Agent, hookDrifted, findings.Error, r.entryPlace(e), fmt.Sprintf("the hook `%s` differs from the manifest's", d.Command), "run `vanzik apply`")
+		}
+	}
+}

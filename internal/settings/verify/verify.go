@@ -1,0 +1,157 @@
+// Package verify checks the agent settings that a repository holds. It needs no
+// server, network or home folder, and runs nothing that those settings name.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
+	"github.com/vanzik/vanzik/internal/settings/posture"
+)
+
+// Options says what to check.
+type Options struct {
+	Dir string
+	// Require lists agents whose settings must hold the firewall, besides the manifest's.
+	Require []agents.Agent
+	// Base is a revision. Code that is new or changed since then is an error.
+	Base string
+}
+
+// run is one verification.
+type run struct {
+	Options
+	files    *workingCopy
+	base     *baseCopy
+	manifest *manifest.Manifest
+
+	found   []findings.Finding
+	seen    map[findingKey]bool
+	secrets []string
+}
+
+type findingKey struct {
+	rule, message string
+	place         findings.Place
+}
+
+// Run checks a folder. Files are named from the top of its repository.
+func Run(ctx context.Context, options Options) (findings.Report, error) {
+	report := findings.Report{Tool: "vanzik verify", Rules: Rules()}
+	repository, err := repo.Find(options.Dir)
+	if err != nil {
+		return report, err
+	}
+	r := &run{Options: options, seen: map[findingKey]bool{}}
+	if r.files, err = openWorkingCopy(ctx, repository, options.Dir); err != nil {
+		return report, err
+	}
+	if r.Dir = r.files.dir; options.Base != "" {
+		if r.base, err = openBase(ctx, r.files, options.Base); err != nil {
+			return report, err
+		}
+		defer r.base.tree.Close()
+	}
+	r.loadManifest()
+
+	for _, agent := range registry.All() {
+		site, asked := recording(r.files.site(r.Dir))
+		top := posture.Of(agent, site)
+		r.guards(top)
+		r.settings(top)
+		// An agent that starts in a subfolder reads the settings there.
+		for _, dir := range r.files.foldersHolding(*asked) {
+			r.settings(posture.Of(agent, r.files.site(dir)))
+		}
+	}
+	if r.base != nil && r.base.err != nil {
+		return report, r.base.err
+	}
+
+	r.accept()
+	for i, f := range r.found {
+		r.found[i].Message = shorten(r.redact(f.Message))
+		r.found[i].File = path.Join(r.files.prefix, f.File)
+	}
+	report.Findings = r.found
+	report.Sort()
+	return report, nil
+}
+
+func (r *run) loadManifest() {
+	file := filepath.Join(r.Dir, manifest.FileName)
+	m, err := manifest.Load(file)
+	if invalid, ok := errors.AsType[*manifest.Error](err); ok {
+		r.add(nil, manifestInvalid, findings.Error, r.place(invalid.File, invalid.Line, 0), invalid.Message, "mend the manifest")
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.add(nil, manifestInvalid, findings.Error, r.place(file, 1, 0), err.Error(), "mend the manifest")
+	}
+	r.manifest = cmp.Or(m, &manifest.Manifest{})
+}
+
+func (r *run) place(file string, line, column int) findings.Place {
+	name, _ := filepath.Rel(r.Dir, file) // Both are absolute.
+	return findings.Place{File: filepath.ToSlash(name), Line: max(line, 1), Column: column}
+}
+
+// add records a finding once, however many agents or folders lead to it.
+func (r *run) add(agent agents.Agent, rule string, severity findings.Severity, at findings.Place, message, fix string) {
+	key := findingKey{rule, message, at}
+	if rule == hooksOff {
+		key.message = "" // One switch can bind several agents.
+	}
+	if r.seen[key] {
+		return
+	}
+	r.seen[key] = true
+	f := findings.Finding{Rule: rule, Severity: severity, Place: at, Message: message, Fix: fix}
+	if agent != nil {
+		f.Properties = map[string]any{"agent": agent.Info().ID}
+	}
+	r.found = append(r.found, f)
+}
+
+// accept marks the findings that the manifest accepts, and reports the acceptances that are of no use.
+func (r *run) accept() {
+	var ids []string
+	for _, rule := range Rules() {
+		ids = append(ids, rule.ID)
+	}
+	found := r.found
+	for _, a := range r.manifest.Accept {
+		used := false
+		for i, f := range found {
+			matched, _ := path.Match(a.File, f.File)
+			if f.Rule == a.Rule && (a.File == "" || matched || path.Clean(a.File) == f.File) && strings.Contains(f.Message, a.Match) {
+				r.found[i].Accepted, used = a.Reason, true
+			}
+		}
+		at := r.place(r.manifest.File, a.Line, 0)
+		if _, err := hint.OneOf("rule", a.Rule, ids); err != nil {
+			r.add(nil, manifestInvalid, findings.Error, at, err.Error(), "use a rule id as `vanzik verify` prints it")
+		} else if !used && a.Rule != codeChanged && (a.Rule != runsCode || r.base == nil) {
+			// With a base, the one rule stands in for the other while a change is under review.
+			r.add(nil, acceptanceUnused, findings.Warning, at, "no finding matches this acceptance of "+a.Rule, "remove it")
+		}
+	}
+}
+
+// shorten cuts a message that quotes a whole script.
+func shorten(message string) string {
+	const limit = 240
+	if runes := []rune(message); len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return message
+}
