@@ -20,7 +20,7 @@ func TestCodeGuard(t *testing.T) {
 		bad   = "exports.find = (name) => pool.query(`SELECT * FROM u WHERE n = '${name}'`);\n"
 		good  = "exports.find = (name) => pool.query('SELECT * FROM u WHERE n = $1', [name]);\n"
 	)
-	testkit.Build(t, "vanzik-scan", "CGO_ENABLED=1")
+	testkit.Scanner(t)
 	for _, agent := range []*harness.Agent{harness.ClaudeCode, harness.GeminiCLI} {
 		t.Run(agent.ID, func(t *testing.T) {
 			home := harness.NewHome(t)

@@ -47,7 +47,7 @@ var built sync.Map // program name -> func() error
 // Binary returns the vanzik program, built from this checkout.
 func Binary(t testing.TB) string {
 	t.Helper()
-	return Build(t, "vanzik", "CGO_ENABLED=0")
+	return Build(t, "vanzik")
 }
 
 // Scanner puts vanzik-scan beside [Binary], and skips the test where there is no C compiler.
@@ -59,16 +59,20 @@ func Scanner(t testing.TB) {
 	Build(t, "vanzik-scan")
 }
 
-// Build builds cmd/<name> with extra variables set, and returns its path. All
-// programs go into one folder, which test packages share so that each is linked once.
-func Build(t testing.TB, name string, env ...string) string {
+// PureGo is the flag that leaves the C library out of vanzik, as CGO_ENABLED=0
+// does in a release, while the compiled packages still serve vanzik-scan too.
+const PureGo = "-tags=netgo,osusergo"
+
+// Build builds cmd/<name>, and returns its path. All programs go into one
+// folder, which test packages share so that each is linked once.
+func Build(t testing.TB, name string) string {
 	t.Helper()
 	path := Repo(t, ".cache", "testbin", name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	build := exec.Command("go", "build", "-o", path, "./cmd/"+name)
-	build.Dir, build.Env = Repo(t), append(os.Environ(), env...)
+	build := exec.Command("go", "build", PureGo, "-o", path, "./cmd/"+name)
+	build.Dir = Repo(t)
 	once, _ := built.LoadOrStore(name, sync.OnceValue(func() error {
 		lock := flock.New(filepath.Dir(path) + ".lock")
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), lock.Lock()); err != nil {

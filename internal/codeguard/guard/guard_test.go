@@ -33,7 +33,7 @@ type user struct {
 }
 
 func newUser(t testing.TB) user {
-	testkit.Build(t, "vanzik-scan", "CGO_ENABLED=1")
+	testkit.Scanner(t)
 	u := user{testkit.NewHome(t), t}
 	u.Env = append(u.Env, "VANZIK_GUARD_DEADLINE=60s") // for a loaded machine
 	t.Cleanup(func() { guard.StopAll(u.State) })

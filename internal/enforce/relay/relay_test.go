@@ -66,8 +66,8 @@ func TestServerOfAnotherVersion(t *testing.T) {
 	h := testkit.NewHome(t)
 	current := h.Program
 	h.Program = filepath.Join(t.TempDir(), "vanzik")
-	build := exec.Command("go", "build", "-ldflags", "-X github.com/vanzik/vanzik/internal/base/version.Version=0.0.1", "-o", h.Program, "./cmd/vanzik")
-	build.Dir, build.Env = testkit.Repo(t), append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("go", "build", testkit.PureGo, "-ldflags", "-X github.com/vanzik/vanzik/internal/base/version.Version=0.0.1", "-o", h.Program, "./cmd/vanzik")
+	build.Dir = testkit.Repo(t)
 	testkit.Must(t, build.Run())
 	h.NoServer()
 	h.MustRun("server", "start")
