@@ -31,6 +31,7 @@ const (
 	MetaCallID    = "call_id"   // the agent's id for the tool call
 	MetaRulesOf   = "rules_of"  // whose block applies when the agent has none
 	MetaDisk      = "disk"      // what Observe found on the caller's disk
+	MetaArguments = "arguments" // an MCP tool's arguments, as JSON
 )
 
 // ShellPowerShell is the value of [MetaShell] for PowerShell commands.
