@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -36,22 +37,50 @@ func FuzzFields(f *testing.F) {
 	})
 }
 
-func TestLongStringIsValidatedWhenItIsRead(t *testing.T) {
-	long := strings.Repeat(`a \"b\" \\`, 10_000)
-	p, err := agents.NewPayload([]byte(`{"good":"`+long+`","bad":"`+long+"\x01\"}"), agents.Host{})
+// FuzzValidity compares what is accepted with what another parser accepts.
+func FuzzValidity(f *testing.F) {
+	long := strings.Repeat(`a \"b\" \\`, 2000)
+	for _, seed := range []string{
+		`{"a":"` + long + `"}`, `{"a":"` + long, `{"a":"` + long + `",}`, `{"a":"` + long + `\"}`, `{"a":"` + long + "\x01\"}",
+		`{"a":1}{}`, `{"a":1,"a":[}`, `{1:2}`, `{"a"}`, "{\"\xff\":\"\\ud800\"}",
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		text := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff")))
+		want := json.Valid(text) && text[0] == '{'
+		if _, err := agents.NewPayload(raw, agents.Host{}); (err == nil) != want {
+			t.Errorf("got %v, want acceptance to be %t", err, want)
+		}
+	})
+}
+
+func TestRepeatedKeyFailsOnlyWhenRead(t *testing.T) {
+	p, err := agents.NewPayload([]byte(`{"in": {"a": "1", "\u0061": "2", "b": "3"}, "list": [{"c": 1, "c": 2}]}`), agents.Host{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	f := p.Fields()
-	if got := f.String("good"); got != strings.Repeat(`a "b" \`, 10_000) || f.Err() != nil {
-		t.Errorf("got %.20q, %v", got, f.Err())
+	raw, b := string(f.Raw("in")), f.Object("in").String("b")
+	if raw != `{"a": "1", "\u0061": "2", "b": "3"}` || b != "3" || f.Err() != nil {
+		t.Errorf("got %s and %q, with %v", raw, b, f.Err())
 	}
-	if f.String("bad"); f.Err() == nil {
-		t.Error("a control character went unnoticed")
-	}
-	for _, broken := range []string{`{"a":"` + long, `{"a":"` + long + `",}`, `{"a":"` + long + `\"}`} {
-		if _, err := agents.NewPayload([]byte(broken), agents.Host{}); err == nil {
-			t.Errorf("accepted …%s", broken[len(broken)-10:])
+	for name, read := range map[string]func(agents.Fields){
+		"in an object": func(f agents.Fields) { f.Object("in").String("a") },
+		"in a list":    func(f agents.Fields) { f.Objects("list")[0].Int("c") },
+	} {
+		f := p.Fields()
+		read(f)
+		if f.Err() == nil {
+			t.Errorf("a repeat %s went unnoticed", name)
 		}
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	const depth = 1 << 20
+	raw := strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth)
+	if _, err := agents.NewPayload([]byte(raw), agents.Host{}); err == nil {
+		t.Error("it was accepted")
 	}
 }
