@@ -99,4 +99,7 @@ type Decision struct {
 	Matched     string `json:"matched,omitempty"`
 	ApprovalID  string `json:"approval_id,omitempty"`
 	ApprovalURL string `json:"approval_url,omitempty"`
+	// Snapshot asks the caller to save what [Losses] lists before the call runs:
+	// at once if it is allowed, and when it may go ahead if it is held.
+	Snapshot bool `json:"snapshot,omitempty"`
 }

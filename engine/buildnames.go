@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+)
+
+// toolFolders are filled by a package manager or a tool alone, wherever they are.
+var toolFolders = []string{
+	"node_modules", "bower_components", "__pycache__", ".venv", "venv", ".tox", ".nox", ".eggs", ".hypothesis",
+	".pytest_cache", ".mypy_cache", ".ruff_cache", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular",
+	".docusaurus", ".turbo", ".vite", ".parcel-cache", ".sass-cache", ".swc", ".nx", ".expo", ".nyc_output", ".gradle",
+	".dart_tool", ".build", ".stack-work", ".zig-cache", ".pnpm-store", ".jekyll-cache", ".contentlayer", ".open-next",
+	"Pods", "DerivedData", "CMakeFiles", "elm-stuff", "dist-newstyle",
+}
+
+// buildNames are what builds and test runs usually call their output.
+var buildNames = []string{
+	"dist", "build", "_build", "out", "target", "obj", "bin", "vendor", "deps", "_site", "zig-out", ".cache",
+	"coverage", "htmlcov", "test-results", "playwright-report", "blob-report", "storybook-static",
+	".coverage", "coverage.out", "coverage.xml", ".eslintcache", ".DS_Store", "CMakeCache.txt",
+}
+
+var (
+	buildPrefixes = []string{"cmake-build-", "bazel-", "dist-", "build-"}
+	buildSuffixes = []string{".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo"}
+)
+
+// IsBuildName reports whether a file or folder has a name that builds, package
+// managers and test runs give to what they can make again. That alone does not
+// make it disposable: git must ignore it too.
+func IsBuildName(name string) bool {
+	return slices.Contains(toolFolders, name) || slices.Contains(buildNames, name) ||
+		slices.ContainsFunc(buildPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
+		slices.ContainsFunc(buildSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
