@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"net/url"
@@ -11,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"gopkg.in/yaml.v3"
+
+	"github.com/vanzik/vanzik/engine/strictyaml"
 )
 
 // The keys of each part of a policy. A test holds schema.json to them.
@@ -29,53 +30,56 @@ var (
 // Load reads a policy; name is its file's name, for messages. Loading is
 // strict: each unknown key, and each rule that can never match, is an [*Error].
 func Load(name string, data []byte) (*Policy, error) {
-	l := &loader{file: name}
-	root, err := l.document(data)
+	l := &loader{strictyaml.Reader{File: name, Kind: "policy"}}
+	root, err := l.Document(data)
 	if err != nil {
 		return nil, err
 	}
-	f := l.fields(root, "the policy", policyKeys)
-	if version := l.word(f["version"], "version"); version != "" && version != "1" && version != "1.0" {
-		l.fail(f["version"], `this Vanzik reads version "1"`, "unknown version %q", version)
+	if root == nil {
+		return nil, &Error{File: name, Message: "the policy is empty", Suggestion: "delete the file and run `vanzik setup` to get the starter policy"}
+	}
+	f := l.Fields(root, "the policy", policyKeys)
+	if version := l.Word(f["version"], "version"); version != "" && version != "1" && version != "1.0" {
+		l.Fail(f["version"], `this Vanzik reads version "1"`, "unknown version %q", version)
 	}
 	p := &Policy{
-		Name:        l.text(f["name"], "name"),
-		Description: l.text(f["description"], "description"),
+		Name:        l.Text(f["name"], "name"),
+		Description: l.Text(f["description"], "description"),
 		File:        name,
 		base:        l.ruleSets(f["rules"], "rules"),
 		agents:      map[string]ruleSets{},
 	}
 	if n := f["agents"]; n != nil {
-		l.entries(n, "agents", func(key, value *yaml.Node) {
-			block := l.fields(value, "an agent's block", agentKeys)
-			mode := l.choice(block["override_mode"], "override_mode", []string{"merge", "replace"})
-			p.agents[l.word(key, "an agent's id")] = overlay(p.base, l.ruleSets(block["override"], "override"), mode == "replace")
+		l.Entries(n, "agents", func(key, value *yaml.Node) {
+			block := l.Fields(value, "an agent's block", agentKeys)
+			mode := l.Choice(block["override_mode"], "override_mode", []string{"merge", "replace"})
+			p.agents[l.Word(key, "an agent's id")] = overlay(p.base, l.ruleSets(block["override"], "override"), mode == "replace")
 		})
 	}
 	if n := f["notifications"]; n != nil {
-		events := l.fields(n, "notifications", notificationKeys)
+		events := l.Fields(n, "notifications", notificationKeys)
 		p.Notifications.ApprovalRequired = l.notifiers(events["approval_required"], "approval_required")
 		p.Notifications.OnDeny = l.notifiers(events["on_deny"], "on_deny")
-		p.Notifications.NoDesktop = l.choice(events["desktop"], "desktop setting", []string{"true", "false"}) == "false"
+		p.Notifications.NoDesktop = l.Choice(events["desktop"], "desktop setting", []string{"true", "false"}) == "false"
 	}
-	for _, n := range l.list(f["tool_scope_map"], "tool_scope_map") {
+	for _, n := range l.List(f["tool_scope_map"], "tool_scope_map") {
 		entry := l.complete(n, "a tool_scope_map entry", toolScopeKeys, toolScopeKeys...)
-		p.tools = append(p.tools, toolScope{l.word(entry["pattern"], "pattern"), l.scope(entry["scope"])})
+		p.tools = append(p.tools, toolScope{l.Word(entry["pattern"], "pattern"), l.scope(entry["scope"])})
 	}
-	if len(l.errs) > 0 {
-		return nil, errors.Join(l.errs...)
+	if l.Faults() > 0 {
+		return nil, l.Err()
 	}
 	return p, nil
 }
 
 // complete is like fields, but also requires some keys.
 func (l *loader) complete(n *yaml.Node, what string, known []string, required ...string) map[string]*yaml.Node {
-	faults := len(l.errs)
-	f := l.fields(n, what, known)
+	faults := l.Faults()
+	f := l.Fields(n, what, known)
 	for _, key := range required {
 		// A misspelt key has been reported already.
-		if f[key] == nil && len(l.errs) == faults {
-			l.fail(n, fmt.Sprintf("add `%s:`", key), "%s has no %s", what, key)
+		if f[key] == nil && l.Faults() == faults {
+			l.Fail(n, fmt.Sprintf("add `%s:`", key), "%s has no %s", what, key)
 		}
 	}
 	return f
@@ -83,10 +87,10 @@ func (l *loader) complete(n *yaml.Node, what string, known []string, required ..
 
 // scope reads a scope's name. Any word will do, except a slip of the finger.
 func (l *loader) scope(n *yaml.Node) string {
-	scope := l.word(n, "scope")
+	scope := l.Word(n, "scope")
 	for _, known := range [...]string{ScopeShell, ScopeFilesystem, ScopeNetwork, ScopeMCPTool, ScopeBrowser, ScopeData, ScopeCost} {
-		if scope != known && distance(strings.ToLower(norm.NFKC.String(scope)), known) <= len(known)/5 {
-			l.fail(n, fmt.Sprintf("did you mean %q?", known), "unknown scope %q", scope)
+		if scope != known && strictyaml.Distance(strings.ToLower(norm.NFKC.String(scope)), known) <= len(known)/5 {
+			l.Fail(n, fmt.Sprintf("did you mean %q?", known), "unknown scope %q", scope)
 			return known
 		}
 	}
@@ -95,7 +99,7 @@ func (l *loader) scope(n *yaml.Node) string {
 
 func (l *loader) ruleSets(n *yaml.Node, what string) ruleSets {
 	sets := ruleSets{}
-	for _, item := range l.list(n, what) {
+	for _, item := range l.List(n, what) {
 		f := l.complete(item, "an entry of "+what, scopeKeys, "scope")
 		scope := l.scope(f["scope"])
 		if sets[scope] == nil {
@@ -108,15 +112,15 @@ func (l *loader) ruleSets(n *yaml.Node, what string) ruleSets {
 		set.hasAllow = set.hasAllow || f["allow"] != nil
 		if n := f["rate_limit"]; n != nil {
 			if set.rate != nil {
-				l.fail(n, "keep one", "scope %s has two rate limits", scope)
+				l.Fail(n, "keep one", "scope %s has two rate limits", scope)
 			}
 			set.rate = l.rateLimit(n)
 		}
 		if n := f["limits"]; n != nil {
 			if scope != ScopeCost {
-				l.fail(n, "move them to `scope: cost`, or use rate_limit", "limits do nothing in scope %s", scope)
+				l.Fail(n, "move them to `scope: cost`, or use rate_limit", "limits do nothing in scope %s", scope)
 			} else if set.cost != nil {
-				l.fail(n, "keep one", "scope cost has two sets of limits")
+				l.Fail(n, "keep one", "scope cost has two sets of limits")
 			}
 			set.cost = l.costLimits(n)
 		}
@@ -126,33 +130,33 @@ func (l *loader) ruleSets(n *yaml.Node, what string) ruleSets {
 
 func (l *loader) rateLimit(n *yaml.Node) *RateLimit {
 	f := l.complete(n, "rate_limit", rateKeys, rateKeys...)
-	text := l.word(f["max_requests"], "max_requests")
+	text := l.Word(f["max_requests"], "max_requests")
 	count, err := strconv.Atoi(text)
 	if text != "" && (err != nil || count < 1) {
-		l.fail(f["max_requests"], "use a whole number from 1 up", "max_requests is %q", text)
+		l.Fail(f["max_requests"], "use a whole number from 1 up", "max_requests is %q", text)
 	}
 	return &RateLimit{count, l.duration(f["window"], "window")}
 }
 
 func (l *loader) duration(n *yaml.Node, what string) time.Duration {
-	text := l.word(n, what)
+	text := l.Word(n, what)
 	d, err := time.ParseDuration(text)
 	if text != "" && (err != nil || d <= 0) {
-		l.fail(n, "write a length of time such as 30s, 5m or 24h", "%s is %q", what, text)
+		l.Fail(n, "write a length of time such as 30s, 5m or 24h", "%s is %q", what, text)
 	}
 	return d
 }
 
 func (l *loader) costLimits(n *yaml.Node) *CostLimits {
-	f := l.fields(n, "limits", costKeys)
+	f := l.Fields(n, "limits", costKeys)
 	dollars := func(key string) float64 {
-		text := l.word(f[key], key)
+		text := l.Word(f[key], key)
 		if text == "" {
 			return math.Inf(1)
 		}
 		amount, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
 		if err != nil || amount < 0 || math.IsNaN(amount) {
-			l.fail(f[key], `write dollars such as "$1200.50"`, "%s is %q", key, text)
+			l.Fail(f[key], `write dollars such as "$1200.50"`, "%s is %q", key, text)
 		}
 		return amount
 	}
@@ -161,28 +165,28 @@ func (l *loader) costLimits(n *yaml.Node) *CostLimits {
 
 func (l *loader) notifiers(n *yaml.Node, what string) []Notifier {
 	var all []Notifier
-	for _, item := range l.list(n, what) {
+	for _, item := range l.List(n, what) {
 		f := l.complete(item, "a notifier", notifierKeys, "type")
 		to := Notifier{
-			Type:      l.choice(f["type"], "notifier type", notifierTypes),
-			URL:       l.word(f["url"], "url"),
-			URLEnv:    l.word(f["url_env"], "url_env"),
-			Secret:    l.word(f["secret"], "secret"),
-			SecretEnv: l.word(f["secret_env"], "secret_env"),
-			Level:     l.choice(f["level"], "level", []string{"debug", "info", "warn", "error"}),
+			Type:      l.Choice(f["type"], "notifier type", notifierTypes),
+			URL:       l.Word(f["url"], "url"),
+			URLEnv:    l.Word(f["url_env"], "url_env"),
+			Secret:    l.Word(f["secret"], "secret"),
+			SecretEnv: l.Word(f["secret_env"], "secret_env"),
+			Level:     l.Choice(f["level"], "level", []string{"debug", "info", "warn", "error"}),
 		}
 		posts := to.Type == "slack" || to.Type == "webhook"
 		u, err := url.Parse(to.URL)
 		switch {
 		case posts && (to.URL == "") == (to.URLEnv == ""):
-			l.fail(item, "give either url or url_env", "a %s notifier needs one address", to.Type)
+			l.Fail(item, "give either url or url_env", "a %s notifier needs one address", to.Type)
 		case to.URL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https"):
 			// The address is not echoed: a webhook's is a secret.
-			l.fail(f["url"], "start it with https://", "url is not a web address")
+			l.Fail(f["url"], "start it with https://", "url is not a web address")
 		case to.Secret != "" && to.SecretEnv != "":
-			l.fail(item, "keep one", "a notifier has both secret and secret_env")
+			l.Fail(item, "keep one", "a notifier has both secret and secret_env")
 		case to.Secret+to.SecretEnv != "" && to.Type != "webhook":
-			l.fail(item, "remove the secret", "only webhook notifiers are signed")
+			l.Fail(item, "remove the secret", "only webhook notifiers are signed")
 		}
 		all = append(all, to)
 	}

@@ -34,34 +34,34 @@ func matchersOf(scope string) []string {
 func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 	list := strings.ToLower(string(verdict))
 	var rules []*rule
-	for _, item := range l.list(n, list) {
-		faults := len(l.errs)
-		f := l.fields(item, "a rule", ruleKeys)
+	for _, item := range l.List(n, list) {
+		faults := l.Faults()
+		f := l.Fields(item, "a rule", ruleKeys)
 		r := &rule{
 			matcher: l.matcher(f, scope, verdict != Allow),
 			verdict: verdict,
-			message: strings.TrimSpace(l.text(f["message"], "message")),
+			message: strings.TrimSpace(l.Text(f["message"], "message")),
 			line:    item.Line,
 			prefix:  list + ":" + scope + ":",
 			named:   f["id"] != nil,
 		}
-		r.id = r.prefix + cmp.Or(l.word(f["id"], "id"), r.subject(), "*")
-		for _, n := range l.oneOrMore(f["unless"], "unless") {
-			exception := l.matcher(l.fields(n, "an exception", matcherKeys), scope, true)
-			if exception.describe() == "" && len(l.errs) == faults {
-				l.fail(n, "say what is excepted", "this exception is empty")
+		r.id = r.prefix + cmp.Or(l.Word(f["id"], "id"), r.subject(), "*")
+		for _, n := range l.OneOrMore(f["unless"], "unless") {
+			exception := l.matcher(l.Fields(n, "an exception", matcherKeys), scope, true)
+			if exception.describe() == "" && l.Faults() == faults {
+				l.Fail(n, "say what is excepted", "this exception is empty")
 			}
 			r.unless = append(r.unless, exception)
 		}
-		for _, n := range l.oneOrMore(f["conditions"], "conditions") {
+		for _, n := range l.OneOrMore(f["conditions"], "conditions") {
 			c := l.complete(n, "a condition", conditionKeys, "require_prior")
-			r.conditions = append(r.conditions, condition{l.word(c["require_prior"], "require_prior"), l.duration(c["time_window"], "time_window")})
+			r.conditions = append(r.conditions, condition{l.Word(c["require_prior"], "require_prior"), l.duration(c["time_window"], "time_window")})
 		}
-		if r.matcher.describe() == "" && len(l.errs) == faults {
-			l.fail(item, "add one of "+strings.Join(matchersOf(scope), ", "), "this rule has nothing to match")
+		if r.matcher.describe() == "" && l.Faults() == faults {
+			l.Fail(item, "add one of "+strings.Join(matchersOf(scope), ", "), "this rule has nothing to match")
 		}
 		if verdict == Allow && r.spansCommands && slices.ContainsFunc(strings.Fields(r.pattern), isOperator) {
-			l.fail(f["pattern"], "allow each command by a rule of its own", "this pattern can never match: commands are allowed one at a time")
+			l.Fail(f["pattern"], "allow each command by a rule of its own", "this pattern can never match: commands are allowed one at a time")
 		}
 		rules = append(rules, r)
 	}
@@ -76,53 +76,53 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 	usable := matchersOf(scope)
 	for _, key := range matcherKeys {
 		if f[key] != nil && scope != "" && !slices.Contains(usable, key) {
-			l.fail(f[key], "this scope matches by "+strings.Join(usable, ", "), "%s can never match in scope %s", key, scope)
+			l.Fail(f[key], "this scope matches by "+strings.Join(usable, ", "), "%s can never match in scope %s", key, scope)
 			delete(f, key)
 		}
 	}
 	m := matcher{
 		wide:         wide,
-		pattern:      l.word(f["pattern"], "pattern"),
-		url:          l.word(f["url"], "url"),
+		pattern:      l.Word(f["pattern"], "pattern"),
+		url:          l.Word(f["url"], "url"),
 		command:      l.programs(f["command"], "command"),
 		pipedFrom:    l.programs(f["piped_from"], "piped_from"),
 		runsOutputOf: l.programs(f["runs_output_of"], "runs_output_of"),
-		forkBomb:     l.choice(f["construct"], "construct", []string{"fork_bomb"}) != "",
+		forkBomb:     l.Choice(f["construct"], "construct", []string{"fork_bomb"}) != "",
 	}
 	if scope == ScopeShell {
 		m.pattern = strings.Join(strings.Fields(m.pattern), " ")
 		m.spansCommands = strings.ContainsAny(m.pattern, "|&;<>(")
 	}
 	if scope == ScopeFilesystem {
-		m.action = l.choice(f["action"], "action", []string{ActionRead, ActionWrite, ActionDelete})
+		m.action = l.Choice(f["action"], "action", []string{ActionRead, ActionWrite, ActionDelete})
 	} else {
-		m.action = l.word(f["action"], "action")
+		m.action = l.Word(f["action"], "action")
 	}
-	for _, n := range l.oneOrMore(f["args"], "args") {
+	for _, n := range l.OneOrMore(f["args"], "args") {
 		m.args = append(m.args, l.alternatives(n, "an item of args"))
 	}
-	for _, n := range l.oneOrMore(f["flags"], "flags") {
+	for _, n := range l.OneOrMore(f["flags"], "flags") {
 		names := l.alternatives(n, "an item of flags")
 		for i, name := range names {
 			if names[i] = strings.TrimLeft(name, "-"); names[i] == "" || strings.ContainsAny(name, " =*") {
-				l.fail(n, `name one flag in each item, such as "f|force"`, "flag %q can never match", name)
+				l.Fail(n, `name one flag in each item, such as "f|force"`, "flag %q can never match", name)
 			}
 		}
 		m.flags = append(m.flags, names)
 	}
-	for _, n := range l.oneOrMore(f["paths"], "paths") {
-		text := l.word(n, "a path")
+	for _, n := range l.OneOrMore(f["paths"], "paths") {
+		text := l.Word(n, "a path")
 		patterns, err := compilePaths(text, wide)
 		if err != nil {
-			l.fail(n, err.Error(), "path %q can never match", text)
+			l.Fail(n, err.Error(), "path %q can never match", text)
 		}
 		m.paths = append(m.paths, patterns...)
 	}
-	for _, n := range l.oneOrMore(f["domain"], "domain") {
-		text := l.word(n, "domain")
+	for _, n := range l.OneOrMore(f["domain"], "domain") {
+		text := l.Word(n, "domain")
 		pattern, err := compileDomain(text)
 		if err != nil {
-			l.fail(n, err.Error(), "domain %q can never match", text)
+			l.Fail(n, err.Error(), "domain %q can never match", text)
 		}
 		m.domains = append(m.domains, pattern)
 	}
@@ -131,11 +131,11 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 
 // alternatives splits "a|b".
 func (l *loader) alternatives(n *yaml.Node, what string) []string {
-	text := l.word(n, what)
+	text := l.Word(n, what)
 	names := strings.Split(text, "|")
 	for i := range names {
 		if names[i] = strings.TrimSpace(names[i]); names[i] == "" && text != "" {
-			l.fail(n, "remove the stray |", "%s has an empty alternative", what)
+			l.Fail(n, "remove the stray |", "%s has an empty alternative", what)
 		}
 	}
 	return names
@@ -144,10 +144,10 @@ func (l *loader) alternatives(n *yaml.Node, what string) []string {
 // programs reads program names, given as "a|b" or as a list.
 func (l *loader) programs(n *yaml.Node, what string) []string {
 	var names []string
-	for _, item := range l.oneOrMore(n, what) {
+	for _, item := range l.OneOrMore(n, what) {
 		for _, name := range l.alternatives(item, what) {
 			if strings.ContainsAny(name, ` /\`) {
-				l.fail(item, "give the program's bare name, and put the rest in args and flags", "%s %q can never match", what, name)
+				l.Fail(item, "give the program's bare name, and put the rest in args and flags", "%s %q can never match", what, name)
 			}
 			names = append(names, strings.TrimSuffix(strings.ToLower(name), ".exe"))
 		}

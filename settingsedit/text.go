@@ -18,8 +18,6 @@ const (
 	MaxTOMLKeys = 30_000
 )
 
-const bom = "\xef\xbb\xbf"
-
 // text is a file's content, with the arithmetic on lines that all formats need.
 type text struct {
 	name string

@@ -8,7 +8,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+
+	"github.com/natefinch/atomic"
 )
 
 // anchor remembers, outside the database, how long each chain was. A database
@@ -57,15 +60,7 @@ func (a *anchor) save() error {
 	if !dirty || a.path == "" {
 		return nil
 	}
-	file, err := os.OpenFile(a.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), a.path)
+	return atomic.WriteFile(a.path, strings.NewReader(data))
 }
 
 func (a *anchor) snapshot() map[int64]int64 {

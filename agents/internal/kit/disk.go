@@ -1,13 +1,14 @@
 package kit
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // ReadJSON returns what a settings file holds, and nothing when it cannot be read.
@@ -22,7 +23,7 @@ func ReadJSON(file string) gjson.Result {
 	}
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, 16<<20))
-	return gjson.ParseBytes(bytes.TrimPrefix(data, []byte("\ufeff")))
+	return gjson.ParseBytes(settingsedit.TrimBOM(data))
 }
 
 // FindServer returns the longest name among the MCP servers in files that match accepts.

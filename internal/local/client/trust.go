@@ -1,13 +1,13 @@
 package client
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"os"
 	"strings"
 
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // authorityFile returns where the certificates of private authorities are kept.
@@ -31,6 +31,6 @@ func trust(endpoint state.Endpoint) *tls.Config {
 	if cert, err := x509.ParseCertificate(data); err == nil { // DER, as Windows exports it
 		roots.AddCert(cert)
 	}
-	roots.AppendCertsFromPEM(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	roots.AppendCertsFromPEM(settingsedit.TrimBOM(data))
 	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 }

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"path/filepath"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
+
+	"github.com/natefinch/atomic"
 )
 
 // Dir is the state folder, ~/.vanzik unless VANZIK_HOME moves it.
@@ -78,14 +81,8 @@ func (d Dir) Write(name string, data []byte) error {
 	if err := d.Create(); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(string(d), name+".*.tmp")
-	if err != nil {
+	if err := atomic.WriteFile(d.Path(name), bytes.NewReader(data)); err != nil {
 		return err
 	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), d.Path(name))
+	return os.Chmod(d.Path(name), 0o600) // A file that was there has passed on its own mode.
 }

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/vanzik/vanzik/internal/local/state"
+
+	"github.com/natefinch/atomic"
 )
 
 // Program is the path that entries name Vanzik by.
@@ -95,10 +97,8 @@ func (p Program) Keep(dir state.Dir) error {
 		return err
 	}
 	// Renaming works while the old copy runs, and never shows half a program to an agent.
-	staged := p.Path + ".new"
-	defer os.Remove(staged)
-	if err := os.WriteFile(staged, data, 0o755); err != nil {
+	if err := atomic.WriteFile(p.Path, bytes.NewReader(data)); err != nil {
 		return err
 	}
-	return os.Rename(staged, p.Path)
+	return os.Chmod(p.Path, 0o755)
 }

@@ -1,54 +1,50 @@
 package manifest
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/base/hint"
 )
 
+// parser reads one manifest.
+type parser struct {
+	strictyaml.Reader
+	lines []string
+	m     *Manifest
+}
+
+// fields says what to do with each key of a mapping.
+type fields map[string]func(*yaml.Node)
+
+// mapping reads the keys in the order in which they are written.
 func (p *parser) mapping(n *yaml.Node, known fields, required ...string) {
-	if n = cmp.Or(n.Alias, n); n.Kind != yaml.MappingNode {
-		p.fail(n, "expected keys and values here, such as `%s: …`", append(required, "agents")[0])
-		return
-	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		key := oneOf(p, pair[0], "key", slices.Sorted(maps.Keys(known)))
-		if seen[key] {
-			p.fail(pair[0], "the key %q appears twice; merge the two", key)
+	before := p.Faults()
+	p.Entries(n, "", func(key, value *yaml.Node) {
+		if read, ok := known[key.Value]; ok {
+			required = slices.DeleteFunc(required, func(name string) bool { return name == key.Value })
+			read(value)
+		} else {
+			oneOf(p, key, "key", slices.Sorted(maps.Keys(known)))
 		}
-		if p.err != nil {
-			return
-		}
-		seen[key] = true
-		known[key](cmp.Or(pair[1].Alias, pair[1]))
-	}
-	for _, key := range required {
-		if !seen[key] {
-			p.fail(n, "the key %q is missing; add it", key)
-		}
+	})
+	// A key that was misspelt is not also missing.
+	if len(required) > 0 && p.Faults() == before {
+		p.fail(n, "the key %q is missing; add it", required[0])
 	}
 }
 
-func (p *parser) list(n *yaml.Node) []*yaml.Node {
-	if n.Kind != yaml.SequenceNode && n.Tag != "!!null" {
-		p.fail(n, "expected a list here: write [a, b], or start each item with `- `")
-		return nil
-	}
-	return n.Content
-}
+func (p *parser) list(n *yaml.Node) []*yaml.Node { return p.List(n, "this") }
 
+func (p *parser) flag(n *yaml.Node) bool { return p.Bool(n, "this") }
+
+// text returns a value that may not be blank.
 func (p *parser) text(n *yaml.Node) string {
-	if n = cmp.Or(n.Alias, n); n.Kind == yaml.ScalarNode && (n.Tag == "!!null" || strings.TrimSpace(n.Value) == "") {
-		p.fail(n, "the value is empty; give one, in quotes if it starts with `#`")
-	} else if n.Kind != yaml.ScalarNode {
-		p.fail(n, "expected text here; put it in quotes if it has `: `, `#` or brackets")
-	} else if p.startsWithTag(n) {
+	if p.Word(n, "the value") != "" && p.startsWithTag(n) {
 		p.fail(n, "YAML drops a leading `!`; put the text in quotes")
 	}
 	return n.Value
@@ -63,18 +59,16 @@ func (p *parser) startsWithTag(n *yaml.Node) bool {
 	return n.Column <= len(line) && line[n.Column-1] == '!'
 }
 
-func (p *parser) flag(n *yaml.Node) bool {
-	var value bool
-	if n.Tag == "!!null" || n.Decode(&value) != nil {
-		p.fail(n, "expected true or false here")
-	}
-	return value
-}
-
 func oneOf[T ~string](p *parser, n *yaml.Node, what string, known []T) T {
-	value, err := hint.OneOf(what, p.text(n), known)
+	text := p.text(n)
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	value, err := hint.OneOf(what, text, known)
 	if err != nil {
 		p.fail(n, "%v", err)
 	}
 	return value
 }
+
+func (p *parser) fail(n *yaml.Node, format string, args ...any) { p.Fail(n, "", format, args...) }

@@ -1,10 +1,7 @@
 package manifest
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,19 +14,13 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // Error is a fault in a manifest.
-type Error struct {
-	File    string
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
+type Error = strictyaml.Error
 
 // Load reads a manifest. For a missing one, the error is [fs.ErrNotExist].
 func Load(path string) (*Manifest, error) {
@@ -41,7 +32,7 @@ func Load(path string) (*Manifest, error) {
 		// Taking this for "no manifest" would let verify pass with nothing required.
 		if stem, ok := strings.CutSuffix(path, ".yaml"); ok {
 			if _, err := os.Stat(stem + ".yml"); err == nil {
-				return nil, &Error{stem + ".yml", 1, "this name is not read; rename the file to " + filepath.Base(path)}
+				return nil, &Error{File: stem + ".yml", Line: 1, Message: "this name is not read; rename the file to " + filepath.Base(path)}
 			}
 		}
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
@@ -51,40 +42,24 @@ func Load(path string) (*Manifest, error) {
 
 // Parse reads a manifest strictly: whatever it does not know is an [*Error].
 func Parse(name string, data []byte) (*Manifest, error) {
-	var doc, extra yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-		return nil, &Error{name, 1, "the manifest is empty; start with `agents: [claude-code]`"}
-	} else if err != nil {
-		return nil, syntaxError(name, data, err)
+	p := &parser{
+		Reader: strictyaml.Reader{File: name, Kind: "manifest"},
+		lines:  strings.Split(string(settingsedit.TrimBOM(data)), "\n"),
+		m:      &Manifest{File: name, Scope: agents.Project, Firewall: true, FailMode: hookargs.FailOpen},
 	}
-	if err := decoder.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
-		return nil, syntaxError(name, data, err)
-	} else if err == nil && extra.Content[0].Tag != "!!null" {
-		return nil, &Error{name, extra.Line, "a manifest is one YAML document; remove the `---`"}
+	root, err := p.Document(data)
+	if err != nil {
+		return nil, err
 	}
-	p := &parser{m: &Manifest{File: name, Scope: agents.Project, Firewall: true, FailMode: hookargs.FailOpen}}
-	p.lines = strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")
-	p.manifest(doc.Content[0])
-	if p.err != nil {
-		return nil, p.err
+	if root == nil {
+		return nil, &Error{File: name, Line: 1, Message: "the manifest is empty", Suggestion: "start with `agents: [claude-code]`"}
+	}
+	p.manifest(root)
+	if err := p.Err(); err != nil {
+		return nil, err
 	}
 	return p.m, nil
 }
-
-func syntaxError(name string, data []byte, err error) error {
-	e := engine.SyntaxError(name, data, err)
-	return &Error{name, e.Line, e.Message + "; " + e.Suggestion}
-}
-
-// parser keeps its first error, and goes on with zero values.
-type parser struct {
-	lines []string
-	m     *Manifest
-	err   error
-}
-
-type fields map[string]func(*yaml.Node)
 
 func (p *parser) manifest(top *yaml.Node) {
 	m := p.m
@@ -149,6 +124,7 @@ func (p *parser) event(n *yaml.Node) agents.Event {
 		for event, names := range agent.Layout().Events {
 			if n.Value != string(event) && slices.Contains(names, n.Value) {
 				p.fail(n, "%q is %s's own name for the event; did you mean %q?", n.Value, agent.Info().Name, event)
+				return event
 			}
 		}
 	}
@@ -229,10 +205,4 @@ func ParseTimeout(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("the timeout %q is no length of time; write it as 30s or 2m", text)
 	}
 	return timeout, nil
-}
-
-func (p *parser) fail(n *yaml.Node, format string, args ...any) {
-	if p.err == nil {
-		p.err = &Error{p.m.File, n.Line, fmt.Sprintf(format, args...)}
-	}
 }

@@ -93,7 +93,7 @@ func (r *run) loadManifest() {
 	file := filepath.Join(r.Dir, manifest.FileName)
 	m, err := manifest.Load(file)
 	if invalid, ok := errors.AsType[*manifest.Error](err); ok {
-		r.add(nil, manifestInvalid, findings.Error, r.place(invalid.File, invalid.Line, 0), invalid.Message, "mend the manifest")
+		r.add(nil, manifestInvalid, findings.Error, r.place(invalid.File, invalid.Line, 0), invalid.Message, cmp.Or(invalid.Suggestion, "mend the manifest"))
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.add(nil, manifestInvalid, findings.Error, r.place(file, 1, 0), err.Error(), "mend the manifest")
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/vanzik/vanzik/internal/base/repo"
+
+	"github.com/natefinch/atomic"
 )
 
 // ErrContentGone is the error for a version of a file that cannot be found.
@@ -46,16 +49,8 @@ func (l Log) Keep(data []byte) (string, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() == int64(len(data)) {
 		return hash, nil
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "*.tmp")
-	if err != nil {
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
 		return "", fmt.Errorf("cannot write the trace: %w", err)
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return "", errors.Join(fmt.Errorf("cannot write the trace: %w", err), os.Remove(f.Name()))
 	}
 	return hash, nil
 }

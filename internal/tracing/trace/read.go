@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // maxLineSize leaves room for the longest note with every byte escaped.
@@ -85,7 +87,7 @@ func (t *Tail) Next() (Batch, error) {
 		if !finished && !errors.Is(err, io.EOF) {
 			return batch, err
 		}
-		if text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(text) > 0 {
+		if text := bytes.TrimSpace(settingsedit.TrimBOM(line)); len(text) > 0 {
 			record, err := parse(text, size)
 			switch {
 			case err == nil:

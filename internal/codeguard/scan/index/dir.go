@@ -15,6 +15,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/taint"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // dir is a folder as it was last listed, without what is ignored.
@@ -49,7 +50,7 @@ func ignores(patterns []gitignore.Pattern, name string, isDir bool) bool {
 
 func (x *Index) ignoreRules(name string) (patterns []gitignore.Pattern, text []byte) {
 	var domain []string
-	text = bytes.TrimPrefix(x.readFile(path.Join(name, ".gitignore")), []byte("\ufeff"))
+	text = settingsedit.TrimBOM(x.readFile(path.Join(name, ".gitignore")))
 	if name == "." {
 		text = slices.Concat(x.readFile(".git/info/exclude"), []byte("\n"), text)
 	} else {

@@ -5,12 +5,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
-	"errors"
 	"io"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
+	"sync"
+
+	"github.com/natefinch/atomic"
 )
 
 // header starts a saved index. One that another build or other rules made is not used.
@@ -25,23 +26,30 @@ func (x *Index) Save(name, build string) error {
 	if !x.changed || len(x.unlisted)+len(x.unread)+len(x.stale) > 0 {
 		return nil
 	}
-	out, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.tmp")
-	if err != nil {
+	content, out := io.Pipe()
+	var encoding sync.WaitGroup
+	encoding.Go(func() { out.CloseWithError(x.encode(out, build)) })
+	err := atomic.WriteFile(name, content)
+	content.Close()
+	encoding.Wait()
+	x.changed = err != nil
+	return err
+}
+
+// encode writes the index, and then its checksum.
+func (x *Index) encode(out io.Writer, build string) error {
+	sum, buffered := sha256.New(), bufio.NewWriterSize(out, 64<<10)
+	encoder := gob.NewEncoder(io.MultiWriter(buffered, sum))
+	if err := encoder.Encode(header{build, x.rulesSum, len(x.files)}); err != nil {
 		return err
 	}
-	defer os.Remove(out.Name())
-	sum, buffered := sha256.New(), bufio.NewWriter(out)
-	encoder := gob.NewEncoder(io.MultiWriter(buffered, sum))
-	err = encoder.Encode(header{build, x.rulesSum, len(x.files)})
 	for _, f := range x.files {
-		err = errors.Join(err, encoder.Encode(f))
+		if err := encoder.Encode(f); err != nil {
+			return err
+		}
 	}
 	_, _ = buffered.Write(sum.Sum(nil)) // Flush reports any error.
-	if err := errors.Join(err, buffered.Flush(), out.Close()); err != nil {
-		return err
-	}
-	x.changed = false
-	return os.Rename(out.Name(), name)
+	return buffered.Flush()
 }
 
 // Load starts a new index from a saved one, if that is intact and still applies.

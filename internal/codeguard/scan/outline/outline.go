@@ -16,12 +16,13 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/syntax"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // Of returns the symbols of a source file, or the headings of any other, which
 // is taken for Markdown. They are in order.
 func Of(name string, src []byte) []protocol.Symbol {
-	src = bytes.TrimPrefix(src, []byte("\ufeff"))
+	src = settingsedit.TrimBOM(src)
 	switch ir.LanguageOf(name) {
 	case "":
 		return headings(src)

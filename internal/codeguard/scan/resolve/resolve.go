@@ -2,7 +2,6 @@
 package resolve
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"path"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/mod/modfile"
+
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // Tree is a project's files, by their paths from its root.
@@ -150,7 +151,7 @@ func configured(dir string, data []byte, spec string) []string {
 		}
 	}
 	// Standardize overwrites its input, and wants no BOM and a newline after a comment.
-	data, err := hujson.Standardize(slices.Concat(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n")))
+	data, err := hujson.Standardize(slices.Concat(settingsedit.TrimBOM(data), []byte("\n")))
 	if err != nil || json.Unmarshal(data, &config) != nil {
 		return nil
 	}

@@ -10,14 +10,14 @@ import (
 func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"python:\n  sink: []":                                            `:2: unknown key "sink"`,
-		"python:\n  sinks:\n    kind: xss":                               `:3: expected a list`,
+		"python:\n  sinks:\n    kind: xss":                               `:3: sinks must be a list`,
 		"python:\n  sinks:\n    - calls: a.b\n      kind: sqli":          `:4: unknown kind "sqli": use one of sql-injection`,
 		"go:\n  sinks:\n    - {calls: a.b, kind: xss}\n    - calls: a.c": `:4: this entry needs kind`,
 		"go:\n  sanitisers:\n    - calls: a.b()":                         `:3: name the function without its brackets`,
 		"go:\n  sanitisers:\n    - calls: 'a..b'":                        `:3: "a..b" is not a name`,
 		"go:\n  guards:\n    - {calls: a, matches: '('}":                 `:3: error parsing regexp`,
-		"go:\n\tsinks: []":                                               `:2: found character`,
-		"go: {}\n---\ngo: {}":                                            `:2: only one YAML document`,
+		"go:\n\tsinks: []":                                               `:2: not valid YAML`,
+		"go: {}\n---\ngo: {}":                                            `:2: a second YAML document`,
 		"rules:\n  xss: {title: a, fix: b, severity: low}":               `:2: the rule "xss" is built in`,
 	} {
 		if _, err := rules.Load([]byte(text)); err == nil || !strings.Contains(err.Error(), ".vanzik-guard.yaml"+want) {

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"fmt"
-
 	"gopkg.in/yaml.v3"
 )
 
@@ -92,16 +90,22 @@ type word struct {
 	line int
 }
 
+func (word) Shape(*yaml.Node) any { return "" }
+
 func (w *word) UnmarshalYAML(n *yaml.Node) error {
-	if n.Kind != yaml.ScalarNode {
-		return fmt.Errorf("line %d: expected a single value", n.Line)
-	}
 	*w = word{n.Value, n.Line}
 	return nil
 }
 
 // words is a list, which may be written as its only item.
 type words []word
+
+func (words) Shape(n *yaml.Node) any {
+	if n.Kind == yaml.SequenceNode {
+		return []string{}
+	}
+	return ""
+}
 
 func (w *words) UnmarshalYAML(n *yaml.Node) error {
 	if n.Kind == yaml.SequenceNode {

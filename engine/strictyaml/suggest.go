@@ -1,4 +1,4 @@
-package engine
+package strictyaml
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 func Suggest(name string, known []string) string {
 	best, least := "", max(len(name)/3, 1)+1
 	for _, candidate := range known {
-		if d := distance(strings.ToLower(name), candidate); d < least {
+		if d := Distance(strings.ToLower(name), candidate); d < least {
 			best, least = candidate, d
 		}
 	}
@@ -20,8 +20,8 @@ func Suggest(name string, known []string) string {
 	return "use one of " + strings.Join(known, ", ")
 }
 
-// distance counts the insertions, deletions, changes and swaps between a and b.
-func distance(a, b string) int {
+// Distance counts the insertions, deletions, changes and swaps between a and b.
+func Distance(a, b string) int {
 	before, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
