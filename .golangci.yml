@@ -30,7 +30,7 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/engine/**", "!$test"]
-          allow: [github.com/vanzik/vanzik/engine]
+          allow: [github.com/vanzik/vanzik/engine, github.com/vanzik/vanzik/configs] # configs is only data
           deny:
             - {pkg: github.com/vanzik/vanzik, desc: the engine imports no other part}
             - {pkg: net/http, desc: the engine has no network}

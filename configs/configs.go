@@ -1,4 +1,5 @@
-// Package configs holds the starter policy and each agent's block.
+// Package configs holds the starter policy, each agent's block, and the packs
+// of rules that the blocks use. It is only data.
 package configs
 
 import (
@@ -8,6 +9,9 @@ import (
 
 //go:embed *.yaml
 var files embed.FS
+
+//go:embed packs/*.yaml
+var packs embed.FS
 
 const starter = "starter"
 
@@ -40,4 +44,20 @@ func Agents() []string {
 		}
 	}
 	return ids
+}
+
+// Pack returns the text of a pack.
+func Pack(name string) ([]byte, bool) {
+	data, err := packs.ReadFile("packs/" + name + ".yaml")
+	return data, err == nil
+}
+
+// Packs returns the names of the packs, sorted.
+func Packs() []string {
+	entries, _ := packs.ReadDir("packs") // It is embedded.
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
 }

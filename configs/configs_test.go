@@ -1,32 +1,51 @@
-package configs
+package configs_test
 
 import (
 	"bytes"
 	"testing"
 
+	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine"
 )
 
-func TestBlocksAreTheSame(t *testing.T) {
-	// The first three lines are "agents:", a comment and the agent's id.
-	rules := func(block []byte) []byte { return bytes.SplitN(block, []byte("\n"), 4)[3] }
-	model, _ := Block("claude-code")
-	if !bytes.HasSuffix(Starter(), model) {
+func TestBlocksAreShortAndUseThePacks(t *testing.T) {
+	model, _ := configs.Block(configs.StarterAgent)
+	if !bytes.HasSuffix(configs.Starter(), model) {
 		t.Error("starter.yaml does not end with claude-code.yaml")
 	}
-	for _, id := range Agents() {
-		block, _ := Block(id)
-		if !bytes.Equal(rules(block), rules(model)) {
-			t.Errorf("%s.yaml has other rules than claude-code.yaml", id)
+	lines := bytes.Count(configs.Starter(), []byte("\n"))
+	for _, id := range configs.Agents() {
+		block, _ := configs.Block(id)
+		lines += bytes.Count(block, []byte("\n"))
+		p, err := engine.Load(id, block)
+		if err != nil || !p.HasAgent(id) {
+			t.Fatalf("%s.yaml is not a block for that agent: %v", id, err)
 		}
-		if p, err := engine.Load(id, block); err != nil || !p.HasAgent(id) {
-			t.Errorf("%s.yaml is not a block for that agent: %v", id, err)
+		for command, want := range map[string]engine.Verdict{
+			"make": engine.Allow, "git push -f": engine.RequireApproval, "echo > .codex/hooks.json": engine.RequireApproval,
+		} {
+			if got := p.Decide(engine.Request{Scope: engine.ScopeShell, AgentID: id, Command: command}, engine.Env{}); got.Decision != want {
+				t.Errorf("%s: %s: got %s, want %s", id, command, got.MatchedRule, want)
+			}
+		}
+	}
+	if lines >= 200 {
+		t.Errorf("with every block, the policy has %d lines", lines)
+	}
+}
+
+func TestPacksLoad(t *testing.T) {
+	for _, pack := range engine.Packs() {
+		for _, r := range pack.Rules {
+			if r.Verdict != engine.Allow && r.Message == "" {
+				t.Errorf("%s:%d: %s has no message", r.File, r.Line, r.ID)
+			}
 		}
 	}
 }
 
 func TestEveryRefusalHasAMessage(t *testing.T) {
-	p, err := engine.Load("starter.yaml", Starter())
+	p, err := engine.Load("starter.yaml", configs.Starter())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +58,7 @@ func TestEveryRefusalHasAMessage(t *testing.T) {
 
 func TestUnknownBlock(t *testing.T) {
 	for _, id := range []string{"", "starter", "nobody", "../configs/codex"} {
-		if _, ok := Block(id); ok {
+		if _, ok := configs.Block(id); ok {
 			t.Errorf("there is a block for %q", id)
 		}
 	}

@@ -16,9 +16,9 @@ import (
 
 // The keys of each part of a policy. A test holds schema.json to them.
 var (
-	policyKeys       = []string{"version", "name", "description", "rules", "agents", "notifications", "tool_scope_map"}
+	policyKeys       = []string{"version", "name", "description", "rules", "all_agents", "agents", "notifications", "tool_scope_map"}
 	scopeKeys        = []string{"scope", "description", "deny", "require_approval", "allow", "rate_limit", "limits"}
-	agentKeys        = []string{"description", "override_mode", "override"}
+	agentKeys        = []string{"description", "packs", "protect", "override_mode", "override"}
 	rateKeys         = []string{"max_requests", "window"}
 	costKeys         = []string{"max_per_action", "max_per_session", "alert_threshold"}
 	notificationKeys = []string{"approval_required", "on_deny", "desktop"}
@@ -30,7 +30,7 @@ var (
 // Load reads a policy; name is its file's name, for messages. Loading is
 // strict: each unknown key, and each rule that can never match, is an [*Error].
 func Load(name string, data []byte) (*Policy, error) {
-	l := &loader{strictyaml.Reader{File: name, Kind: "policy"}}
+	l := newLoader(name, LayerPolicy)
 	root, err := l.Document(data)
 	if err != nil {
 		return nil, err
@@ -47,13 +47,12 @@ func Load(name string, data []byte) (*Policy, error) {
 		Description: l.Text(f["description"], "description"),
 		File:        name,
 		base:        l.ruleSets(f["rules"], "rules"),
-		agents:      map[string]ruleSets{},
+		blocks:      map[string]*block{},
+		user:        l.userRules(f["all_agents"]),
 	}
 	if n := f["agents"]; n != nil {
 		l.Entries(n, "agents", func(key, value *yaml.Node) {
-			block := l.Fields(value, "an agent's block", agentKeys)
-			mode := l.Choice(block["override_mode"], "override_mode", []string{"merge", "replace"})
-			p.agents[l.Word(key, "an agent's id")] = overlay(p.base, l.ruleSets(block["override"], "override"), mode == "replace")
+			p.blocks[l.Word(key, "an agent's id")] = l.block(value)
 		})
 	}
 	if n := f["notifications"]; n != nil {
@@ -69,6 +68,7 @@ func Load(name string, data []byte) (*Policy, error) {
 	if l.Faults() > 0 {
 		return nil, l.Err()
 	}
+	p.fold()
 	return p, nil
 }
 

@@ -33,14 +33,21 @@ func matchersOf(scope string) []string {
 
 func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 	list := strings.ToLower(string(verdict))
+	keys := ruleKeys
+	if l.layer == LayerPack {
+		keys = append(slices.Clip(keys), "guards")
+	}
 	var rules []*rule
 	for _, item := range l.List(n, list) {
 		faults := l.Faults()
-		f := l.Fields(item, "a rule", ruleKeys)
+		f := l.Fields(item, "a rule", keys)
 		r := &rule{
 			matcher: l.matcher(f, scope, verdict != Allow),
 			verdict: verdict,
 			message: strings.TrimSpace(l.Text(f["message"], "message")),
+			guards:  l.Choice(f["guards"], "guards", []string{guardsVanzik, guardsKeys}),
+			layer:   l.layer,
+			file:    l.File,
 			line:    item.Line,
 			prefix:  list + ":" + scope + ":",
 			named:   f["id"] != nil,
@@ -111,12 +118,7 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 		m.flags = append(m.flags, names)
 	}
 	for _, n := range l.OneOrMore(f["paths"], "paths") {
-		text := l.Word(n, "a path")
-		patterns, err := compilePaths(text, wide)
-		if err != nil {
-			l.Fail(n, err.Error(), "path %q can never match", text)
-		}
-		m.paths = append(m.paths, patterns...)
+		m.paths = append(m.paths, l.paths(n, wide)...)
 	}
 	for _, n := range l.OneOrMore(f["domain"], "domain") {
 		text := l.Word(n, "domain")
@@ -127,6 +129,19 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 		m.domains = append(m.domains, pattern)
 	}
 	return m
+}
+
+// paths reads one item of a list of paths.
+func (l *loader) paths(n *yaml.Node, wide bool) []pathPattern {
+	text := l.Word(n, "a path")
+	if text == agentSettings {
+		return builtInSettings()
+	}
+	patterns, err := compilePaths(text, wide)
+	if err != nil {
+		l.Fail(n, err.Error(), "path %q can never match", text)
+	}
+	return patterns
 }
 
 // alternatives splits "a|b".

@@ -19,9 +19,13 @@ type Policy struct {
 	File          string // the name given to Load
 	Notifications Notifications
 
-	base   ruleSets
-	agents map[string]ruleSets // with the base rules folded in
+	base   ruleSets // as written
+	blocks map[string]*block
+	user   userRules
 	tools  []toolScope
+	// inForce has each agent's rules with all layers folded in, and under ""
+	// those of agents without a block. Each is worked out on first use.
+	inForce map[string]func() ruleSets
 }
 
 // ruleSets holds the rules of each scope.
@@ -70,13 +74,12 @@ type toolScope struct{ pattern, scope string }
 // rulesFor returns the rules that judge req: its agent's block, else the block
 // that it borrows, else the base rules.
 func (p *Policy) rulesFor(req *Request) ruleSets {
-	if sets, ok := p.agents[req.AgentID]; ok {
-		return sets
+	for _, id := range [...]string{req.AgentID, req.Meta[MetaRulesOf]} {
+		if p.HasAgent(id) {
+			return p.inForce[id]()
+		}
 	}
-	if sets, ok := p.agents[req.Meta[MetaRulesOf]]; ok {
-		return sets
-	}
-	return p.base
+	return p.inForce[""]()
 }
 
 // RateLimit returns the limit for the request's agent and scope, if there is
@@ -108,11 +111,11 @@ func (p *Policy) ToolScope(tool string) (string, bool) {
 }
 
 // Agents returns the ids that have a block, sorted.
-func (p *Policy) Agents() []string { return slices.Sorted(maps.Keys(p.agents)) }
+func (p *Policy) Agents() []string { return slices.Sorted(maps.Keys(p.blocks)) }
 
 // HasAgent reports whether the agent has a block.
 func (p *Policy) HasAgent(id string) bool {
-	_, ok := p.agents[id]
+	_, ok := p.blocks[id]
 	return ok
 }
 
@@ -124,43 +127,27 @@ type RuleInfo struct {
 	Matches string  `json:"matches"` // all of its matchers, in one line
 	Message string  `json:"message,omitempty"`
 	Line    int     `json:"line"`
+	Layer   string  `json:"layer,omitempty"`
+	File    string  `json:"file,omitempty"`
+}
+
+func (r *rule) info(scope string) RuleInfo {
+	return RuleInfo{r.id, scope, r.verdict, r.describe(), r.message, r.line, r.layer, r.file}
 }
 
 // Rules lists the rules that judge an agent, by scope and then in the order in
 // which they are tried. For an agent with no block these are the base rules.
 func (p *Policy) Rules(agentID string) []RuleInfo {
-	sets := p.rulesFor(&Request{AgentID: agentID})
+	return p.rulesFor(&Request{AgentID: agentID}).infos()
+}
+
+func (sets ruleSets) infos() []RuleInfo {
 	var infos []RuleInfo
 	for _, scope := range slices.Sorted(maps.Keys(sets)) {
 		set := sets[scope]
 		for _, r := range slices.Concat(set.deny, set.approve, set.allow) {
-			infos = append(infos, RuleInfo{r.id, scope, r.verdict, r.describe(), r.message, r.line})
+			infos = append(infos, r.info(scope))
 		}
 	}
 	return infos
-}
-
-// overlay returns base with an agent's block applied, scope by scope.
-func overlay(base, block ruleSets, replace bool) ruleSets {
-	sets := ruleSets{}
-	maps.Copy(sets, base)
-	for scope, own := range block {
-		sets[scope] = own
-		inherited := base[scope]
-		if replace || inherited == nil {
-			continue
-		}
-		own.deny = slices.Concat(inherited.deny, own.deny)
-		own.approve = slices.Concat(inherited.approve, own.approve)
-		if !own.hasAllow {
-			own.allow, own.hasAllow = inherited.allow, inherited.hasAllow
-		}
-		if own.rate == nil {
-			own.rate = inherited.rate
-		}
-		if own.cost == nil {
-			own.cost = inherited.cost
-		}
-	}
-	return sets
 }

@@ -19,7 +19,10 @@ type rule struct {
 	prefix  string // of id: the list and the scope
 	named   bool   // id ends in the author's own name for the rule
 	message string
-	line    int
+	guards  string // guardsVanzik, guardsKeys or ""
+
+	layer, file string
+	line        int
 }
 
 // condition holds when the agent was earlier allowed something like pattern.

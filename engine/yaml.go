@@ -18,4 +18,11 @@ func SyntaxError(file string, data []byte, err error) *Error {
 func Suggest(name string, known []string) string { return strictyaml.Suggest(name, known) }
 
 // loader reads one policy.
-type loader struct{ strictyaml.Reader }
+type loader struct {
+	strictyaml.Reader
+	layer string // of the rules that are being read
+}
+
+func newLoader(file, layer string) *loader {
+	return &loader{strictyaml.Reader{File: file, Kind: "policy"}, layer}
+}

@@ -35,7 +35,9 @@ func StarterDiff(name string, policy []byte) (string, error) {
 	}
 	for _, id := range p.Agents() {
 		if block := member(member(starter.Content[0], "agents"), id); block != nil {
-			addKey(member(member(own.Content[0], "agents"), id), block, "override")
+			ownBlock := member(member(own.Content[0], "agents"), id)
+			addKey(ownBlock, block, "packs")
+			addKey(ownBlock, block, "protect")
 		}
 	}
 	after, err := encode(&own)

@@ -22,6 +22,9 @@ const StarterName = "built-in policy"
 // Load returns the user's policy. Before there is one, it returns what setup
 // would leave with every agent connected: the starter policy with all blocks.
 func Load(dir state.Dir) (*engine.Policy, error) {
+	if dir == "" {
+		return engine.Load(StarterName, starterWith(configs.Agents()))
+	}
 	p, err := LoadFile(dir.Policy())
 	if !errors.Is(err, fs.ErrNotExist) {
 		return p, err
@@ -30,6 +33,26 @@ func Load(dir state.Dir) (*engine.Policy, error) {
 		return nil, hint.Wrap(err, "the policy is a link that leads nowhere")
 	}
 	return engine.Load(StarterName, starterWith(configs.Agents()))
+}
+
+// ForAgents is [Load], and also returns the first of some agents that has a
+// block in the policy, or "" if the base rules judge them all.
+func ForAgents(dir state.Dir, agentIDs []string) (*engine.Policy, string, error) {
+	p, err := Load(dir)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, id := range agentIDs {
+		if p.HasAgent(id) {
+			return p, id, nil
+		}
+	}
+	return p, "", nil
+}
+
+// Part is [ForAgents].
+func Part(dir state.Dir, agentIDs []string, _ ...string) (*engine.Policy, string, error) {
+	return ForAgents(dir, agentIDs)
 }
 
 // LoadFile reads the policy in a file.

@@ -48,7 +48,7 @@ func loadRules(o Options, in *repo.Repo, log trace.Log) (*rules, error) {
 	known := registry.IDs()
 	surrounding, _ := surroundingAgent(o.Getenv)
 	ids := slices.DeleteFunc([]string{surrounding, o.Getenv(EnvAgent)}, func(id string) bool { return !slices.Contains(known, id) })
-	policy, id, err := policyfile.FileRules(o.State, append(ids, known...))
+	policy, id, err := policyfile.ForAgents(o.State, append(ids, known...))
 	return &rules{
 		policy: policy, agentID: id, home: o.Home, root: in.Root, store: log.Store(),
 		moved: engine.Moved{Path: string(o.State), Usual: "~/.vanzik"},

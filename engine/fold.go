@@ -1,0 +1,230 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// The layers that a rule may come from.
+const (
+	LayerPack    = "pack"    // built into the program
+	LayerPolicy  = "policy"  // the base rules, or an agent's block
+	LayerUser    = "user"    // all_agents
+	LayerProject = "project" // the project's .vanzik.yaml
+	LayerTeam    = "team"    // the team's policy
+)
+
+// everyAgent is the id of the block whose denials and holds apply to all agents.
+const everyAgent = "*"
+
+// block is an agent's entry under "agents".
+type block struct {
+	packs   []string
+	protect []pathPattern
+	replace bool
+	own     ruleSets
+	line    int
+}
+
+// userRules is the section all_agents.
+type userRules struct {
+	sets     ruleSets
+	switches map[string]bool // by "pack" or "pack/rule"
+}
+
+// fold prepares the rules in force for each agent.
+func (p *Policy) fold() {
+	if all := p.blocks[everyAgent]; all != nil {
+		delete(p.blocks, everyAgent)
+		p.user.sets = p.user.sets.with(all.own)
+	}
+	p.inForce = map[string]func() ruleSets{"": sync.OnceValue(func() ruleSets { return p.foldBlock(&block{}) })}
+	for id, b := range p.blocks {
+		p.inForce[id] = sync.OnceValue(func() ruleSets { return p.foldBlock(b) })
+	}
+}
+
+// foldBlock returns all rules that judge an agent. Of two with the same verdict
+// the earlier names the decision, so the user's come first and the packs' last.
+func (p *Policy) foldBlock(b *block) ruleSets {
+	packs := p.packsFor(b)
+	sets := maps.Clone(p.base)
+	for _, pk := range packs {
+		if b.uses(pk) {
+			sets.open(pk.sets, b.replace)
+		}
+	}
+	for scope, own := range b.own {
+		inherited := sets[scope]
+		// A scope that a pack has opened has lost its base rules already.
+		if b.replace && inherited == p.base[scope] {
+			inherited = nil
+		}
+		// A block from before there were packs holds a copy of the core pack.
+		own = own.only(func(r *rule) bool { return !p.user.switchedOff(r) })
+		sets[scope] = own.over(inherited)
+	}
+	for _, pk := range packs {
+		chosen := ruleSets{}
+		for scope, set := range pk.sets {
+			chosen[scope] = set.only(func(r *rule) bool { return p.user.wants(pk, r, b.uses(pk)) })
+		}
+		sets = sets.with(chosen)
+	}
+	return sets.with(p.protected()).after(p.user.sets)
+}
+
+// packsFor returns the packs that may have a rule for a block.
+func (p *Policy) packsFor(b *block) []*pack {
+	if b.packs == nil && len(p.user.switches) == 0 {
+		return nil
+	}
+	return packsNamed(packNames())
+}
+
+func (b *block) uses(pk *pack) bool {
+	return slices.Contains(b.packs, pk.Name) || pk.Default == PackOn && slices.Contains(b.packs, defaultPacks)
+}
+
+// wants reports whether a pack's rule is in force, given whether the agent's block uses the pack.
+func (u *userRules) wants(pk *pack, r *rule, used bool) bool {
+	if pk.Default == PackAlways || used && r.guards == guardsVanzik {
+		return true
+	}
+	for _, key := range [...]string{pk.Name + "/" + r.name(), pk.Name} {
+		if on, switched := u.switches[key]; switched {
+			return on
+		}
+	}
+	return used
+}
+
+// switchedOff reports whether r is a copy of a rule of the core pack that is switched off.
+func (u *userRules) switchedOff(r *rule) bool {
+	if len(u.switches) == 0 {
+		return false
+	}
+	core := packNamed(corePack)
+	original := core.sets.refusal(r.id)
+	return original != nil && !u.wants(core, original, true)
+}
+
+// protected returns a hold for the files that only this policy's blocks protect.
+func (p *Policy) protected() ruleSets {
+	const prefix = "require_approval:filesystem:"
+	set := &ruleSet{}
+	for _, id := range p.Agents() {
+		b := p.blocks[id]
+		paths := slices.DeleteFunc(slices.Clone(b.protect), func(own pathPattern) bool {
+			return slices.ContainsFunc(builtInSettings(), func(known pathPattern) bool { return known.text == own.text })
+		})
+		if len(paths) > 0 {
+			set.approve = append(set.approve, &rule{
+				matcher: matcher{wide: true, action: ActionWrite, paths: paths},
+				verdict: RequireApproval, id: prefix + "hook-settings", prefix: prefix, named: true,
+				message: "These settings can switch an agent's hooks off", guards: guardsVanzik,
+				layer: LayerPolicy, file: p.File, line: b.line,
+			})
+		}
+	}
+	return ruleSets{ScopeFilesystem: set}
+}
+
+// open gives each scope in which a pack has an allow list that list, in place of
+// the starter's sandbox. The user's own denials and holds stay, unless replace is set.
+func (sets ruleSets) open(pack ruleSets, replace bool) {
+	for scope, offered := range pack {
+		if !offered.hasAllow {
+			continue
+		}
+		opened := &ruleSet{}
+		if base := sets[scope]; base != nil && !replace {
+			opened = base.only(func(r *rule) bool { return !isStarters(r) })
+		}
+		opened.allow, opened.hasAllow, opened.rate = offered.allow, true, nil
+		sets[scope] = opened
+	}
+}
+
+// over returns own merged with the set that it inherits from, which may be nil.
+func (set *ruleSet) over(inherited *ruleSet) *ruleSet {
+	if inherited == nil {
+		return set
+	}
+	merged := inherited.joined(inherited, set)
+	if set.hasAllow {
+		merged.allow, merged.hasAllow = set.allow, true
+	}
+	if set.rate != nil {
+		merged.rate = set.rate
+	}
+	if set.cost != nil {
+		merged.cost = set.cost
+	}
+	return merged
+}
+
+// with returns sets, with the denials and holds of more after its own.
+func (sets ruleSets) with(more ruleSets) ruleSets { return sets.adding(more, false) }
+
+// after returns sets, with the denials and holds of more before its own.
+func (sets ruleSets) after(more ruleSets) ruleSets { return sets.adding(more, true) }
+
+func (sets ruleSets) adding(more ruleSets, first bool) ruleSets {
+	all := make(ruleSets, len(sets)+len(more))
+	maps.Copy(all, sets)
+	for scope, added := range more {
+		if len(added.refusals()) == 0 {
+			continue
+		}
+		own := all[scope]
+		if own == nil {
+			own = &ruleSet{}
+		}
+		if first {
+			all[scope] = own.joined(added, own)
+		} else {
+			all[scope] = own.joined(own, added)
+		}
+	}
+	return all
+}
+
+// joined returns a copy of set whose denials and holds are those of a, then those of b.
+func (set *ruleSet) joined(a, b *ruleSet) *ruleSet {
+	both := *set
+	both.deny = slices.Concat(a.deny, b.deny)
+	both.approve = slices.Concat(a.approve, b.approve)
+	return &both
+}
+
+// only returns a copy of set without the denials and holds that keep rejects.
+func (set *ruleSet) only(keep func(*rule) bool) *ruleSet {
+	drop := func(r *rule) bool { return !keep(r) }
+	kept := *set
+	kept.deny = slices.DeleteFunc(slices.Clone(set.deny), drop)
+	kept.approve = slices.DeleteFunc(slices.Clone(set.approve), drop)
+	return &kept
+}
+
+// refusals returns the denials, then the holds.
+func (set *ruleSet) refusals() []*rule { return slices.Concat(set.deny, set.approve) }
+
+func (sets ruleSets) refusals() []*rule {
+	var all []*rule
+	for _, scope := range slices.Sorted(maps.Keys(sets)) {
+		all = append(all, sets[scope].refusals()...)
+	}
+	return all
+}
+
+// refusal returns the denial or hold with an id, or nil.
+func (sets ruleSets) refusal(id string) *rule {
+	for _, r := range sets.refusals() {
+		if r.id == id {
+			return r
+		}
+	}
+	return nil
+}
