@@ -11,6 +11,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/enforce/relay"
 	"github.com/vanzik/vanzik/internal/local/machine"
@@ -84,7 +85,7 @@ file is changed. If the confinement would not be in force, the agent is not star
 				return usagef("%q is not %s; if it is one of them by another name, add --agent", args[0], strings.Join(programs, " or "))
 			}
 			host := machine.Host(a.getenv)
-			run.Site = posture.OnDisk(host, machine.ProjectDir(host.Dir, host.Home))
+			run.Site = posture.OnDisk(host, repo.Project(host.Dir, host.Home))
 			status, err := run.Do(cmd.Context())
 			if err != nil {
 				return err

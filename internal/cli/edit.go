@@ -12,10 +12,12 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/machine"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
+	"github.com/vanzik/vanzik/server/mask/token"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -56,7 +58,7 @@ func (a *app) session(f editFlags) (*install.Session, agents.Scope, error) {
 		}
 	}
 	host := machine.Host(a.getenv)
-	host.Dir = machine.ProjectDir(host.Dir, host.Home)
+	host.Dir = repo.Project(host.Dir, host.Home)
 	if f.root != "" {
 		if scope != "" && scope != agents.Managed {
 			return nil, "", usagef("--root goes with --scope managed")
@@ -181,14 +183,16 @@ func planJSON(plan settingsedit.Plan, dryRun bool) any {
 			action = "create"
 		}
 		if c.Changed() {
-			changes = append(changes, change{c.File.Path, action, c.Diff()})
+			changes = append(changes, change{c.File.Path, action, token.Hide(c.Diff())})
 		}
 	}
 	return map[string]any{"dry_run": dryRun, "changes": changes}
 }
 
-// printDiff prints exact bytes into a pipe, so that patch can use them, and inert text on a terminal.
+// printDiff prints exact bytes into a pipe, so that patch can use them, and inert text
+// on a terminal. A secret on a nearby line is hidden in both.
 func (a *app) printDiff(diff string) {
+	diff = token.Hide(diff)
 	if !term.IsTerminal(a.stdout) {
 		fmt.Fprint(a.stdout, diff)
 		return

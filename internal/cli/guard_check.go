@@ -116,7 +116,7 @@ func checkedFiles(paths []string) (guard.Project, protocol.Request, error) {
 		if err != nil {
 			return project, req, err
 		}
-		if dir := guard.Resolve(path); i == 0 {
+		if dir := repo.RealPath(path); i == 0 {
 			if !info.IsDir() {
 				dir = filepath.Dir(dir)
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/base/hint"
-	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/settings/verify"
 )
 
@@ -48,7 +48,7 @@ repository around the working directory.`,
 				return err
 			} else {
 				home, _ := os.UserHomeDir()
-				options.Dir = machine.ProjectDir(dir, home)
+				options.Dir = repo.Project(dir, home)
 			}
 			report, err := verify.Run(cmd.Context(), options)
 			if err != nil {

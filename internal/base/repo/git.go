@@ -13,12 +13,19 @@ import (
 
 // git prepares a git command. Git also reads jj's commits, which are git's.
 func (r *Repo) git(ctx context.Context, args ...string) *exec.Cmd {
-	options := []string{"--no-pager", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"}
+	options := []string{"--literal-pathspecs"}
 	if r.gitDir == "" {
 		options = append(options, "--git-dir="+r.jjStore, "--work-tree="+r.Root)
 	}
+	return Git(ctx, r.Root, append(options, args...)...)
+}
+
+// Git prepares a git command for the repository around dir. It is the only way
+// in which Vanzik starts git: with no pager, optional lock or file monitor.
+func Git(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	options := []string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Dir = r.Root
+	cmd.Dir = dir
 	// These would point git at another repository.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

@@ -29,6 +29,8 @@ type Repo struct {
 }
 
 // Find returns the repository that holds dir, or else dir as a plain folder.
+// Unlike [Top], it takes a home folder that is kept in git. A Mercurial
+// repository is read as a plain folder.
 func Find(dir string) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -41,7 +43,10 @@ func Find(dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	for root := dir; ; root = filepath.Dir(root) {
-		if r := at(root); r.Versioned() {
+		// Git itself looks further up when a .git is empty or broken.
+		r := at(root)
+		broken := !r.Versioned() && exists(filepath.Join(root, ".git"))
+		if isTop(root) && !broken {
 			return r, nil
 		}
 		if root == filepath.Dir(root) {
@@ -109,14 +114,7 @@ func (r *Repo) Name(path string) (string, error) {
 }
 
 // Resolve is like [Repo.Name], but follows symbolic links as far as the path exists.
-func (r *Repo) Resolve(path string) (string, error) {
-	for head, rest := path, ""; head != filepath.Dir(head); head, rest = filepath.Dir(head), filepath.Join(filepath.Base(head), rest) {
-		if resolved, err := filepath.EvalSymlinks(head); err == nil {
-			return r.Name(filepath.Join(resolved, rest))
-		}
-	}
-	return r.Name(path)
-}
+func (r *Repo) Resolve(path string) (string, error) { return r.Name(RealPath(path)) }
 
 func isMetadata(name string) bool {
 	return strings.EqualFold(name, ".git") || strings.EqualFold(name, ".jj")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os/exec"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
@@ -25,7 +24,7 @@ func ChangesBackTo(ctx context.Context, project Project, ref string) ([]protocol
 		return nil, hint.Wrap(err, "--base needs a branch or a commit that has been fetched")
 	}
 	// A shallow clone may not have the fork point; then the commit itself has to do.
-	if fork, err := exec.CommandContext(ctx, "git", "-C", r.Root, "merge-base", string(base), "HEAD").Output(); err == nil {
+	if fork, err := repo.Git(ctx, r.Root, "merge-base", string(base), "HEAD").Output(); err == nil {
 		base = repo.Commit(bytes.TrimSpace(fork))
 	}
 	names, err := r.Changed(ctx, base, repo.WorkingCopy)

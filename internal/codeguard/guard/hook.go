@@ -15,6 +15,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/enforce/relay"
@@ -145,7 +146,7 @@ func (d *draft) abs(path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.cwd, path)
 	}
-	return Resolve(path)
+	return repo.RealPath(path)
 }
 
 func (d *draft) set(c protocol.Change) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"time"
 
@@ -32,23 +31,4 @@ func Host(getenv func(string) string) agents.Host {
 			return string(out)
 		},
 	}
-}
-
-// ProjectDir returns the top of the repository that holds dir, or else dir. A
-// home folder that is kept in git is not a project, nor is one like /tmp that all users share.
-func ProjectDir(dir, home string) string {
-	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if info, err := os.Stat(at); err == nil && info.Mode()&os.ModeSticky != 0 {
-			break
-		}
-		if exists(filepath.Join(at, ".git")) || exists(filepath.Join(at, ".jj")) {
-			return at
-		}
-	}
-	return dir
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

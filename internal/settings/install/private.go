@@ -1,12 +1,13 @@
 package install
 
 import (
+	"context"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -54,9 +55,7 @@ func excludeFor(path string) (exclude, pattern string) {
 		dir, below = filepath.Dir(dir), filepath.Base(dir)+"/"+below
 	}
 	git := func(args ...string) (string, bool) {
-		cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-		cmd.Dir = dir
-		out, err := cmd.Output()
+		out, err := repo.Git(context.Background(), dir, args...).Output()
 		return strings.TrimRight(string(out), "\r\n"), err == nil
 	}
 	prefix, inRepository := git("rev-parse", "--show-prefix")

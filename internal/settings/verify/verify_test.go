@@ -14,6 +14,7 @@ import (
 
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/testkit"
+	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 func write(t testing.TB, path, text string) {
@@ -98,7 +99,7 @@ func TestSecrets(t *testing.T) {
 		{"url", "postgres://postgres:postgres@localhost:5432/app", false},
 		{"args", "@scope/task-runner-2000-with-a-long-name", false},
 	} {
-		if got := secretsIn(tt.name, tt.text); (len(got) > 0) != tt.secret {
+		if got := token.Find(tt.name, tt.text); (len(got) > 0) != tt.secret {
 			t.Errorf("%s=%s: got %q", tt.name, tt.text, got)
 		}
 	}

@@ -3,10 +3,12 @@ package rules
 import (
 	"embed"
 	"errors"
+	"regexp"
 
 	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
+	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 //go:embed builtin/*.yaml
@@ -25,6 +27,11 @@ func Load(project []byte) (*Set, error) {
 		}
 		if err := set.add(name, data, false); err != nil {
 			return nil, err
+		}
+	}
+	for _, kind := range token.Kinds() {
+		if pattern := kind.Certain(); pattern != "" {
+			set.Secrets = append(set.Secrets, Secret{set.rules["provider-token"], kind.Label, kind.Clues, regexp.MustCompile(pattern)})
 		}
 	}
 	if err := set.add(protocol.RulesFile, project, true); err != nil {

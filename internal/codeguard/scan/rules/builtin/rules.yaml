@@ -61,28 +61,13 @@ rules:
     severity: low
     fix: Switch the debugger on from the environment, in development only.
 
+# Tokens that have a provider's prefix are listed in server/mask/token.
 secrets:
   - rule: private-key
     label: a private key
     contains: [PRIVATE KEY]
     matches: '-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"''+,`]|\\[rn]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+/]{60,})'
-  - {rule: provider-token, label: an AWS access key, contains: [AKIA], matches: '\bAKIA([A-Z0-9]{16})\b'}
   - rule: provider-token
     label: an AWS secret key
     contains: [secret_access_key, SECRET_ACCESS_KEY, ecretAccessKey]
     matches: '(?i)secret_?access_?key["'']?\s*[:=]\s*["'']?([A-Za-z0-9/+]{40})(?:["''\s]|$)'
-  - {rule: provider-token, label: a GitHub token, contains: [ghp_, gho_, ghu_, ghs_, ghr_], matches: '\bgh[pousr]_([A-Za-z0-9]{36,})'}
-  - {rule: provider-token, label: a GitHub token, contains: [github_pat_], matches: '\bgithub_pat_(\w{60,})'}
-  - {rule: provider-token, label: a GitLab token, contains: [glpat-], matches: '\bglpat-([\w-]{20,})'}
-  - {rule: provider-token, label: a Slack token, contains: [xoxb-, xoxp-, xoxa-], matches: '\bxox[bpa]-[0-9]{8,}-([A-Za-z0-9-]{20,})'}
-  - {rule: provider-token, label: a Slack webhook, contains: [hooks.slack.com], matches: 'hooks\.slack\.com/services/T\w+/B\w+/([A-Za-z0-9]{24})'}
-  - {rule: provider-token, label: a Stripe key, contains: [k_live_], matches: '\b[sr]k_live_([A-Za-z0-9]{24,})'}
-  - {rule: provider-token, label: an Anthropic key, contains: [sk-ant-], matches: '\bsk-ant-[a-z]+\d\d-([\w-]{40,})'}
-  - {rule: provider-token, label: an OpenAI key, contains: [sk-proj-, sk-svcacct-, sk-admin-], matches: '\bsk-(?:proj|svcacct|admin)-([\w-]{40,})'}
-  - {rule: provider-token, label: an OpenAI key, contains: [T3BlbkFJ], matches: '\bsk-([A-Za-z0-9]{20})T3BlbkFJ'}
-  - {rule: provider-token, label: a Google API key, contains: [AIza], matches: '\bAIza([\w-]{35})\b'}
-  - {rule: provider-token, label: a Google client secret, contains: [GOCSPX-], matches: '\bGOCSPX-([\w-]{28})'}
-  - {rule: provider-token, label: a SendGrid key, contains: [SG.], matches: '\bSG\.[\w-]{22}\.([\w-]{43})'}
-  - {rule: provider-token, label: an npm token, contains: [npm_], matches: '\bnpm_([A-Za-z0-9]{36})\b'}
-  - {rule: provider-token, label: a PyPI token, contains: [pypi-AgE], matches: '\bpypi-AgE([\w-]{50,})'}
-  - {rule: provider-token, label: a Hugging Face token, contains: [hf_], matches: '\bhf_([A-Za-z]{34})\b'}

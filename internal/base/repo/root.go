@@ -1,0 +1,60 @@
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Project returns the project around an absolute dir: the top of its
+// repository, or else dir itself.
+func Project(dir, home string) string {
+	if top, ok := Top(dir, home); ok {
+		return top
+	}
+	return dir
+}
+
+// Top returns the top of the git, jj or Mercurial repository that holds an
+// absolute dir. A [Shared] folder is never one, even if it is kept in git.
+func Top(dir, home string) (string, bool) {
+	for ; !Shared(dir, home); dir = filepath.Dir(dir) {
+		if isTop(dir) {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+// Shared reports whether a folder holds more than one project's files: it is
+// the home folder, the top of a disk, or a place like /tmp that all users write to.
+func Shared(dir, home string) bool {
+	if dir == home || dir == filepath.Dir(dir) || dir == filepath.Clean(os.TempDir()) {
+		return true
+	}
+	info, err := os.Stat(dir)
+	return err == nil && info.Mode()&os.ModeSticky != 0
+}
+
+func isTop(dir string) bool {
+	return slices.ContainsFunc([]string{".git", ".jj", ".hg"}, func(name string) bool {
+		return exists(filepath.Join(dir, name))
+	})
+}
+
+// RealPath makes a path absolute, and follows its links as far as it exists.
+func RealPath(path string) string {
+	path, _ = filepath.Abs(path) // It fails only when the working directory is gone.
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
