@@ -14,15 +14,30 @@ const MaxBody = 1 << 20
 // Role is what a key may do.
 type Role string
 
-// The roles. Each may do all that the one before it may.
+// The roles.
 const (
-	// RoleHook checks, waits, withdraws its own requests and reports offline decisions.
+	// RoleHook checks, waits, withdraws its own requests and reports its own decisions.
+	// With a named key it also lists its own held calls and records.
 	RoleHook Role = "hook"
-	// RoleAdmin answers approvals, reads the audit log and manages keys, in one tenant.
+	// RoleMember belongs to a person who signed in: it reads and answers that person's own calls.
+	RoleMember Role = "member"
+	// RoleViewer reads a tenant's approvals, audit log, policy and fleet.
+	RoleViewer Role = "viewer"
+	// RoleApprover reads as RoleViewer does, and answers approvals.
+	RoleApprover Role = "approver"
+	// RoleAdmin does all of the above, prunes the log and manages keys, in one tenant.
 	RoleAdmin Role = "admin"
 	// RoleOperator belongs to the server's own admin key: it spans all tenants, and manages them.
 	RoleOperator Role = "operator"
 )
+
+// Identity is whom the server takes a caller for.
+type Identity struct {
+	TenantID string `json:"tenant_id"`
+	Role     Role   `json:"role"`
+	Key      string `json:"key,omitempty"`
+	Person   string `json:"person,omitempty"`
+}
 
 // Key describes a named key.
 type Key struct {
@@ -31,6 +46,10 @@ type Key struct {
 	Role      Role      `json:"role"`
 	CreatedAt time.Time `json:"created_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Person is whom the key belongs to, in lower case, and Host the laptop that it was made for.
+	Person string `json:"person,omitempty"`
+	Host   string `json:"host,omitempty"`
 	// Secret is the key itself. It is given once, when the key is made.
 	Secret string `json:"key,omitempty"`
 }
@@ -55,6 +74,8 @@ type Policy struct {
 	Source   string    `json:"source"`
 	Text     string    `json:"text"`
 	LoadedAt time.Time `json:"loaded_at"`
+	// Version is the [VersionOf] the whole text, also where Text leaves out secrets.
+	Version string `json:"version,omitempty"`
 	// Error says why a newer text is not in force.
 	Error string `json:"error,omitempty"`
 }

@@ -13,6 +13,7 @@ const (
 	KindApproval  = "approval"  // the end of an approval
 	KindGuard     = "guard"     // a finding of the code guard
 	KindRetention = "retention" // the removal of old records
+	KindAdmin     = "admin"     // a change to keys, tenants, policies or retention
 )
 
 // Record is one entry of the audit log.
@@ -37,6 +38,14 @@ type Record struct {
 	// Approval says who answered and when, in a record of KindApproval and in
 	// that of a call which an approval let through.
 	Approval *Resolution `json:"approval,omitempty"`
+	// Person is whom the key belongs to, or who signed in.
+	Person string `json:"person,omitempty"`
+	// PolicyVersion is the [VersionOf] the policy that decided.
+	PolicyVersion string `json:"policy_version,omitempty"`
+	// Trial is set when a policy on trial would have given another verdict.
+	Trial *TrialResult `json:"trial,omitempty"`
+	// Forwarded marks a laptop's record of a check that its team's server decided, and so has logged.
+	Forwarded bool `json:"forwarded,omitempty"`
 }
 
 // Recorder takes decisions that were made without the server. The HTTP client

@@ -22,6 +22,10 @@ const (
 type Filter struct {
 	AgentID, SessionID, Scope, Transport, Rule, Kind string
 	Decision                                         engine.Verdict
+	// Key and Person select by who made the request.
+	Key, Person string
+	// Trial selects the checks that this version, on trial, would have decided differently.
+	Trial string
 	// Family widens SessionID to that session's children, at any depth.
 	Family bool
 	// Search holds words that must all occur. If no record has the last
@@ -40,6 +44,7 @@ func (f *Filter) fields() (map[string]*string, map[string]*int64, map[string]*ti
 	return map[string]*string{
 			"agent_id": &f.AgentID, "session_id": &f.SessionID, "scope": &f.Scope, "transport": &f.Transport,
 			"rule": &f.Rule, "kind": &f.Kind, "decision": (*string)(&f.Decision), "q": &f.Search,
+			"key": &f.Key, "person": &f.Person, "trial": &f.Trial,
 		},
 		map[string]*int64{"after": &f.After, "before": &f.Before, "limit": &f.Limit, "offset": &f.Offset},
 		map[string]*time.Time{"since": &f.Since, "until": &f.Until}
@@ -102,8 +107,8 @@ func ParseFilter(query url.Values) (Filter, error) {
 		return f, errors.New("order must be asc or desc")
 	case f.Decision != "" && f.Decision.Severity() == 0:
 		return f, errors.New("decision must be ALLOW, DENY or REQUIRE_APPROVAL")
-	case !slices.Contains([]string{"", KindCheck, KindApproval, KindGuard, KindRetention}, f.Kind):
-		return f, errors.New("kind must be check, approval, guard or retention")
+	case !slices.Contains([]string{"", KindCheck, KindApproval, KindGuard, KindRetention, KindAdmin}, f.Kind):
+		return f, errors.New("kind must be check, approval, guard, retention or admin")
 	}
 	return f, nil
 }

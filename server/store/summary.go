@@ -85,9 +85,14 @@ func (sum summary) write(tx *Tx, indexed int64) error {
 // can be filtered on, and its words. So one index serves any mix of filters.
 func terms(r *api.Record) string {
 	req := &r.Request
+	var trial string
+	if r.Trial != nil {
+		trial = r.Trial.Version
+	}
 	all := fieldTerms(api.Filter{
 		AgentID: r.AgentID, SessionID: r.SessionID, Scope: req.Scope, Transport: r.Transport,
 		Rule: r.Result.MatchedRule, Kind: r.Kind, Decision: r.Result.Decision,
+		Key: r.Key, Person: r.Person, Trial: trial,
 	})
 	texts := []string{req.Command, req.Path, req.URL, req.Domain, req.Meta[engine.MetaCwd], req.Meta[engine.MetaTool], r.Key, r.Result.ApprovalID}
 	if r.Result.Decision != engine.Allow {
@@ -101,7 +106,9 @@ func terms(r *api.Record) string {
 // fieldTerms start with "_", which no word holds.
 func fieldTerms(f api.Filter) []string {
 	var all []string
-	for i, value := range [...]string{f.AgentID, f.SessionID, f.Scope, f.Transport, f.Rule, f.Kind, string(f.Decision)} {
+	// A term names its field by position, so new fields go last.
+	fields := [...]string{f.AgentID, f.SessionID, f.Scope, f.Transport, f.Rule, f.Kind, string(f.Decision), f.Key, strings.ToLower(f.Person), f.Trial}
+	for i, value := range fields {
 		if value != "" {
 			all = append(all, "_"+string(rune('a'+i))+digest(value))
 		}
