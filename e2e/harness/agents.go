@@ -30,6 +30,8 @@ type Agent struct {
 	Write func(path, content string) mockmodel.Call
 	MCP   func(server, tool string, arguments map[string]any) mockmodel.Call
 
+	// file is where the program lies in node_modules, if npm does not link it.
+	file   string
 	launch func(t testing.TB, run Run, modelURL string) (args, env []string)
 }
 

@@ -104,7 +104,7 @@ func (a *Agent) Start(t testing.TB, run Run) *Session {
 		url = run.Via(url)
 	}
 	args, env := a.launch(t, run, url)
-	argv := slices.Concat(run.Wrap, []string{Bin(t, a.Program)}, args)
+	argv := slices.Concat(run.Wrap, []string{a.path(t)}, args)
 
 	ctx, cancel := context.WithTimeout(t.Context(), timeLimit)
 	var stdout, stderr bytes.Buffer

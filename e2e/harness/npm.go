@@ -18,14 +18,33 @@ func NewHome(t testing.TB) *testkit.Home {
 	home := testkit.NewHome(t)
 	// Node's own folder may hold agents of the machine's user, so it stays off PATH.
 	bin := t.TempDir()
-	node, err := exec.LookPath("node")
-	testkit.Must(t, err)
-	testkit.Must(t, os.Symlink(node, filepath.Join(bin, "node")))
+	testkit.Must(t, os.Symlink(node(t), filepath.Join(bin, "node")))
 	for _, agent := range All() {
-		testkit.Must(t, os.Symlink(Bin(t, agent.Program), filepath.Join(bin, agent.Program)))
+		testkit.Must(t, os.Symlink(agent.path(t), filepath.Join(bin, agent.Program)))
 	}
 	home.Env = append(home.Env, "PATH="+filepath.Dir(home.Program)+":"+bin+":/usr/bin:/bin")
 	return home
+}
+
+// node returns the Node.js of package.json, since Qwen Code needs version 22.
+// On a system for which that has none, it returns the machine's.
+func node(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath(filepath.Join(npmDir(t), "node_modules", ".bin", "node"))
+	if err != nil {
+		path, err = exec.LookPath("node")
+	}
+	testkit.Must(t, err)
+	return path
+}
+
+// path returns the agent's program.
+func (a *Agent) path(t testing.TB) string {
+	t.Helper()
+	if a.file == "" {
+		return Bin(t, a.Program)
+	}
+	return filepath.Join(npmDir(t), "node_modules", a.file)
 }
 
 // Bin returns the path of a program of the packages in e2e/package.json, such

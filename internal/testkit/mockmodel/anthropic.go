@@ -19,7 +19,7 @@ func (messages) results(request gjson.Result) map[string]Result {
 	return found
 }
 
-func (messages) offersTools(request gjson.Result) bool { return request.Get("tools.0").Exists() }
+func (messages) tools(request gjson.Result) []string { return toolNames(request.Get("tools")) }
 
 func (messages) reply(id, model string, calls []numbered) (object, []event) {
 	usage := object{"input_tokens": 1, "output_tokens": 1}

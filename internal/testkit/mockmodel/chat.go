@@ -13,7 +13,7 @@ func (chat) results(request gjson.Result) map[string]Result {
 	return found
 }
 
-func (chat) offersTools(request gjson.Result) bool { return request.Get("tools.0").Exists() }
+func (chat) tools(request gjson.Result) []string { return toolNames(request.Get("tools")) }
 
 func (chat) reply(id, model string, calls []numbered) (object, []event) {
 	completion := func(kind, field string, message object, finish any) object {

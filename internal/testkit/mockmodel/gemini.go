@@ -20,8 +20,8 @@ func (gemini) results(request gjson.Result) map[string]Result {
 	return found
 }
 
-func (gemini) offersTools(request gjson.Result) bool {
-	return request.Get("tools.#.functionDeclarations|@flatten|0").Exists()
+func (gemini) tools(request gjson.Result) []string {
+	return toolNames(request.Get("tools.#.functionDeclarations|@flatten"))
 }
 
 func (gemini) reply(id, _ string, calls []numbered) (object, []event) {

@@ -8,6 +8,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -63,6 +64,7 @@ type Model struct {
 	asked    int
 	results  []Result
 	requests []Request
+	offered  []string
 	refused  []string
 }
 
@@ -79,8 +81,9 @@ func (c numbered) arguments() string { return encode(c.Input) }
 type dialect interface {
 	// results finds the tool results in a request, by call id.
 	results(request gjson.Result) map[string]Result
-	// offersTools is false for an agent's side requests, such as for a title.
-	offersTools(request gjson.Result) bool
+	// tools names the tools that a request offers. An agent's side requests, such
+	// as for a title, offer none.
+	tools(request gjson.Result) []string
 	// reply returns a whole answer, and the same as a stream of events. With no
 	// calls, the answer is [FinalText].
 	reply(id, model string, calls []numbered) (whole object, stream []event)
@@ -122,6 +125,13 @@ func (m *Model) Requests() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.requests)
+}
+
+// Offered returns the names of the tools that were offered so far, sorted.
+func (m *Model) Offered() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Compact(slices.Sorted(slices.Values(m.offered)))
 }
 
 // Refused returns the hosts that the model was asked to reach as a proxy.
@@ -187,7 +197,8 @@ func (m *Model) advance(api dialect, raw Request, request gjson.Result) (string,
 		}
 	}
 	start := m.asked
-	if api.offersTools(request) {
+	if tools := api.tools(request); len(tools) > 0 {
+		m.offered = append(m.offered, tools...)
 		for m.asked < len(m.script) && (m.asked == start || m.script[m.asked].Parallel) {
 			m.asked++
 		}
@@ -232,6 +243,21 @@ func textOf(content gjson.Result) string {
 		parts = append(parts, text.String())
 	}
 	return strings.Join(parts, "\n")
+}
+
+// toolNames returns the names in a list of tools. One that the provider runs
+// itself may have only a type, and a namespace stands for its members.
+func toolNames(list gjson.Result) []string {
+	var names []string
+	for _, tool := range list.Array() {
+		if members := tool.Get("tools"); members.IsArray() {
+			names = append(names, toolNames(members)...)
+			continue
+		}
+		kind := tool.Get("type").Str
+		names = append(names, cmp.Or(tool.Get("name").Str, tool.Get(kind+".name").Str, kind))
+	}
+	return names
 }
 
 func encode(v any) string {

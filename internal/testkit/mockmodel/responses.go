@@ -19,9 +19,9 @@ func (responses) results(request gjson.Result) map[string]Result {
 	return found
 }
 
-// offersTools also looks among the input items, where Codex lists the tools of some models.
-func (responses) offersTools(request gjson.Result) bool {
-	return request.Get("tools.0").Exists() || request.Get("input.#.tools|@flatten|0").Exists()
+// tools also looks among the input items, where Codex lists the tools of some models.
+func (responses) tools(request gjson.Result) []string {
+	return append(toolNames(request.Get("tools")), toolNames(request.Get("input.#.tools|@flatten"))...)
 }
 
 func (responses) reply(id, model string, calls []numbered) (object, []event) {
