@@ -12,9 +12,7 @@ import (
 
 func (p plugin) Survey(site agents.Site) agents.Survey {
 	s := &kit.Survey{Site: site, Agent: p}
-	s.Matches = func(event, matcher, tool string) bool {
-		return matcher == "" || matcher == "*" || kit.Regexp(event, "^(?:"+matcher+")$", tool)
-	}
+	s.Matches = matches
 	h := site.Host
 	h.Dir = site.Top
 	for _, scope := range []agents.Scope{agents.Managed, agents.User, agents.Project} {
