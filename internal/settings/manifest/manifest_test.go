@@ -85,3 +85,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAManifestOfRulesAloneNamesNoAgents(t *testing.T) {
+	m, err := Parse("m.yaml", []byte("version: 1\npolicy:\n  anything: [at, all]\n"))
+	if err != nil || len(m.Agents) != 0 {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}

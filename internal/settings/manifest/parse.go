@@ -83,6 +83,8 @@ func (p *parser) manifest(top *yaml.Node) {
 		"code_guard":   func(n *yaml.Node) { m.CodeGuard = p.flag(n) },
 		"read_outline": func(n *yaml.Node) { m.ReadOutline = p.flag(n) },
 		"hooks":        func(n *yaml.Node) { hooks = p.list(n) },
+		// The project's rules are for the policy's layers to read.
+		"policy": func(*yaml.Node) {},
 		"accept": func(n *yaml.Node) {
 			for _, item := range p.list(n) {
 				m.Accept = append(m.Accept, p.acceptance(item))
@@ -103,10 +105,10 @@ func (p *parser) manifest(top *yaml.Node) {
 	}
 }
 
-// requiredKeys lets a manifest that only accepts findings name no agents.
+// requiredKeys lets a manifest that only accepts findings, or holds rules, name no agents.
 func requiredKeys(top *yaml.Node) []string {
 	for pair := range slices.Chunk(top.Content, 2) {
-		if key := pair[0].Value; key != "accept" && key != "version" {
+		if key := pair[0].Value; key != "accept" && key != "policy" && key != "version" {
 			return []string{"agents"}
 		}
 	}
