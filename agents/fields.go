@@ -3,6 +3,7 @@ package agents
 import (
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 
@@ -121,6 +122,19 @@ func (f Fields) Raw(keys ...string) []byte {
 		return nil
 	}
 	return m.raw
+}
+
+// JSON returns the object itself, with its keys in order and any repeats.
+func (f Fields) JSON() string {
+	text := []byte{'{'}
+	for i, m := range f.members {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text, _ = jsontext.AppendQuote(text, m.key) // It mends a key that is not UTF-8.
+		text = append(append(text, ':'), m.raw...)
+	}
+	return string(append(text, '}'))
 }
 
 // Object returns an object, or one that a string holds as JSON. It is empty

@@ -32,6 +32,9 @@ const (
 	MetaRulesOf   = "rules_of"  // whose block applies when the agent has none
 	MetaDisk      = "disk"      // what Observe found on the caller's disk
 	MetaArguments = "arguments" // an MCP tool's arguments, as JSON
+	// MetaArgumentsCut is set when the arguments were too large to travel whole,
+	// so that long strings in them are cut short. It holds a hash of the whole.
+	MetaArgumentsCut = "arguments_cut"
 )
 
 // ShellPowerShell is the value of [MetaShell] for PowerShell commands.

@@ -33,9 +33,14 @@ func TestEveryRouteNeedsItsKey(t *testing.T) {
 			}
 			operation = strings.NewReplacer("{id}", "x", "{name}", "x").Replace(operation)
 			for _, line := range []string{operation, strings.Replace(operation, "/v1/", "/v1/t/local/", 1)} {
-				if local && strings.HasSuffix(line, "/check") {
+				switch {
+				case local && strings.HasSuffix(line, "/check"):
 					f.expect(http.StatusOK, "", line, shell("ls"))
-				} else {
+				case local && strings.HasSuffix(line, "/checks"):
+					f.expect(http.StatusOK, "", line, api.Call{Checks: []engine.Request{shell("ls")}})
+				case local && strings.HasSuffix(line, "/tool-scope"):
+					f.expect(http.StatusOK, "", line, nil)
+				default:
 					f.expect(http.StatusUnauthorized, "", line, nil)
 				}
 				f.expect(http.StatusUnauthorized, "wrong", line, nil)

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -30,40 +31,23 @@ type checking struct {
 	held api.Approval
 }
 
-// check decides a request, and returns once the decision is in the audit log.
-func (s *Server) check(ctx context.Context, caller Caller, req engine.Request) (engine.Decision, error) {
-	start := time.Now()
-	if err := validate(req); err != nil {
-		return engine.Decision{}, err
+// judge has the policy decide a request. It writes nothing.
+func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request, past *history) *checking {
+	c := &checking{s: s, caller: caller, policy: policy, req: req, seen: req, ruled: api.DenyTooLarge()}
+	if !api.TooLarge(req) {
+		c.seen = s.observe(req)
+		c.ruled = policy.Decide(c.seen, engine.Env{Prior: past.allowed})
 	}
-	c := checking{s: s, caller: caller, req: req, seen: s.observe(req)}
-	var err error
-	if c.policy, _, err = s.Policy(ctx, caller.Tenant); err != nil {
-		return engine.Decision{}, err
+	if past.err != nil && c.ruled.Decision != engine.Deny {
+		// A rule that denies after some earlier request could not be tried.
+		c.ruled.Decision, c.ruled.MatchedRule = engine.Deny, "deny:history:unreadable"
+		c.ruled.Reason = "A rule depends on earlier requests, and the audit log cannot be read"
 	}
-	// The slow parts, parsing and masking, happen before the tenant's lock is taken.
-	past := history{ctx: ctx, store: s.store, caller: caller, agent: req.AgentID}
-	c.ruled = c.policy.Decide(c.seen, engine.Env{Prior: past.allowed})
 	c.decision, c.record = c.ruled, newRecord(caller, c.seen, c.ruled)
 	if c.ruled.Decision == engine.RequireApproval && req.ApprovalID == "" {
 		c.held.Request, c.held.Result = redact(c.seen, c.ruled, maxHeldText)
 	}
-	err = past.err
-	if err == nil {
-		err = s.store.Write(caller.Tenant, func(tx *store.Tx) error {
-			if err := c.settle(tx); err != nil {
-				return err
-			}
-			c.record.DurationMS = float64(time.Since(start).Microseconds()) / 1000
-			tx.Append(c.record)
-			return nil
-		})
-	}
-	s.metrics.duration.Observe(time.Since(start).Seconds())
-	if err != nil {
-		return c.unaudited(err)
-	}
-	return c.decision, nil
+	return c
 }
 
 // Explain says what the policy makes of a request, short of limits and
@@ -105,20 +89,9 @@ func validate(req engine.Request) error {
 	return nil
 }
 
-// unaudited answers a check that could not be written. A caller may let a call
-// through when there is no verdict, so what the policy objects to is denied.
-func (c *checking) unaudited(err error) (engine.Decision, error) {
-	c.s.metrics.failures.Inc()
-	err = c.s.unavailable("cannot write the audit log", err)
-	if c.ruled.Decision == engine.Allow || c.req.ApprovalID != "" {
-		return engine.Decision{}, err
-	}
-	c.ruled.Decision, c.ruled.Reason = engine.Deny, fmt.Sprintf("%s (and Vanzik %v)", c.ruled.Reason, err)
-	return c.ruled, nil
-}
-
-// settle applies what depends on earlier checks: limits and approvals.
-func (c *checking) settle(tx *store.Tx) error {
+// settle applies what depends on earlier checks: limits and approvals. A call
+// that another of its checks denies asks nobody, and costs nothing.
+func (c *checking) settle(tx *store.Tx, callDenied bool) error {
 	// A request's ids are stored as the record has them, cut to size.
 	session, parent := c.record.SessionID, c.record.Request.ParentSessionID
 	if session != "" && parent != "" && session != parent {
@@ -126,7 +99,7 @@ func (c *checking) settle(tx *store.Tx) error {
 			return err
 		}
 	}
-	if err := c.limitRate(tx); err != nil {
+	if err := c.limitRate(tx); err != nil || callDenied {
 		return err
 	}
 	payer := cmp.Or(session, parent)
@@ -189,7 +162,7 @@ func (s *Server) approvalURL(tenant, id string) string {
 	return page + "#/approvals/" + id
 }
 
-// history answers a rule's require_prior from the audit log.
+// history answers a rule's require_prior from the audit log. The zero history cannot be read.
 type history struct {
 	ctx    context.Context
 	store  *store.Store
@@ -202,6 +175,10 @@ type history struct {
 const historyDepth = 5000
 
 func (h *history) allowed(window time.Duration, match func(engine.Request) bool) bool {
+	if h.store == nil {
+		h.err = errors.New("the database is away")
+		return false
+	}
 	agent := clip(h.agent, maxName)
 	filter := api.Filter{AgentID: agent, Kind: api.KindCheck, Decision: engine.Allow, Limit: api.DefaultLimit}
 	if window > 0 {

@@ -137,8 +137,13 @@ func (c *checking) allow(claim store.Claim, rule, format string) {
 // twin hashes what two hooks' checks of one call have in common. The hash is
 // keyed, since the request is unmasked.
 func (s *Server) twin(caller Caller, r engine.Request) string {
-	return s.store.Sum("twin", caller.Tenant, caller.Key, r.AgentID, r.SessionID,
-		r.Scope, r.Action, r.Command, r.Path, r.Domain, r.URL, fmt.Sprint(r.EstCost))
+	parts := []string{caller.Tenant, caller.Key, r.AgentID, r.SessionID, r.Scope, r.Action, r.Command, r.Path, r.Domain, r.URL, fmt.Sprint(r.EstCost)}
+	for _, name := range [...]string{engine.MetaArguments, engine.MetaArgumentsCut} {
+		if value := r.Meta[name]; value != "" {
+			parts = append(parts, name, value)
+		}
+	}
+	return s.store.Sum("twin", parts...)
 }
 
 // fingerprint hashes all of a request that stays the same when it is made again.

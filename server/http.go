@@ -65,7 +65,10 @@ func (s *Server) authorized(role api.Role, handle func(http.ResponseWriter, *htt
 		if err == nil {
 			err = handle(w, r, caller)
 		} else if role == keyless && !isRefusal(err) {
-			err = s.checkFromMemory(w, r, err)
+			var reply any
+			if reply, err = s.answerFromMemory(r, err); err == nil {
+				Reply(w, http.StatusOK, reply)
+			}
 		}
 		if err != nil {
 			s.Fail(w, err)
@@ -113,15 +116,17 @@ func Reply(w http.ResponseWriter, status int, v any) {
 }
 
 // ReadJSON decodes a request's body into v. An empty body leaves v alone.
-func ReadJSON(r *http.Request, v any) error {
+func ReadJSON(r *http.Request, v any) error { return readJSON(r, v, api.MaxBody) }
+
+func readJSON(r *http.Request, v any, limit int64) error {
 	tooLarge := func() error {
-		return refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", api.MaxBody)
+		return refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", limit)
 	}
-	if r.ContentLength > api.MaxBody {
+	if r.ContentLength > limit {
 		return tooLarge()
 	}
-	body, err := io.ReadAll(io.LimitReader(r.Body, api.MaxBody+1))
-	if len(body) > api.MaxBody {
+	body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+	if int64(len(body)) > limit {
 		return tooLarge()
 	}
 	if body = bytes.TrimPrefix(body, []byte("\uFEFF")); err == nil && len(body) > 0 {

@@ -30,6 +30,33 @@ paths:
         "404": *error
         "413": *error
         "503": *error
+  /checks:
+    post:
+      operationId: checkCall
+      summary: Decide and audit all the checks of one tool call
+      description: >
+        Every check is decided before any is audited. If one is denied, none raises an approval.
+        The body may be 32 MiB. It needs a key when /check does.
+      x-role: hook
+      security: [{key: []}, {}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [checks]
+              properties: {checks: {type: array, minItems: 1, maxItems: 20000, items: {$ref: "#/components/schemas/Request"}}}
+      responses:
+        "200":
+          description: A decision for each check, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [decisions]
+                properties: {decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}}
+        default: *error
   /status/{id}:
     get:
       operationId: status
@@ -67,6 +94,7 @@ paths:
       operationId: toolScope
       summary: Look a tool up in the policy's tool_scope_map
       x-role: hook
+      security: [{key: []}, {}]
       parameters: [{name: tool, in: query, schema: {type: string}}]
       responses:
         "200":

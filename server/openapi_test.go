@@ -16,7 +16,11 @@ func TestDocumentListsEveryRoute(t *testing.T) {
 	for _, r := range f.routes() {
 		want[r.method+" /v1/"+r.path] = r.role
 	}
-	want["POST /v1/check"] = api.RoleHook
+	for route, role := range want {
+		if role == keyless && route != "GET /health" {
+			want[route] = api.RoleHook
+		}
+	}
 	if got := conform.Operations(t, false); !maps.Equal(got, want) {
 		t.Errorf("documented: %v\nserved: %v", got, want)
 	}

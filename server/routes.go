@@ -25,10 +25,11 @@ type route struct {
 func (s *Server) routes() []route {
 	return []route{
 		{"POST", "check", keyless, s.postCheck},
+		{"POST", "checks", keyless, s.postChecks},
 		{"GET", "status/{id}", api.RoleHook, s.getStatus},
 		{"POST", "withdraw/{id}", api.RoleHook, s.postWithdraw},
 		{"POST", "records", api.RoleHook, s.postRecords},
-		{"GET", "tool-scope", api.RoleHook, s.getToolScope},
+		{"GET", "tool-scope", keyless, s.getToolScope},
 
 		{"GET", "approvals", api.RoleAdmin, s.getApprovals},
 		{"GET", "approvals/{id}", api.RoleAdmin, s.getApproval},
@@ -92,6 +93,15 @@ func (s *Server) postCheck(r *http.Request, caller Caller) (any, error) {
 	}
 	// A check that has arrived is answered even during shutdown.
 	return s.check(context.WithoutCancel(r.Context()), caller, req)
+}
+
+func (s *Server) postChecks(r *http.Request, caller Caller) (any, error) {
+	var body api.Call
+	if err := readJSON(r, &body, api.MaxCallBody); err != nil {
+		return nil, err
+	}
+	decisions, err := s.checkCall(context.WithoutCancel(r.Context()), caller, body.Checks)
+	return api.Decisions{Decisions: decisions}, err
 }
 
 func (s *Server) getStatus(r *http.Request, caller Caller) (any, error) {

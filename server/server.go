@@ -1,7 +1,7 @@
 // Package server decides checks, holds them for approval and audits them, over
 // HTTP or in the same process.
 //
-// To read it, start with check.go, the path of every verdict; hold.go,
+// To read it, start with call.go and check.go, the path of every verdict; hold.go,
 // answer.go and waiting.go take over when a call is held. routes.go lists the HTTP API.
 package server
 
@@ -54,7 +54,7 @@ type Server struct {
 	waiters waiters
 	metrics *metrics
 	mux     *http.ServeMux
-	// lastKnown outlives each change of known, for [Server.checkFromMemory].
+	// lastKnown outlives each change of known, for [Server.answerFromMemory].
 	lastKnown directory
 	// complained is the second in which a failure of the database was last logged.
 	complained atomic.Int64
@@ -133,7 +133,8 @@ func every(ctx context.Context, period time.Duration, fn func()) {
 	}
 }
 
-// InProcess is the server as a caller with the hook key sees it.
+// InProcess is the server as a caller with the hook key sees it. It is also an
+// [api.CallChecker] and an [api.ToolScoper].
 type InProcess interface {
 	api.Checker
 	api.Recorder
@@ -149,6 +150,19 @@ var localHook = Caller{Tenant: api.LocalTenant, Role: api.RoleHook}
 
 func (p inProcess) Check(ctx context.Context, req engine.Request) (engine.Decision, error) {
 	return p.s.check(ctx, localHook, req)
+}
+
+func (p inProcess) CheckCall(ctx context.Context, checks []engine.Request) ([]engine.Decision, error) {
+	return p.s.checkCall(ctx, localHook, checks)
+}
+
+func (p inProcess) ToolScope(ctx context.Context, tool string) (string, error) {
+	policy, _, err := p.s.Policy(ctx, api.LocalTenant)
+	if err != nil {
+		return "", err
+	}
+	scope, _ := policy.ToolScope(tool)
+	return scope, nil
 }
 
 func (p inProcess) Status(ctx context.Context, id string, wait time.Duration) (api.Status, error) {

@@ -28,7 +28,7 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 	case "beforeMCPExecution":
 		// Here "command" is the server's launch line, and not a shell call.
 		name := f.Required("tool_name")
-		use.Tool = "MCP:" + name
+		use.Tool, use.Input = "MCP:"+name, f.Object("tool_input")
 		return use, kit.MCP(mcpServer(f, h, roots), name)
 	case "preToolUse", "PreToolUse", "":
 		use.Tool, use.Input = f.Required("tool_name"), f.Object("tool_input")

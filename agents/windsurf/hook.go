@@ -23,7 +23,7 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 		use.Tool = "write_code"
 		return use, kit.Writes(kit.Replacement, "file_path")
 	case "pre_mcp_tool_use":
-		use.Tool = "mcp_tool_use"
+		use.Tool, use.Input = "mcp_tool_use", in.Object("mcp_tool_arguments")
 		return use, kit.MCP(in.String("mcp_server_name"), in.Required("mcp_tool_name"))
 	}
 	return use, kit.Tool{}

@@ -77,6 +77,8 @@ func Check(req engine.Request, d engine.Decision) (engine.Request, engine.Decisi
 	for name, v := range req.Meta {
 		switch name {
 		case engine.MetaTransport, engine.MetaTool, engine.MetaCwd, engine.MetaHome, engine.MetaCallID: // never secret
+		case engine.MetaArguments:
+			req.Meta[name] = m.arguments(v)
 		default:
 			if req.Meta[name] = m.text(v); v != "" && Text(name+"=x") != name+"=x" {
 				req.Meta[name] = Mark

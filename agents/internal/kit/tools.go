@@ -137,10 +137,14 @@ func Network(urls ...string) []engine.Request {
 // agent's settings name it.
 const UnknownServer = "unknown"
 
-// MCP is a server's tool.
+// MCP is a server's tool. Its check carries the arguments, if there are any.
 func MCP(server, tool string) Tool {
-	return Tool{Checks: func(Use) []engine.Request {
-		return []engine.Request{{Scope: engine.ScopeMCPTool, Command: cmp.Or(server, UnknownServer) + ":" + tool}}
+	return Tool{Checks: func(u Use) []engine.Request {
+		check := engine.Request{Scope: engine.ScopeMCPTool, Command: cmp.Or(server, UnknownServer) + ":" + tool}
+		if arguments := cmp.Or(u.Text, u.Input.JSON()); arguments != "{}" {
+			check.Meta = map[string]string{engine.MetaArguments: arguments}
+		}
+		return []engine.Request{check}
 	}}
 }
 

@@ -2,7 +2,9 @@
 package approvals
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -21,7 +23,7 @@ func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
 	left := max(a.ExpiresAt.Sub(now).Round(time.Second), 0)
 	fmt.Fprintf(&b, "%s  %s  %s  %s\n", p.Yellow(term.Line(a.ID)), p.Bold(term.Line(cmp.Or(req.AgentID, "(no agent id)"))),
 		term.Line(strings.TrimSpace(req.Scope+" "+req.Action)), p.Dim(left.String()+" left"))
-	for _, text := range []string{req.Command, req.Path, cmp.Or(req.URL, req.Domain)} {
+	for _, text := range []string{req.Command, req.Path, cmp.Or(req.URL, req.Domain), indented(req.Meta[engine.MetaArguments])} {
 		for line := range strings.Lines(text) {
 			fmt.Fprintf(&b, "  %s %s\n", p.Dim("│"), term.Line(strings.TrimSuffix(line, "\n")))
 		}
@@ -34,10 +36,22 @@ func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
 	if a.Result.Matched != req.Target() {
 		detail("matched", a.Result.Matched)
 	}
+	if req.Meta[engine.MetaArgumentsCut] != "" {
+		detail("note", "the arguments are too large to be shown whole")
+	}
 	detail("why", a.Result.Reason)
 	detail("rule", a.Result.MatchedRule)
 	detail("folder", req.Meta[engine.MetaCwd])
 	detail("key", a.Key)
 	_, err := fmt.Fprintln(out, b.String())
 	return err
+}
+
+// indented lays JSON out for reading. Other text comes back as it is.
+func indented(text string) string {
+	var out bytes.Buffer
+	if json.Indent(&out, []byte(text), "", "  ") != nil {
+		return text
+	}
+	return out.String()
 }

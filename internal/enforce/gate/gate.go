@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/vanzik/vanzik/server/api"
 )
 
-// CheckTimeout is how long a server may take over one check.
+// CheckTimeout is how long a server may take over the checks of one call.
 const CheckTimeout = 10 * time.Second
 
 // Call is one tool call, as the checks that it needs.
@@ -56,47 +57,53 @@ func Run(ctx context.Context, server api.Checker, call Call) (Result, error) {
 // error means that there is no verdict: it is never returned once a check was
 // denied or held, so that such a call cannot pass for lack of an answer.
 func Begin(ctx context.Context, server api.Checker, call Call) (Result, error) {
-	var held []Held
-	var denial string
-	var failure error
-	for _, req := range call.Checks {
-		req.Meta = maps.Collect(maps.All(req.Meta))
-		req.Meta[api.MetaWaits] = "true"
-		decision, err := check(ctx, server, req)
-		if err != nil {
-			failure = err
-			break
-		}
-		if decision.Decision == engine.RequireApproval {
-			held = append(held, Held{req, decision})
-		} else if decision.Decision == engine.Deny && denial == "" {
-			denial = Blocked(call.Tool, req, decision)
-		}
+	if len(call.Checks) > api.MaxCallChecks {
+		return denied("Vanzik blocked this %s call: it has more than %d parts, too many to be checked [rule deny:request:too_large]. Split it.",
+			call.Tool, api.MaxCallChecks), nil
 	}
-	if denial == "" && failure != nil && len(held) > 0 {
-		denial = fmt.Sprintf("Vanzik blocked this %s call: part of it needs approval, and the rest could not be checked (%v). Try again.", call.Tool, failure)
+	checks := slices.Clone(call.Checks)
+	for i := range checks {
+		checks[i].Meta = maps.Collect(maps.All(checks[i].Meta))
+		checks[i].Meta[api.MetaWaits] = "true"
+	}
+	shareArguments(checks)
+	decisions, failure := Decide(ctx, server, checks)
+
+	var held []Held
+	var result Result
+	answered := 0
+	for i, decision := range decisions {
+		switch {
+		case undecided(decision):
+			continue
+		case decision.Decision == engine.RequireApproval:
+			held = append(held, Held{checks[i], decision})
+		case decision.Decision == engine.Deny && result.Verdict == "":
+			result = denied("%s", Blocked(call.Tool, checks[i], decision))
+		}
+		answered++
 	}
 	switch {
-	case denial != "":
-		Withdraw(ctx, server, held)
-		return Result{Verdict: engine.Deny, Reason: denial}, nil
+	case result.Verdict == engine.Deny:
+	case failure != nil && len(held) > 0:
+		result = denied("Vanzik blocked this %s call: part of it needs approval, and the rest could not be checked (%v). Try again.", call.Tool, failure)
+	case errors.Is(failure, context.DeadlineExceeded) && answered > 0:
+		// The server works, so it is the call's size that used up the time.
+		result = denied("Vanzik blocked this %s call: only %d of its %d parts could be checked in time. Split it.", call.Tool, answered, len(checks))
 	case failure != nil:
 		return Result{}, failure
 	case len(held) > 0:
 		reason := "Vanzik needs approval for " + describe(call.Tool, held[0].Request, held[0].Decision)
 		return Result{Verdict: engine.RequireApproval, Reason: reason, Held: held}, nil
+	default:
+		return Result{Verdict: engine.Allow}, nil
 	}
-	return Result{Verdict: engine.Allow}, nil
+	Withdraw(ctx, server, held)
+	return result, nil
 }
 
-func check(ctx context.Context, server api.Checker, req engine.Request) (engine.Decision, error) {
-	ctx, cancel := context.WithTimeout(ctx, CheckTimeout)
-	defer cancel()
-	decision, err := server.Check(ctx, req)
-	if err == nil && decision.Decision.Severity() == 0 {
-		err = errors.New("the server's answer holds no verdict")
-	}
-	return decision, err
+func denied(format string, args ...any) Result {
+	return Result{Verdict: engine.Deny, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Withdraw takes back approvals that nobody should answer any more. One that
@@ -108,7 +115,9 @@ func Withdraw(ctx context.Context, server api.Checker, held []Held) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	for _, h := range held {
-		_ = server.Withdraw(ctx, h.Decision.ApprovalID)
+		if h.Decision.ApprovalID != "" {
+			_ = server.Withdraw(ctx, h.Decision.ApprovalID)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
@@ -22,18 +23,32 @@ func Wait(ctx context.Context, server api.Checker, tool string, held []Held) Res
 		Withdraw(ctx, server, held)
 		return Result{Verdict: engine.Deny, Reason: reason}
 	}
-	for _, h := range held {
-		replay := h.Request
-		replay.ApprovalID = h.Decision.ApprovalID
-		decision, err := persist(ctx, func() (engine.Decision, error) { return check(ctx, server, replay) })
-		if err != nil {
-			return Result{Verdict: engine.Deny, Reason: refusal(tool, h, "It was approved, but the server could not record that ("+err.Error()+"). Try again.")}
-		}
-		if decision.Decision != engine.Allow {
-			return Result{Verdict: engine.Deny, Reason: Blocked(tool, replay, decision)}
-		}
+	replays := make([]engine.Request, len(held))
+	for i, h := range held {
+		replays[i] = h.Request
+		replays[i].ApprovalID = h.Decision.ApprovalID
 	}
-	return Result{Verdict: engine.Allow}
+	// An approval can be spent only once, so a retry leaves out those that were.
+	result, err := persist(ctx, func() (Result, error) {
+		decisions, err := Decide(ctx, server, replays)
+		var left []engine.Request
+		for _, verdict := range []engine.Verdict{engine.Deny, engine.RequireApproval} {
+			if i := slices.IndexFunc(decisions, func(d engine.Decision) bool { return d.Decision == verdict }); i >= 0 {
+				return denied("%s", Blocked(tool, replays[i], decisions[i])), nil
+			}
+		}
+		for i, decision := range decisions {
+			if undecided(decision) {
+				left = append(left, replays[i])
+			}
+		}
+		replays = left
+		return Result{Verdict: engine.Allow}, err
+	})
+	if err != nil {
+		return denied("%s", refusal(tool, held[0], "It was approved, but the server could not record that ("+err.Error()+"). Try again."))
+	}
+	return result
 }
 
 // awaitAll waits for the approvals side by side, so that a refusal of any one

@@ -6,8 +6,10 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
@@ -28,6 +30,8 @@ type invocation struct {
 	endpoint state.Endpoint
 	payload  agents.Payload
 	call     gate.Call
+	// observe adds what this machine's disk says to a check.
+	observe func(engine.Request) engine.Request
 }
 
 // translate reads the payload.
@@ -36,7 +40,8 @@ func (in *invocation) translate(raw []byte, host agents.Host) error {
 	if err != nil {
 		return fmt.Errorf("its input is unreadable: %w", err)
 	}
-	installedFor, observe := in.agent.Info().ID, policyfile.Observer(host, in.endpoint.Dir)
+	installedFor := in.agent.Info().ID
+	in.observe = policyfile.Observer(host, in.endpoint.Dir)
 	in.payload, in.agent = payload, registry.Sender(in.agent, payload)
 	call, err := in.agent.Translate(payload)
 	in.call.Tool = call.Tool
@@ -47,14 +52,14 @@ func (in *invocation) translate(raw []byte, host agents.Host) error {
 		if req.AgentID != installedFor {
 			req.Meta[engine.MetaRulesOf] = installedFor
 		}
-		in.call.Checks = append(in.call.Checks, observe(req))
+		in.call.Checks = append(in.call.Checks, in.observe(req))
 	}
 	return nil
 }
 
 // begin makes the call's checks. It returns the reply, or the approvals to wait for.
 func (in *invocation) begin(ctx context.Context, server api.Checker) (agents.Reply, []gate.Held, error) {
-	result, err := gate.Begin(ctx, server, in.call)
+	result, err := in.decide(ctx, server)
 	if err != nil {
 		return agents.Reply{}, nil, err
 	}
@@ -68,6 +73,30 @@ func (in *invocation) begin(ctx context.Context, server api.Checker) (agents.Rep
 		}
 	}
 	return agents.Reply{}, result.Held, nil
+}
+
+// decide makes the call's checks, with those that the policy's tool_scope_map
+// adds. If the map is out of reach, only an objection to the others is a verdict.
+func (in *invocation) decide(ctx context.Context, server api.Checker) (gate.Result, error) {
+	call := gate.Call{Tool: in.call.Tool, Checks: slices.Clone(in.call.Checks)}
+	var incomplete error
+	for _, req := range in.call.Checks {
+		mapped, err := gate.Mapped(ctx, server, req)
+		incomplete = cmp.Or(incomplete, err)
+		for _, check := range mapped {
+			call.Checks = append(call.Checks, in.observe(check))
+		}
+	}
+	result, err := gate.Begin(ctx, server, call)
+	if err != nil || incomplete == nil || result.Verdict == engine.Deny {
+		return result, err
+	}
+	if result.Verdict == engine.Allow {
+		return gate.Result{}, incomplete
+	}
+	gate.Withdraw(ctx, server, result.Held)
+	reason := fmt.Sprintf("Vanzik blocked this %s call: it needs approval, and its arguments could not be checked (%v). Try again.", call.Tool, incomplete)
+	return gate.Result{Verdict: engine.Deny, Reason: reason}, nil
 }
 
 func (in *invocation) verdict(result gate.Result) agents.Reply {

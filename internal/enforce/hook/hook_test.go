@@ -207,18 +207,16 @@ func TestUnreadableInput(t *testing.T) {
 	})
 }
 
-func TestHugeCommandNeverPasses(t *testing.T) {
-	t.Parallel()
-	h := testkit.NewHome(t)
-	h.StartServer()
-	payload := bash(h, strings.Repeat("echo a; ", 5<<20/8))
-	hook := claude(h, payload)
-	h.MustRun("deny", h.Pending(1)[0])
-	wantBlock(t, hook.Wait(), "A person denied it")
-
-	// It is too large for the HTTP API, which must not count as no verdict.
-	testkit.Must(t, os.Remove(h.State.Path(relay.Socket)))
-	wantBlock(t, claude(h, payload).Wait(), "too large")
+func TestOneLimitOnTheSizeOfACommand(t *testing.T) {
+	bothPaths(t, func(t *testing.T, h *testkit.Home, _ testkit.Server) {
+		padded := func(size int) string { return bash(h, held+" #"+strings.Repeat("a", size)) }
+		for _, size := range []int{1<<20 - 512, 1200 << 10, 5 << 20} {
+			wantBlock(t, claude(h, padded(size)).Wait(), "too large")
+		}
+		hook := claude(h, padded(1<<20-4<<10))
+		h.MustRun("approve", h.Pending(1)[0])
+		wantSilence(t, hook.Wait())
+	})
 }
 
 func TestServerGivesNoVerdict(t *testing.T) {

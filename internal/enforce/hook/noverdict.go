@@ -10,7 +10,6 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/enforce/gate"
 	"github.com/vanzik/vanzik/internal/enforce/relay"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
@@ -35,11 +34,15 @@ func (in *invocation) serverFailed(ctx context.Context, cause error) agents.Repl
 	}
 	first := in.call.Checks[0]
 	policy, _, err := policyfile.Part(in.endpoint.Dir, []string{first.AgentID, cmp.Or(first.Meta[engine.MetaRulesOf], first.AgentID)}, scopes...)
+	if first.Meta[engine.MetaArguments] != "" {
+		// Its tool_scope_map can lead to any scope.
+		policy, err = policyfile.Load(in.endpoint.Dir)
+	}
 	if err != nil {
 		return in.noVerdict(fmt.Errorf("%w, and the local policy does not load: %w", cause, err))
 	}
 	local := &offline{policy: policy}
-	result, err := gate.Begin(ctx, local, in.call)
+	result, err := in.decide(ctx, local)
 	if err == nil {
 		err = spool(in.endpoint.Dir, local.records)
 	}

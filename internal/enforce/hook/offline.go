@@ -25,8 +25,24 @@ type offline struct {
 	records []api.Record
 }
 
+func (o *offline) CheckCall(ctx context.Context, checks []engine.Request) ([]engine.Decision, error) {
+	decisions := make([]engine.Decision, len(checks))
+	for i, req := range checks {
+		decisions[i], _ = o.Check(ctx, req) // It never fails.
+	}
+	return decisions, nil
+}
+
+func (o *offline) ToolScope(_ context.Context, tool string) (string, error) {
+	scope, _ := o.policy.ToolScope(tool)
+	return scope, nil
+}
+
 func (o *offline) Check(_ context.Context, req engine.Request) (engine.Decision, error) {
-	decision := o.policy.Decide(req, engine.Env{})
+	decision := api.DenyTooLarge()
+	if !api.TooLarge(req) {
+		decision = o.policy.Decide(req, engine.Env{})
+	}
 	if decision.Decision == engine.RequireApproval {
 		decision.Decision = engine.Deny
 		decision.Reason = strings.TrimSuffix(decision.Reason, ".") + ". This needs approval, but the server is not running. " + wayOut

@@ -96,6 +96,10 @@ func (j *judge) refusal(c *call) string {
 		scope, incomplete = j.checker.Scope(j.ctx, tool.Command)
 		checks = append(checks, gate.Arguments(scope, tool.Command, input)...)
 	}
+	if byName := checks[0].Command == c.name; byName && checks[0].Meta == nil {
+		// Nothing but its arguments tells one such call from another.
+		checks[0].Meta = map[string]string{engine.MetaArguments: string(input)}
+	}
 	return j.checker.Refusal(j.ctx, agents.Call{Tool: c.name, SessionID: j.session, CallID: c.id, Checks: checks}, incomplete)
 }
 

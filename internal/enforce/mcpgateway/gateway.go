@@ -136,6 +136,9 @@ func (g *gateway) instructions() string {
 func (g *gateway) callTool(ctx context.Context, u *upstream, name string, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	tool := u.Name + ":" + name
 	call := agents.Call{Tool: tool, SessionID: g.sessionID, Checks: []engine.Request{{Scope: engine.ScopeMCPTool, Command: tool}}}
+	if len(req.Params.Arguments) > 0 {
+		call.Checks[0].Meta = map[string]string{engine.MetaArguments: string(req.Params.Arguments)}
+	}
 	var incomplete error
 	if g.Strict {
 		var scope string

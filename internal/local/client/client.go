@@ -94,10 +94,14 @@ func (c *Client) Do(ctx context.Context, key, method, path string, in, out any) 
 	if in != nil {
 		encoder := json.NewEncoder(&body)
 		encoder.SetEscapeHTML(false)
+		limit := api.MaxBody
+		if _, isCall := in.(api.Call); isCall {
+			limit = api.MaxCallBody
+		}
 		if err := encoder.Encode(in); err != nil {
 			return err
-		} else if body.Len() > api.MaxBody {
-			return &api.Error{Code: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is larger than %d bytes", api.MaxBody)}
+		} else if body.Len() > limit {
+			return &api.Error{Code: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is larger than %d bytes", limit)}
 		}
 	}
 	req, err := http.NewRequestWithContext(ctx, method, c.endpoint.URL+path, &body)

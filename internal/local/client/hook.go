@@ -17,12 +17,26 @@ import (
 func (c *Client) Check(ctx context.Context, req engine.Request) (decision engine.Decision, err error) {
 	err = c.hook(ctx, http.MethodPost, "check", req, &decision)
 	if tooLarge(err) {
-		return engine.Decision{
-			SchemaVersion: engine.SchemaVersion, Decision: engine.Deny, MatchedRule: "deny:request:too_large",
-			Reason: "It is too large to be checked; split it into parts of less than 1 MiB",
-		}, nil
+		return api.DenyTooLarge(), nil
 	}
 	return decision, err
+}
+
+// CheckCall implements [api.CallChecker].
+func (c *Client) CheckCall(ctx context.Context, checks []engine.Request) ([]engine.Decision, error) {
+	// One check goes by the route that every server has, which costs an older one no extra round trip.
+	if len(checks) == 1 {
+		return nil, errors.ErrUnsupported
+	}
+	var reply api.Decisions
+	err := c.hook(ctx, http.MethodPost, "checks", api.Call{Checks: checks}, &reply)
+	refusal, refused := errors.AsType[*api.Error](err)
+	noRoute := refused && refusal.Code == http.StatusNotFound
+	if noRoute || tooLarge(err) {
+		// The server is an older one, or a proxy in front of it takes less.
+		return nil, errors.ErrUnsupported
+	}
+	return reply.Decisions, err
 }
 
 func tooLarge(err error) bool {
