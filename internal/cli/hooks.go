@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/userhook"
+	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 func newHooksCmd(a *app) *cobra.Command {
@@ -44,7 +45,9 @@ func newHooksListCmd(a *app) *cobra.Command {
 			}
 			hooks, unreadable := userhook.List(s, list, scopes)
 			var rows [][]string
-			for _, h := range hooks {
+			for i, h := range hooks {
+				h.Command = token.Hide(h.Command)
+				hooks[i] = h
 				timeout := "-"
 				if h.TimeoutSeconds > 0 {
 					timeout = time.Duration(h.TimeoutSeconds * float64(time.Second)).String()

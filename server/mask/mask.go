@@ -13,10 +13,11 @@ import (
 	"sync"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 // Mark stands where a secret was.
-const Mark = "[REDACTED]"
+const Mark = token.Mark
 
 const (
 	secretName = `(?i:password|passwd|passphrase|[_-]pass|[_;]pwd|secret|token|credentials?|signature|[_-]auth|` +
@@ -40,13 +41,14 @@ var rules = sync.OnceValue(func() []rule {
 		return rule{strings.Fields(clues), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 	}
 	const named = "pass pwd secret token credential sig auth key code="
-	return []rule{
+	list := []rule{
 		on("-----begin", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:(?:\s|\\[rn])*[A-Za-z0-9+/=]{16,})+(?:(?:\s|\\[rn])+[A-Za-z0-9+/=]+)?)`),
-		on("akia asia aiza ya29. eyj", `\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
-		on("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- npm_ pypi- hf_ vzk_",
-			`\b((?:gh[pousr]|hf|npm|vzk)_[A-Za-z0-9]{20,}|(?:github_pat_|glpat-|pypi-Ag)[\w-]{20,})`),
-		on("sk- k_live_ k_test_ whsec_ xox xapp- sg.", `\b(sk-[\w-]{20,}|(?:[sr]k_(?:live|test)|whsec)_\w{10,}|(?:xox[a-z]|xapp)-[\w-]{10,}|SG\.[\w-]{16,}\.[\w-]{16,})`),
 		on("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]+)`),
+	}
+	for _, kind := range token.Kinds() {
+		list = append(list, on(strings.ToLower(strings.Join(kind.Clues, " ")), kind.Likely()))
+	}
+	return append(list,
 		on("@", `://[^\s/:@'"]*:([^\s/'"`+"`"+`;|<>]+)@`),
 		on("@", `://([\w-]{20,})@`),
 		on("authorization", `(?i:authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest|apikey)\s+)?)(`+word+`+)`),
@@ -58,7 +60,7 @@ var rules = sync.OnceValue(func() []rule {
 		on("mysql mariadb", `\b(?:mysql|mariadb)\w*`+args+`-p`+value),
 		on("sshpass login mongo", `\b(?:sshpass|login|mongo\w*)`+args+`-p[ \t]*`+value),
 		on("redis-cli", `\bredis-cli`+args+`-a[ \t]+`+value),
-	}
+	)
 })
 
 // Text returns s with its secrets masked.
