@@ -30,14 +30,14 @@ type Reader struct {
 	// Kind is what messages call the file, such as "policy".
 	Kind string
 
-	errs   []error
+	errs   []*Error
 	values int
 }
 
 // Fail records a fault at a node.
 func (r *Reader) Fail(n *yaml.Node, suggestion, format string, args ...any) {
 	err := &Error{r.File, n.Line, fmt.Sprintf(format, args...), suggestion}
-	repeated := slices.ContainsFunc(r.errs, func(e error) bool { return e.Error() == err.Error() })
+	repeated := slices.ContainsFunc(r.errs, func(e *Error) bool { return *e == *err })
 	if len(r.errs) < maxErrors && !repeated {
 		r.errs = append(r.errs, err)
 	}
@@ -47,7 +47,16 @@ func (r *Reader) Fail(n *yaml.Node, suggestion, format string, args ...any) {
 func (r *Reader) Faults() int { return len(r.errs) }
 
 // Err joins the faults so far, each of which is an [*Error].
-func (r *Reader) Err() error { return errors.Join(r.errs...) }
+func (r *Reader) Err() error {
+	var errs []error
+	for _, fault := range r.errs {
+		errs = append(errs, fault)
+	}
+	return errors.Join(errs...)
+}
+
+// Errors lists the faults so far.
+func (r *Reader) Errors() []*Error { return r.errs }
 
 // Document parses data as at most one YAML document. It returns nil for a file
 // that holds nothing but comments.
