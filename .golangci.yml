@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e]
+  build-tags: [netgo, osusergo, e2e]
 
 linters:
   default: standard
@@ -55,6 +55,103 @@ linters:
           list-mode: strict
           files: ["${base-path}/internal/enforce/relay/**", "!$test"]
           allow: [os$, syscall$, time$, github.com/vanzik/vanzik/internal/base/version]
+        # Each area of internal/ imports only the areas after it.
+        cli:
+          list-mode: lax
+          files: ["${base-path}/internal/cli/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        daemon:
+          list-mode: lax
+          files: ["${base-path}/internal/daemon/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        doctor:
+          list-mode: lax
+          files: ["${base-path}/internal/doctor/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        tracing:
+          list-mode: lax
+          files: ["${base-path}/internal/tracing/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        codeguard:
+          list-mode: lax
+          files: ["${base-path}/internal/codeguard/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        settings:
+          list-mode: lax
+          files: ["${base-path}/internal/settings/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/codeguard
+            - pkg: github.com/vanzik/vanzik/internal/enforce
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        enforce:
+          list-mode: lax
+          files: ["${base-path}/internal/enforce/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/codeguard
+            - pkg: github.com/vanzik/vanzik/internal/settings
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        policy:
+          list-mode: lax
+          files: ["${base-path}/internal/policy/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/codeguard
+            - pkg: github.com/vanzik/vanzik/internal/settings
+            - pkg: github.com/vanzik/vanzik/internal/enforce
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        local:
+          list-mode: lax
+          files: ["${base-path}/internal/local/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/codeguard
+            - pkg: github.com/vanzik/vanzik/internal/settings
+            - pkg: github.com/vanzik/vanzik/internal/enforce
+            - pkg: github.com/vanzik/vanzik/internal/policy
+            - pkg: github.com/vanzik/vanzik/internal/testkit
+        base:
+          list-mode: lax
+          files: ["${base-path}/internal/base/**", "!$test"]
+          deny:
+            - pkg: github.com/vanzik/vanzik/internal/cli
+            - pkg: github.com/vanzik/vanzik/internal/daemon
+            - pkg: github.com/vanzik/vanzik/internal/doctor
+            - pkg: github.com/vanzik/vanzik/internal/tracing
+            - pkg: github.com/vanzik/vanzik/internal/codeguard
+            - pkg: github.com/vanzik/vanzik/internal/settings
+            - pkg: github.com/vanzik/vanzik/internal/enforce
+            - pkg: github.com/vanzik/vanzik/internal/policy
+            - pkg: github.com/vanzik/vanzik/internal/local
+            - pkg: github.com/vanzik/vanzik/internal/testkit
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors.

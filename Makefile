@@ -1,14 +1,24 @@
 PREFIX ?= $(HOME)/.local
 CACHE := $(CURDIR)/.cache
 TOOLS := $(CACHE)/tools
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT := 2.12.2
 CC_SAFETY_NET := cc-safety-net@2.4.5
 FUZZTIME ?= 30s
 
 # The code guard's analysis needs cgo, which Go turns off where there is no C compiler.
 HAVE_CC := $(filter 1,$(shell go env CGO_ENABLED))
 
-.PHONY: build install dist test-dist test test-go test-python test-e2e test-race lint lint-go lint-python fuzz bench bench-peers
+# The tests, the programs that they build and the linter all use these flags, so
+# that everything is compiled once. The tags leave the C library out of vanzik.
+TAGS := netgo,osusergo
+ONE_COMPILATION := GOFLAGS='-trimpath -buildvcs=false -tags=$(TAGS) -gcflags=all=-dwarf=false -ldflags=-s'
+# Many tests run the built binary, which Go's test cache knows nothing of. Many
+# only wait, so more of them run at once than there are processors. `lint` vets.
+GO_TEST := $(ONE_COMPILATION) go test -count=1 -timeout 20m -parallel 4 -vet=off
+E2E_FILES = $(shell grep -rl --include='*_test.go' --exclude-dir='.?*' '^//go:build e2e' .)
+E2E_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(E2E_FILES) | paste -sd '|' -)
+
+.PHONY: build install dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-race lint lint-go lint-python fuzz bench bench-peers
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/vanzik
@@ -31,25 +41,32 @@ test-dist:
 
 test: test-go test-python
 
-# Many tests run the built binary, which Go's test cache knows nothing of.
+# Tests build these themselves when they are missing or out of date.
+test-binaries:
+	$(ONE_COMPILATION) go build -o .cache/testbin/ ./cmd/vanzik $(if $(HAVE_CC),./cmd/vanzik-scan)
+
 test-go:
-	go test -count=1 -timeout 20m ./...
+	$(GO_TEST) ./...
 
 test-python:
-	$(MAKE) -C sdk/python test
+	$(ONE_COMPILATION) $(MAKE) -C sdk/python test
 
-# Needs npm, and chromium on PATH. Only the packages that have such tests run.
+# The Python SDK inside real frameworks.
+test-adapters:
+	$(ONE_COMPILATION) $(MAKE) -C sdk/python test-adapters
+
+# Needs npm, and chromium on PATH. It runs only the tests that `test` leaves out.
 test-e2e: .cache/npm/ready
-	go test -count=1 -timeout 20m -tags e2e $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir='.?*' '^//go:build e2e' .)))
+	$(GO_TEST) -tags=$(TAGS),e2e -run '^($(E2E_TESTS))$$' $(sort $(dir $(E2E_FILES)))
 
 test-race:
 	go test -count=1 -race -timeout 30m ./...
 
 lint: lint-go lint-python
 
-lint-go: $(TOOLS)/golangci-lint
-	go vet -tags e2e ./...
-	$(TOOLS)/golangci-lint run ./...
+# golangci-lint includes the checks of go vet.
+lint-go: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/bin/golangci-lint
+	$(ONE_COMPILATION) $< run ./...
 
 lint-python:
 	$(MAKE) -C sdk/python lint
@@ -75,5 +92,11 @@ bench-peers:
 	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock
 	touch $@
 
-$(TOOLS)/golangci-lint:
-	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
+# Building the linter takes minutes, so conda-forge's is taken where micromamba is installed.
+$(TOOLS)/golangci-lint-%/bin/golangci-lint:
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet --root-prefix $(CACHE)/mamba --prefix $(TOOLS)/golangci-lint-$* \
+		--override-channels --channel conda-forge --no-deps golangci-lint=$*
+else
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+endif
