@@ -23,8 +23,9 @@
 //   - If a plan fails, none of its files has changed.
 //   - A file that changed after it was read is not overwritten. Programs that
 //     ignore the lock can slip in only between the last look and the rename.
-//   - Symbolic links are followed and stay. So do the mode and the owner, but
-//     not access control lists or extended attributes.
+//   - Symbolic links are followed and stay. So do the mode, the owner, the
+//     access control list (except on macOS and the BSDs) and the extended
+//     attributes (on Linux and macOS). If one cannot be kept, the write fails.
 //   - No lock file or temporary file stays in the user's folders.
 //
 // A [Document] may be read from several goroutines, but edited from only one.

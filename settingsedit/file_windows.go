@@ -37,8 +37,29 @@ func replaceable(f File) error {
 	return nil
 }
 
-// copyOwner does nothing: a new file inherits its folder's access list.
+// copyOwner does nothing: access is decided by the list that [copyAttributes] copies.
 func copyOwner(*os.File, fs.FileInfo) error { return nil }
+
+// copyAttributes gives a new file the access list of the file at from.
+func copyAttributes(to *os.File, from string) error {
+	descriptor, err := windows.GetNamedSecurityInfo(from, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	if err != nil || descriptor == nil {
+		return nil // The file system has no access lists.
+	}
+	list, _, err := descriptor.DACL()
+	if err != nil || list == nil {
+		return nil // Neither has the file.
+	}
+	control, _, err := descriptor.Control()
+	if err != nil {
+		return err
+	}
+	var inheritance windows.SECURITY_INFORMATION = windows.UNPROTECTED_DACL_SECURITY_INFORMATION
+	if control&windows.SE_DACL_PROTECTED != 0 {
+		inheritance = windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	return windows.SetNamedSecurityInfo(to.Name(), windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION|inheritance, nil, nil, list, nil)
+}
 
 // dirLock locks a file in the temporary folder, since Windows cannot lock a folder.
 func dirLock(dir string) *flock.Flock {

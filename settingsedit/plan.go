@@ -15,7 +15,7 @@ type Change struct {
 	Remove bool   // delete the file instead; a link to it stays
 
 	// Backup, if set, is the path at which the old content is kept, with the
-	// file's mode and owner. It replaces an earlier backup. None is made of a
+	// file's mode, owner and access list. It replaces an earlier backup. None is made of a
 	// file that does not exist or does not change.
 	Backup string
 	// Mode is for a file that does not exist yet. The default is 0644, less the umask.
@@ -79,7 +79,7 @@ func (p Plan) writes() ([]*write, error) {
 		if err := c.File.writable(); err != nil {
 			return nil, err
 		}
-		files = append(files, &write{file: c.File, data: c.New, remove: c.Remove, like: c.File.info, mode: c.Mode})
+		files = append(files, &write{file: c.File, data: c.New, remove: c.Remove, like: c.File, mode: c.Mode})
 		if c.Backup == "" || !c.File.Exists {
 			continue
 		}
@@ -87,7 +87,7 @@ func (p Plan) writes() ([]*write, error) {
 		if err != nil {
 			return nil, err
 		}
-		backups = append(backups, &write{file: backup, data: c.File.Data, like: c.File.info})
+		backups = append(backups, &write{file: backup, data: c.File.Data, like: c.File})
 	}
 
 	var writes []*write

@@ -19,7 +19,7 @@ type write struct {
 	file   File
 	data   []byte
 	remove bool
-	like   fs.FileInfo // whose mode and owner the new file gets, if not nil
+	like   File        // whose mode, owner and access lists the new file gets, if it exists
 	mode   fs.FileMode // otherwise its mode, if not zero
 
 	staged string // a temporary file with the new content
@@ -126,14 +126,14 @@ func (w *writer) stage(wr *write, mayRollBack bool) (err error) {
 		}
 	}
 	if mayRollBack && wr.file.Exists {
-		wr.undo, err = w.writeTemp(dir, wr.file.Data, wr.file.info, 0)
+		wr.undo, err = w.writeTemp(dir, wr.file.Data, wr.file, 0)
 	}
 	return err
 }
 
-func (w *writer) writeTemp(dir string, data []byte, like fs.FileInfo, mode fs.FileMode) (string, error) {
-	if like != nil {
-		mode = like.Mode()
+func (w *writer) writeTemp(dir string, data []byte, like File, mode fs.FileMode) (string, error) {
+	if like.Exists {
+		mode = like.Mode
 	}
 	if err := w.before("create"); err != nil {
 		return "", err
@@ -156,7 +156,9 @@ func (w *writer) writeTemp(dir string, data []byte, like fs.FileInfo, mode fs.Fi
 		needed bool
 		do     func() error
 	}{
-		{"chown", like != nil, func() error { return copyOwner(f, like) }},
+		{"chown", like.Exists, func() error { return copyOwner(f, like.info) }},
+		// Before the mode: with an access list, the group's bits are only its mask.
+		{"attributes", like.Exists, func() error { return copyAttributes(f, like.Target) }},
 		{"write", true, func() error { _, err := f.Write(data); return err }},
 		{"chmod", mode != 0, func() error { return f.Chmod(mode) }},
 		{"sync", true, f.Sync},
