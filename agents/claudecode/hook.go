@@ -25,7 +25,7 @@ func tool(name, mcpServer string) kit.Tool {
 	case "Monitor":
 		return kit.Tool{Checks: monitor}
 	case "Read":
-		return kit.Reads("file_path", "call Read with offset (the first line) and limit (the number of lines)", lines)
+		return kit.Reads("file_path", "call Read with offset (the first line) and limit (the number of lines)", kit.OffsetAndLimit)
 	case "Grep":
 		return kit.Search("glob", "path")
 	case "Write":
@@ -36,29 +36,16 @@ func tool(name, mcpServer string) kit.Tool {
 		return kit.File(engine.ActionWrite, "notebook_path", "file_path")
 	case "WebFetch":
 		return kit.Fetch("url")
+	case "Artifact":
+		return kit.Uploads("file_path", "file_paths")
+	case "Projects":
+		return kit.Uploads("local_path")
 	}
 	name, isMCP := strings.CutPrefix(name, "mcp__")
 	if !isMCP {
 		return kit.Tool{}
 	}
-	if mcpServer == "" {
-		return kit.SplitMCP(name, "__")
-	}
-	// The name holds the server's with its punctuation turned into "_", and either may hold "__".
-	own, ok := strings.CutPrefix(name, strings.Map(underscore, mcpServer)+"__")
-	if !ok {
-		if _, own, ok = strings.Cut(name, "__"); !ok {
-			own = name
-		}
-	}
-	return kit.MCP(mcpServer, own)
-}
-
-func underscore(r rune) rune {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-		return r
-	}
-	return '_'
+	return kit.ServersTool(mcpServer, name)
 }
 
 // monitor checks the tool that watches a command's output or a WebSocket.
@@ -72,14 +59,6 @@ func monitor(u kit.Use) []engine.Request {
 		checks = append(checks, u.Shell("", command, ""))
 	}
 	return checks
-}
-
-func lines(in agents.Fields) (first, last int) {
-	first = in.Int("offset")
-	if limit := in.Int("limit"); limit > 0 {
-		last = max(first, 1) + limit - 1
-	}
-	return first, last
 }
 
 func (plugin) Recognises(p agents.Payload) bool {

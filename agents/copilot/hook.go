@@ -46,8 +46,9 @@ func tool(use kit.Use, h agents.Host) kit.Tool {
 		return editor(use.Input)
 	case "web_fetch", "WebFetch":
 		return kit.Fetch("url")
-	case "read_file":
-		return kit.File(engine.ActionRead, "filePath", "path")
+	}
+	if own := vsCodeTool(use, h); own.Checks != nil {
+		return own
 	}
 	if name, ok := strings.CutPrefix(use.Tool, "mcp_"); ok && use.CallID != "" {
 		return kit.SplitMCP(name, "_") // only VS Code names them so, and only it sends a call id
@@ -92,7 +93,7 @@ func editor(in agents.Fields) kit.Tool {
 func mcp(use kit.Use, h agents.Host) kit.Tool {
 	const builtIn = "github-mcp-server"
 	files := []string{filepath.Join(userDir(h), "mcp-config.json")}
-	for _, dir := range kit.UpToRepo(use.Cwd) {
+	for _, dir := range upToRepo(use.Cwd) {
 		files = append(files, filepath.Join(dir, ".mcp.json"), filepath.Join(dir, ".github", "mcp.json"))
 	}
 	server := cmp.Or(kit.FindServer(func(name string, _ gjson.Result) bool { return strings.HasPrefix(use.Tool, name+"-") }, files...), builtIn)
@@ -104,6 +105,24 @@ func mcp(use kit.Use, h agents.Host) kit.Tool {
 		return kit.MCP(use.Tool[:at], use.Tool[at+1:])
 	}
 	return kit.SplitMCP(use.Tool, "-")
+}
+
+// upToRepo returns dir and the folders above it, as far as the root of its git
+// repository. Outside one it returns dir alone.
+func upToRepo(dir string) []string {
+	if !filepath.IsAbs(dir) {
+		return nil
+	}
+	var dirs []string
+	for at := filepath.Clean(dir); ; at = filepath.Dir(at) {
+		dirs = append(dirs, at)
+		if kit.Exists(filepath.Join(at, ".git")) {
+			return dirs
+		}
+		if at == filepath.Dir(at) {
+			return dirs[:1]
+		}
+	}
 }
 
 // Recognises goes by the payload alone, since COPILOT_CLI can be inherited.

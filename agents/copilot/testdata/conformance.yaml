@@ -55,6 +55,52 @@ calls:
     checks: ["mcp_tool my-db:drop_table"]
   - name: other tools pass
     payload: '{"toolName":"read_bash","toolArgs":{}}'
+  - name: VS Code replaces in several files
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{"filePath":"/project/a","oldString":"b","newString":"c"},{"filePath":".env","oldString":"","newString":"x"}]}}'
+    checks: [filesystem write /project/a, filesystem write /project/.env]
+    files: {/project/a: a b}
+    edits: {/project/a: a c, /project/.env: x}
+  - name: VS Code's faulty replacement hides no other
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"multi_replace_string_in_file","tool_input":{"replacements":[{},{"filePath":".env"}]}}'
+    checks: [filesystem write /project/.env]
+  - name: VS Code inserts
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"insert_edit_into_file","tool_input":{"filePath":"/project/a","code":"x"}}'
+    checks: [filesystem write /project/a]
+  - name: VS Code edits a notebook
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"edit_notebook_file","tool_input":{"filePath":"/project/a.ipynb"}}'
+    checks: [filesystem write /project/a.ipynb]
+  - name: VS Code makes a folder
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"create_directory","tool_input":{"dirPath":"/home/.ssh"}}'
+    checks: [filesystem write /home/.ssh]
+  - name: VS Code views an image
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"view_image","tool_input":{"filePath":"/home/a.png"}}'
+    checks: [filesystem read /home/a.png]
+  - name: VS Code searches
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"grep_search","tool_input":{"query":"KEY"}}'
+    checks: [filesystem read /project]
+  - name: VS Code searches named files
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"grep_search","tool_input":{"query":"KEY","includePattern":"**/.env*"}}'
+    checks: [filesystem read /project, filesystem read /project/.env]
+  - name: VS Code searches another folder
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"grep_search","tool_input":{"query":"KEY","includePattern":"/home/.ssh/**"}}'
+    checks: [filesystem read /home/.ssh]
+  - name: VS Code searches one file
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"grep_search","tool_input":{"query":"KEY","includePattern":"/home/.aws/credentials"}}'
+    checks: [filesystem read /home/.aws, filesystem read /home/.aws/credentials]
+  - name: VS Code fetches pages and files
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"fetch_webpage","tool_input":{"urls":["https://a.test/","file:///home/%2Essh/key"]}}'
+    checks: ["network https://a.test/", filesystem read /home/.ssh/key]
+  - name: VS Code opens its browser
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"open_browser_page","tool_input":{"url":"https://a.test/"}}'
+    checks: ["network https://a.test/"]
+  - name: VS Code runs a task
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"create_and_run_task","tool_input":{"workspaceFolder":"/project/sub","task":{"command":"rm","args":["-r","a b"]}}}'
+    checks: ["shell rm -r 'a b' in /project/sub"]
+  - name: VS Code types into a terminal
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"send_to_terminal","tool_input":{"id":"1","command":"rm a"}}'
+    checks: [shell rm a]
+  - name: VS Code presses Enter
+    payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"send_to_terminal","tool_input":{"id":"1","command":""}}'
 
 settings:
   "{\n// note\n}": fatal 2

@@ -39,21 +39,6 @@ func FindServer(match func(name string, server gjson.Result) bool, files ...stri
 	return found
 }
 
-// UpToRepo returns dir and the folders above it, as far as the root of its git
-// repository. Outside one it returns dir alone.
-func UpToRepo(dir string) []string {
-	if !filepath.IsAbs(dir) {
-		return nil
-	}
-	var dirs []string
-	for at := filepath.Clean(dir); len(dirs) == 0 || at != dirs[len(dirs)-1]; at = filepath.Dir(at) {
-		if dirs = append(dirs, at); Exists(filepath.Join(at, ".git")) {
-			return dirs
-		}
-	}
-	return dirs[:1]
-}
-
 // JSONFiles lists the JSON files in a folder.
 func JSONFiles(dir string) []string {
 	files, _ := fs.Glob(os.DirFS(dir), "*.json") // The pattern is valid.
