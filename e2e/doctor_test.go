@@ -27,6 +27,9 @@ type doctorCase struct {
 	env     string
 	// subfolder starts the agent below the top of the repository.
 	subfolder bool
+	// worktree starts it in a linked worktree, which has the files of linked. The main checkout was connected.
+	worktree bool
+	linked   map[string]string
 	// distrust leaves the folder untrusted, and unreviewed leaves the hook so.
 	distrust, unreviewed bool
 	// says is part of the problem that doctor reports. Without one, the call must be blocked.
@@ -39,6 +42,7 @@ type doctorFiles = map[string]string
 
 func TestDoctorClaudeCode(t *testing.T) {
 	const project, local, off = ".claude/settings.json", ".claude/settings.local.json", `{"disableAllHooks": true}`
+	const on = `{"disableAllHooks": false}`
 	add := func(text string) [2]string { return [2]string{"{", "{" + text} }
 	doctorAgrees(t, harness.ClaudeCode, ".claude/settings.json", []doctorCase{
 		{name: "working"},
@@ -46,6 +50,13 @@ func TestDoctorClaudeCode(t *testing.T) {
 		{name: "project switch", replace: add(`"disableAllHooks": false,`), project: doctorFiles{project: off}, says: "disableAllHooks"},
 		{name: "local switch from a subfolder", project: doctorFiles{local: off}, subfolder: true, says: "disableAllHooks"},
 		{name: "project switch from a subfolder", project: doctorFiles{project: off}, subfolder: true},
+		{name: "the top's local switch beats a subfolder's", subfolder: true, says: "disableAllHooks", project: doctorFiles{local: off, "sub/" + local: on}},
+		{name: "the main checkout's switch in a worktree", worktree: true, project: doctorFiles{local: off}, linked: doctorFiles{local: on}, says: "disableAllHooks"},
+		{name: "the main checkout overrules a worktree's switch", worktree: true, project: doctorFiles{local: on}, linked: doctorFiles{local: off}},
+		{name: "the main checkout's local entry guards a worktree", scope: "local", worktree: true, subfolder: true},
+		{name: "its project entry does not", scope: "project", worktree: true, says: "not connected"},
+		{name: "a worktree's switch from its subfolder", worktree: true, subfolder: true, linked: doctorFiles{local: off}},
+		{name: "the server's settings under another provider", env: "ANTHROPIC_BASE_URL=$NOSERVER", home: doctorFiles{".claude/remote-settings.json": `{"allowManagedHooksOnly": true}`}},
 		{name: "overruled switch", project: doctorFiles{project: off, local: `{"disableAllHooks": false}`}},
 		{name: "switch in an ignored file", project: doctorFiles{project: `{"disableAllHooks": true,}`}},
 		{name: "comment", replace: add("// note\n"), says: "comment"},
@@ -185,9 +196,17 @@ func (c doctorCase) arrange(t *testing.T, home *testkit.Home, agent *harness.Age
 	if c.env != "" {
 		home.Env = append(home.Env, expand(c.env))
 	}
+	if c.worktree {
+		doctorGit(t, home, "commit", "--quiet", "--allow-empty", "-m", "start")
+		doctorGit(t, home, "worktree", "add", "--quiet", "../linked")
+		home.Project = filepath.Join(home.Dir, "linked")
+	}
+	for name, text := range c.linked {
+		appendTo(filepath.Join(home.Project, name), text)
+	}
 	if c.subfolder {
-		home.Project = filepath.Join(top, "sub")
-		testkit.Must(t, os.Mkdir(home.Project, 0o755))
+		home.Project = filepath.Join(home.Project, "sub")
+		testkit.Must(t, os.MkdirAll(home.Project, 0o755))
 	}
 }
 

@@ -15,20 +15,7 @@ import (
 func (p plugin) Survey(site agents.Site) agents.Survey {
 	s := &kit.Survey{Site: site, Agent: p}
 	s.Matches = matches
-	own := func(scope agents.Scope, dir string) kit.Source { return s.Own(scope, dir, rules(scope)) }
-	dir := site.Host.Dir
-
-	// The files, weakest first.
-	files := []kit.Source{own(agents.User, dir), own(agents.Project, dir), own(agents.Local, site.Top), own(agents.Local, dir)}
-	managed := []kit.Source{own(agents.Managed, dir)}
-	for _, file := range s.In(filepath.Join(filepath.Dir(managed[0].Path), "managed-settings.d"), ".json") {
-		managed = append(managed, s.Hooks(agents.Managed, file, rules(agents.Managed)))
-	}
-	if dir != site.Top && !site.RepoOnly {
-		top := own(agents.Project, site.Top)
-		s.Notes = slices.DeleteFunc(s.Notes, func(n agents.Note) bool { return n.File == top.Path })
-		s.Unread(top, "Claude Code reads project settings only in the folder where it starts", "start it in "+site.Top+", or connect in the user scope")
-	}
+	files, managed := unmanagedFiles(s), managedFiles(s)
 
 	switches(s, files, managed)
 	for _, f := range slices.Concat(files, managed) {
@@ -63,6 +50,7 @@ func switches(s *kit.Survey, files, managed []kit.Source) {
 		}
 		if f.Scope == agents.Managed {
 			s.Off(f, "disableAllHooks", "turns off all of Claude Code's hooks", kit.Everywhere)
+			s.Notes[len(s.Notes)-1].Unsure = mayBeStale(s, f)
 		} else {
 			s.Off(f, "disableAllHooks", "turns off Claude Code's hooks, the user's own too", kit.Unmanaged)
 		}
@@ -71,6 +59,7 @@ func switches(s *kit.Survey, files, managed []kit.Source) {
 		for _, f := range s.Deciding(key, managed...) {
 			if slices.ContainsFunc(f.Get(key).Array(), func(v gjson.Result) bool { return v.Type == gjson.True || v.Str == "hooks" }) {
 				note := f.Note(agents.SwitchedOff, kit.Keys(key), "`"+key+"` leaves only managed hooks on", "have an administrator connect Vanzik in the managed scope")
+				note.Unsure = mayBeStale(s, f)
 				s.Stop(note, "switched off", kit.Unmanaged)
 			}
 		}

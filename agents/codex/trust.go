@@ -15,20 +15,6 @@ import (
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
-// mainCheckout returns the checkout that a linked git worktree belongs to, and
-// otherwise the top of the repository.
-func mainCheckout(s *kit.Survey) string {
-	if s.RepoOnly {
-		return s.Top
-	}
-	data, _ := s.Read(filepath.Join(s.Top, ".git"))
-	gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(data)), "gitdir: ")
-	if gitDir = filepath.FromSlash(kit.Abs(s.Top, gitDir)); !linked || filepath.Base(filepath.Dir(gitDir)) != "worktrees" {
-		return s.Top
-	}
-	return filepath.Join(gitDir, "..", "..", "..")
-}
-
 // trustsProject goes by the first of the folders that the user's settings name.
 func trustsProject(user kit.Source, dirs ...string) bool {
 	for _, dir := range dirs {

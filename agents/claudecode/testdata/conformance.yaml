@@ -76,6 +76,12 @@ calls:
   - name: a key repeated with an escape
     payload: '{"tool_name":"Glob","tool_n\u0061me":"Bash","tool_input":{"command":"ls"}}'
     error: repeats the key "tool_name"
+  - name: an artifact's files are read
+    payload: '{"cwd":"/project","tool_name":"Artifact","tool_input":{"file_path":"a.html","file_paths":["~/.ssh/key"]}}'
+    checks: [filesystem read /project/a.html, filesystem read ~/.ssh/key]
+  - name: so is a project's upload
+    payload: '{"cwd":"/project","tool_name":"Projects","tool_input":{"method":"project_write","path":"doc","local_path":".env"}}'
+    checks: [filesystem read /project/.env]
 
 settings:
   "\uFEFF{\"unknown\": 1, \"model\": 5, \"model\": \"x\"}": ""
@@ -135,3 +141,22 @@ surveys:
       /project/.mcp.json: '{"mcpServers": {"db": {"command": "npx", "args": ["db"]}, "far": {"url": "https://a.test"}}}'
     stopped: [switched off]
     notes: [VANZIK_URL, ANTHROPIC_BASE_URL, PATH, key.sh, npx db]
+  - name: the top's local file beats a subfolder's
+    dir: /project/sub
+    files: {/project/.claude/settings.local.json: '{"disableAllHooks": true}', /project/sub/.claude/settings.local.json: '{"disableAllHooks": false}'}
+    stopped: [switched off]
+  - name: the server leaves only managed hooks
+    files: {/home/.claude/remote-settings.json: '{"allowManagedHooksOnly": true}'}
+    stopped: [switched off]
+  - name: the server's settings hide the machine's switch
+    files: {/home/.claude/remote-settings.json: '{"model": "a"}', /root/etc/claude-code/managed-settings.json: '{"allowManagedHooksOnly": true}'}
+  - name: and the machine's hook
+    scope: managed
+    files: {/home/.claude/remote-settings.json: '{"model": "a"}'}
+    stopped: [overridden]
+  - name: unless they ask for a merge
+    scope: managed
+    files: {/home/.claude/remote-settings.json: '{"model": "a", "managedSourcesBehavior": "merge"}'}
+  - name: or are empty
+    scope: managed
+    files: {/home/.claude/remote-settings.json: '{}'}
