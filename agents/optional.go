@@ -88,3 +88,11 @@ type Scattered interface {
 	// hooks.<event>, or could. A name that ends in .toml is TOML.
 	OtherFiles(h Host, scope Scope) []string
 }
+
+// VariableReader is an agent whose plugin reads environment variables, to find
+// its user's settings or to understand a payload.
+type VariableReader interface {
+	// Variables names them. A hook that runs inside the server sees no others,
+	// so that the agent's API keys stay in the agent's own process.
+	Variables() []string
+}

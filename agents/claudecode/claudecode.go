@@ -22,6 +22,8 @@ func (plugin) Info() agents.Info {
 
 func userDir(h agents.Host) string { return kit.UserDir(h, "CLAUDE_CONFIG_DIR", ".claude") }
 
+func (plugin) Variables() []string { return []string{"CLAUDE_CONFIG_DIR"} }
+
 func (plugin) Detect(h agents.Host) bool { return kit.Installed(h, userDir(h), "claude") }
 
 func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {

@@ -35,6 +35,8 @@ func systemDir(h agents.Host) string {
 	return kit.System(h, "/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex")
 }
 
+func (plugin) Variables() []string { return []string{"CODEX_HOME"} }
+
 func (plugin) Detect(h agents.Host) bool { return kit.Installed(h, userDir(h), "codex") }
 
 func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {

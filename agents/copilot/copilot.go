@@ -28,6 +28,8 @@ func policyDir(h agents.Host) string {
 	return kit.System(h, "/etc/github-copilot/policy.d", "/etc/github-copilot/policy.d", "C:/ProgramData/GitHub/Copilot/policy.d")
 }
 
+func (plugin) Variables() []string { return []string{"COPILOT_HOME"} }
+
 func (plugin) Detect(h agents.Host) bool { return kit.Installed(h, userDir(h), "copilot") }
 
 // File returns a file of our own: Copilot loads every one in the folder.

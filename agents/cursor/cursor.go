@@ -21,6 +21,8 @@ func (plugin) Info() agents.Info {
 
 func (plugin) RunsHooksOf() []string { return []string{"claude-code"} }
 
+func (plugin) Variables() []string { return []string{"CURSOR_PROJECT_DIR"} }
+
 func (plugin) Detect(h agents.Host) bool {
 	return kit.Installed(h, filepath.Join(h.Home, ".cursor"), "cursor", "cursor-agent")
 }

@@ -29,6 +29,8 @@ func userDir(h agents.Host) string {
 	return filepath.Join(cmp.Or(kit.EnvPath(h, "GEMINI_CLI_HOME"), h.Home), ".gemini")
 }
 
+func (plugin) Variables() []string { return []string{"GEMINI_CLI_HOME"} }
+
 func (plugin) Detect(h agents.Host) bool { return kit.Installed(h, userDir(h), "gemini") }
 
 func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {

@@ -21,6 +21,8 @@ func (plugin) Info() agents.Info {
 
 func userDir(h agents.Host) string { return filepath.Join(h.Home, ".codeium", "windsurf") }
 
+func (plugin) Variables() []string { return []string{"DEVIN_PROJECT_DIR"} }
+
 func (plugin) Detect(h agents.Host) bool { return kit.Installed(h, userDir(h), "windsurf") }
 
 func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {

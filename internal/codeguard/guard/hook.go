@@ -42,10 +42,11 @@ func (in *invocation) read(ctx context.Context, stdin io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if in.payload, err = agents.NewPayload(raw, in.host); err != nil {
+	received, err := registry.Receive(in.installedFor, raw, in.host)
+	if err != nil {
 		return fmt.Errorf("its input is unreadable: %w", err)
 	}
-	in.agent = registry.Sender(in.agent, in.payload)
+	in.agent, in.payload = received.Sender, received.Payload
 	return nil
 }
 

@@ -36,22 +36,18 @@ type invocation struct {
 
 // translate reads the payload.
 func (in *invocation) translate(raw []byte, host agents.Host) error {
-	payload, err := agents.NewPayload(raw, host)
-	if err != nil {
-		return fmt.Errorf("its input is unreadable: %w", err)
+	received, err := registry.Receive(in.agent, raw, host)
+	var call agents.Call
+	if err == nil {
+		in.agent, in.payload = received.Sender, received.Payload
+		call, err = received.Translate()
 	}
-	installedFor := in.agent.Info().ID
-	in.observe = policyfile.Observer(host, in.endpoint.Dir)
-	in.payload, in.agent = payload, registry.Sender(in.agent, payload)
-	call, err := in.agent.Translate(payload)
 	in.call.Tool = call.Tool
 	if err != nil {
 		return fmt.Errorf("its input is unreadable: %w", err)
 	}
-	for _, req := range call.Requests(in.agent.Info()) {
-		if req.AgentID != installedFor {
-			req.Meta[engine.MetaRulesOf] = installedFor
-		}
+	in.observe = policyfile.Observer(host, in.endpoint.Dir)
+	for _, req := range call.Checks {
 		in.call.Checks = append(in.call.Checks, in.observe(req))
 	}
 	return nil

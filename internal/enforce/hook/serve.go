@@ -104,7 +104,7 @@ func answer(ctx context.Context, conn net.Conn, dir state.Dir, server api.Checke
 	_ = conn.SetReadDeadline(time.Now().Add(relay.InputTimeout))
 	request := buffers.Get().(*bytes.Buffer)
 	request.Reset()
-	const limit = relay.MaxPayload + 1
+	const limit = relay.MaxRelayed + 1
 	if _, err := request.ReadFrom(io.LimitReader(conn, limit)); err != nil || request.Len() == limit {
 		return
 	}

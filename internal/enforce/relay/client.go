@@ -59,10 +59,11 @@ func exchange() []byte {
 	}
 }
 
-// forwardInput copies standard input to fd, and keeps it for the handover.
+// forwardInput copies standard input to fd, and keeps it for the handover. It
+// gives up on an input over [MaxRelayed].
 func forwardInput(fd int) bool {
 	buf := make([]byte, 4<<10)
-	for total := 0; total <= MaxPayload; {
+	for total := 0; total <= MaxRelayed; {
 		if len(buf) == 0 {
 			buf = make([]byte, 256<<10)
 		}
@@ -81,37 +82,35 @@ func forwardInput(fd int) bool {
 	return false
 }
 
-// stateDir returns the folder whose server to ask, or "" to ask none. The
-// server of the default folder works out whether the variables name another.
-// VANZIK_HOME is followed only when nothing is pinned, since a repository can set it.
+// stateDir returns the folder whose server to ask, or "" to ask none. That
+// server works out whether the variables name another, and then declines.
+//
+// A repository can set VANZIK_HOME, and a saved configuration can forbid
+// following it. So the relay follows it only where there is none to read.
 func stateDir() string {
 	home := lookup("HOME")
 	if home == "" {
 		return ""
 	}
-	moved := lookup("VANZIK_HOME")
-	if moved == "" {
-		return home + "/.vanzik"
-	}
-	for _, dir := range [...]string{home + "/.vanzik", managedDir} {
-		config, _ := os.ReadFile(dir + "/config.json")
-		// The key is absent unless it is true. Any doubt goes to the ordinary path.
-		for i := range config {
-			if hasPrefix(string(config[i:min(i+6, len(config))]), "pinned") {
-				return ""
-			}
-		}
+	usual, moved := home+"/.vanzik", lookup("VANZIK_HOME")
+	if moved == "" || isConfigured(usual) || isConfigured(managedDir) {
+		return usual
 	}
 	return moved
+}
+
+func isConfigured(dir string) bool {
+	_, err := os.Lstat(dir + "/config.json")
+	return !os.IsNotExist(err)
 }
 
 func header() []byte {
 	cwd, _ := syscall.Getwd()
 	fields := append([]string{version.Version, cwd}, os.Args[2:]...)
 	fields = append(fields, "")
-	for _, variable := range syscall.Environ() {
-		if wanted(variable) {
-			fields = append(fields, variable)
+	for _, name := range variables {
+		if value := lookup(name); value != "" {
+			fields = append(fields, name+"="+value)
 		}
 	}
 	body := make([]byte, 0, 512)
@@ -121,28 +120,10 @@ func header() []byte {
 	return AppendFrame(nil, body)
 }
 
-// wanted reports whether NAME=value is a variable that the hook or a plugin may
-// read. The rest, with the agent's API keys, stays in this process.
-func wanted(variable string) bool {
-	end := 0
-	for end < len(variable) && variable[end] != '=' {
-		end++
-	}
-	name := variable[:end]
-	for _, suffix := range [...]string{"HOME", "_DIR", "_VERSION", "_CLI"} {
-		if len(name) >= len(suffix) && name[len(name)-len(suffix):] == suffix {
-			return true
-		}
-	}
-	return hasPrefix(name, "VANZIK_")
-}
-
 func lookup(name string) string {
 	value, _ := syscall.Getenv(name)
 	return value
 }
-
-func hasPrefix(s, prefix string) bool { return len(s) >= len(prefix) && s[:len(prefix)] == prefix }
 
 // read returns the number of bytes read, or -1 on an error or at the deadline.
 func read(fd int, buf []byte, deadline time.Time) int {

@@ -7,7 +7,7 @@
 // same code that the hook would have run.
 //
 // The relay decides nothing. Whenever it gets no final reply (no server, another
-// version, a held call), it returns, the program starts as usual, and the hook
+// version, a held call, a large payload), it returns, the program starts as usual, and the hook
 // goes on from [Handover].
 //
 // Go initialises a package as soon as its imports are ready, so this one must
@@ -26,10 +26,22 @@ const (
 	AnswerTimeout = 10 * time.Second
 )
 
+// MaxRelayed is the size of the largest payload that goes to the server. A
+// larger one is read in the hook's own process, whose memory goes when it ends.
+const MaxRelayed = 2 << 20
+
+// variables are all that the server learns of the hook's environment. The rest,
+// with the agent's API keys, stays in this process. The plugins cannot be
+// imported here, so a test holds the list equal to what they declare.
+var variables = [...]string{
+	"HOME", "VANZIK_HOME", "VANZIK_URL", "VANZIK_TENANT_ID", "VANZIK_API_KEY",
+	"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR", "GEMINI_CLI_HOME",
+}
+
 // A request is one frame and then the payload, up to the end of the stream. A
 // frame is a little-endian 32-bit length and that many bytes. The request's
 // frame holds NUL-terminated strings: the version, the working directory, the
-// hook's arguments, an empty string, and some of the environment.
+// hook's arguments, an empty string, and the [variables] that are set.
 //
 // A reply is one frame, whose first byte is one of these.
 const (

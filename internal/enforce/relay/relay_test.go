@@ -3,14 +3,19 @@
 package relay
 
 import (
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 
@@ -82,14 +87,28 @@ func TestServerOfAnotherVersion(t *testing.T) {
 	}
 }
 
-func TestOnlySomeVariablesLeaveTheProcess(t *testing.T) {
-	for variable, want := range map[string]bool{
-		"HOME=/h": true, "VANZIK_URL=u": true, "CURSOR_PROJECT_DIR=/p": true, "COPILOT_HOME=/c": true,
-		"ANTHROPIC_API_KEY=k": false, "TOKEN=x_DIR": false, "": false,
-	} {
-		if wanted(variable) != want {
-			t.Errorf("wanted(%q) = %v", variable, !want)
+// The relay must carry every variable that the hook reads, and no other.
+func TestVariablesAreThoseThatTheHookReads(t *testing.T) {
+	read := map[string]bool{"HOME": true}
+	host := agents.Host{OS: "linux", Home: t.TempDir(), Getenv: func(name string) string {
+		read[name] = true
+		return ""
+	}}
+	_, err := state.HookEndpoint(host.Home, "", host.Getenv)
+	testkit.Must(t, err)
+	policyfile.Observer(host, state.Default(host.Home))
+	for _, agent := range registry.All() {
+		for _, input := range []string{payload, `{"tool_name":"exec"}`, `{"tool_name":"db-drop"}`, `{"tool_name":"mcp__db__drop"}`} {
+			received, err := registry.Receive(agent, []byte(input), host)
+			testkit.Must(t, err)
+			_, _ = received.Translate() // Only what it reads matters.
 		}
+	}
+	for _, name := range registry.Variables() {
+		read[name] = true
+	}
+	if want, got := slices.Sorted(maps.Keys(read)), slices.Sorted(slices.Values(variables[:])); !slices.Equal(got, want) {
+		t.Errorf("the relay carries %v\nthe hook reads %v", got, want)
 	}
 }
 

@@ -157,22 +157,17 @@ func (s *suite) requests(p *engine.Policy, c testCase) ([]engine.Request, error)
 	if text, ok := c.Input.(string); ok {
 		raw = []byte(text)
 	}
-	payload, err := agents.NewPayload(raw, agents.Host{OS: runtime.GOOS, Home: s.Home})
-	if err != nil {
-		return nil, fmt.Errorf("the hook could not read this input: %w", err)
-	}
 	installed, _ := registry.Lookup(c.Hook)
-	sender := registry.Sender(installed, payload)
-	call, err := sender.Translate(payload)
+	received, err := registry.Receive(installed, raw, agents.Host{OS: runtime.GOOS, Home: s.Home})
+	var call agents.Call
+	if err == nil {
+		call, err = received.Translate()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the hook could not read this input: %w", err)
 	}
 	if len(call.Checks) == 0 {
 		return nil, fmt.Errorf("the hook would not check this input (tool %q), so no policy applies to it", call.Tool)
 	}
-	requests := call.Requests(sender.Info())
-	for _, req := range requests {
-		req.Meta[engine.MetaRulesOf] = cmp.Or(req.Meta[engine.MetaRulesOf], c.Hook)
-	}
-	return requests, nil
+	return call.Checks, nil
 }

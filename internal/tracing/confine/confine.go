@@ -51,10 +51,9 @@ func hookFor(agent Agent, strict bool) agents.Hook {
 // Answer is the hook. It blocks a call that would read past the trace, and one
 // that it cannot understand. The error is that of reading the input.
 func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err error) (reply agents.Reply) {
-	var sender agents.Agent = installedFor
-	var payload agents.Payload
+	received := registry.Unread(installedFor)
 	block := func(why string) agents.Reply {
-		return sender.Reply(payload, agents.Outcome{Block: true, Reason: "Vanzik blocked this: " + why + ". " + pointer})
+		return received.Reply(agents.Outcome{Block: true, Reason: "Vanzik blocked this: " + why + ". " + pointer})
 	}
 	defer func() {
 		if p := recover(); p != nil {
@@ -63,11 +62,10 @@ func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err
 	}()
 	var call agents.Call
 	if err == nil {
-		payload, err = agents.NewPayload(input, host)
+		received, err = registry.Receive(installedFor, input, host)
 	}
 	if err == nil {
-		sender = registry.Sender(installedFor, payload)
-		call, err = sender.Translate(payload)
+		call, err = received.Translate()
 	}
 	if err != nil {
 		return block(fmt.Sprintf("the call cannot be checked (%v)", err))
@@ -79,7 +77,7 @@ func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err
 		return block("the " + call.Tool + " tool leaves no trace")
 	}
 	rules := shellRules{strict: strict, log: host.Env(vr.EnvLog)}
-	for _, check := range call.Requests(sender.Info()) {
+	for _, check := range call.Checks {
 		if check.Scope == engine.ScopeFilesystem && rules.altersTrace(shell.File{Path: check.Path, Action: shell.Write}) {
 			return block(notYours)
 		}
@@ -97,5 +95,5 @@ func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err
 			return block(why)
 		}
 	}
-	return sender.Reply(payload, agents.Outcome{})
+	return received.Reply(agents.Outcome{})
 }
