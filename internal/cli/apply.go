@@ -10,6 +10,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -48,9 +49,9 @@ change or none do. A manifest can be as short as:
 				a.report("The settings match %s", filepath.Base(m.File))
 				return nil
 			}
-			c := connection{}
-			if _, err := os.Stat(s.Dir().Policy()); err == nil && s.Dir() != "" && m.Firewall && !check && !noPolicy && m.Scope != agents.Managed {
-				if c.rules, err = setup.PlanPolicy(s, m.Agents); err != nil {
+			var rules setup.Rules
+			if _, err := os.Stat(s.Dir().Policy()); err == nil && s.Dir() != "" && m.Own[feature.Firewall] && !check && !noPolicy && m.Scope != agents.Managed {
+				if rules, err = setup.PlanPolicy(s, m.Agents); err != nil {
 					return err
 				}
 			}
@@ -59,7 +60,7 @@ change or none do. A manifest can be as short as:
 				return hint.Wrap(errors.New("the settings differ from the manifest"), "run `vanzik apply`")
 			}
 			if describe {
-				c.reportRules(a, s)
+				a.reportRules(s, rules)
 				a.reportFiles(s, "The settings already match "+filepath.Base(m.File))
 				if drift && m.Scope == agents.Project && len(m.Agents) > 0 {
 					a.say("Next: commit those files, %s and %s", filepath.Base(m.File), filepath.Base(manifest.LockPath(m.File)))

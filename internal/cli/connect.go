@@ -11,6 +11,7 @@ import (
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/internal/doctor"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
 )
@@ -40,20 +41,21 @@ that look installed.`,
 		if err != nil {
 			return err
 		}
-		c := connection{agents: list, scope: scope, mode: mode(), noPolicy: noPolicy || scope == agents.Managed}
-		if err := c.plan(a, s); err != nil {
-			return err
+		c := setup.Connection{Agents: list, Scope: scope, Mode: mode(), NoPolicy: noPolicy}
+		rules, err := c.Plan(s)
+		if err != nil {
+			return a.byHand(err)
 		}
 		describe, err := a.commit(s, flags)
 		if err != nil || flags.dryRun {
 			return err
 		}
 		if describe {
-			c.report(a, s)
+			a.reportConnected(s, rules)
 			a.sayNextSteps(s)
 		}
 		for _, f := range s.Files() {
-			a.warnSwitchedOff(s, f)
+			a.warnSwitchedOff(s, f, doctor.Switches(s, f.Place))
 		}
 		if config, _ := s.Dir().Config(); !config.Remote && flags.root == "" && !s.Dir().ServerRuns() {
 			a.say("Next: the server is not running. Start it with `vanzik setup`.")
@@ -84,41 +86,10 @@ func registerModeFlags(cmd *cobra.Command) func() hookargs.Mode {
 	}
 }
 
-// connection is the connecting of some agents, which connect, setup and the menu share.
-type connection struct {
-	agents   []agents.Agent
-	scope    agents.Scope
-	mode     hookargs.Mode
-	noPolicy bool
-
-	rules setup.Rules
-}
-
-func (c *connection) plan(a *app, s *install.Session) error {
-	config, err := s.Dir().Config()
-	if err != nil {
-		return err
-	}
-	// What is committed or managed does not depend on one person's choice in setup.
-	var fallback hookargs.Mode
-	if c.scope == agents.User || c.scope == agents.Local {
-		fallback = hookargs.Mode(config.FailMode)
-	}
-	for _, agent := range c.agents {
-		if err := setup.Connect(s, agent, c.scope, c.mode, fallback); err != nil {
-			return a.byHand(err)
-		}
-	}
-	if !c.noPolicy && s.Dir() != "" {
-		c.rules, err = setup.PlanPolicy(s, c.agents)
-	}
-	return err
-}
-
-func (c *connection) report(a *app, s *install.Session) {
-	c.reportRules(a, s)
+func (a *app) reportConnected(s *install.Session, rules setup.Rules) {
+	a.reportRules(s, rules)
 	for _, f := range s.Files() {
-		entry, ok := f.Ours(install.Firewall)
+		entry, ok := f.Ours(feature.Firewall)
 		if !ok {
 			continue
 		}
@@ -130,29 +101,27 @@ func (c *connection) report(a *app, s *install.Session) {
 	}
 }
 
-func (c *connection) reportRules(a *app, s *install.Session) {
+func (a *app) reportRules(s *install.Session, rules setup.Rules) {
 	policy := tilde(s.Host, s.Dir().Policy())
-	if c.rules.Created {
+	if rules.Created {
 		a.report("Wrote the starter policy to %s", policy)
 	} else {
-		for _, id := range c.rules.Added {
+		for _, id := range rules.Added {
 			a.report("Added the rules for %s to %s", id, policy)
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(c.rules.ByHand)) {
+	for _, id := range slices.Sorted(maps.Keys(rules.ByHand)) {
 		block, _ := configs.Block(id)
-		a.say("warning: %v\nUntil you add this under `agents:`, the base rules apply:", c.rules.ByHand[id])
+		a.say("warning: %v\nUntil you add this under `agents:`, the base rules apply:", rules.ByHand[id])
 		fmt.Fprintf(a.stdout, "%s", block)
 	}
 }
 
-// warnSwitchedOff names the settings that keep a file's firewall entry from running, and reports whether there are any.
-func (a *app) warnSwitchedOff(s *install.Session, f *install.File) bool {
-	switches := doctor.Switches(s, f.Place)
+// warnSwitchedOff names the settings that keep a file's firewall entry from running.
+func (a *app) warnSwitchedOff(s *install.Session, f *install.File, switches []doctor.Check) {
 	for _, c := range switches {
 		a.say("warning: %s will not run the hook: %s\n  fix: %s", f.Agent.Info().Name, describeCheck(s.Host, c), c.Fix)
 	}
-	return len(switches) > 0
 }
 
 // sayNextSteps says what the user must do before changed settings take effect.
@@ -166,7 +135,7 @@ func (a *app) sayNextSteps(s *install.Session) {
 			said[info.ID] = true
 			a.say("Next: %s", info.NextStep)
 		}
-		if _, ours := f.Ours(install.Firewall); ours && f.Scope == agents.Project && !s.Host.OnPath("vanzik") {
+		if _, ours := f.Ours(feature.Firewall); ours && f.Scope == agents.Project && !s.Host.OnPath("vanzik") {
 			a.say("warning: %s runs plain `vanzik`, which is not on your PATH", tilde(s.Host, f.Path))
 		}
 	}

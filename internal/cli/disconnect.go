@@ -5,8 +5,8 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
 func newDisconnectCmd(a *app) *cobra.Command {
@@ -28,7 +28,7 @@ gets back the bytes that it had, with any edits that you made since.`,
 			if err != nil {
 				return err
 			}
-			if err := planDisconnect(s, list, scope); err != nil {
+			if err := setup.Disconnect(s, list, scope); err != nil {
 				return err
 			}
 			if describe, err := a.commit(s, flags); err != nil || !describe {
@@ -52,21 +52,6 @@ func agentsOrAll(ids []string, host agents.Host, scope agents.Scope) ([]agents.A
 		return withScope(registry.All(), host, scope), nil
 	}
 	return namedAgents(ids, host, scope)
-}
-
-func planDisconnect(s *install.Session, list []agents.Agent, scope agents.Scope) error {
-	for _, agent := range list {
-		main, err := s.Place(agent, scope)
-		if err != nil {
-			return err
-		}
-		for _, place := range install.WithOtherFiles(s.Host, main) {
-			if _, err := s.RemoveOurs(place, install.Firewall); err != nil {
-				return hint.Wrap(err, "nothing was written; mend the file, then run the command again")
-			}
-		}
-	}
-	return nil
 }
 
 // reportRemovals names the files that lost an entry, and reports whether there were any.

@@ -161,9 +161,9 @@ func (a *app) commit(s *install.Session, f editFlags) (describe bool, err error)
 		a.say("Nothing would change.")
 	case f.dryRun:
 		a.printDiff(plan.Diff())
-	}
-	for _, text := range f.also {
-		a.say("%s", text)
+		for _, text := range f.also {
+			a.say("%s", text)
+		}
 	}
 	return !f.dryRun, nil
 }
@@ -227,10 +227,4 @@ func (a *app) report(format string, args ...any) {
 	fmt.Fprintln(a.stdout, term.Line(fmt.Sprintf(format, args...)))
 }
 
-// tilde shortens a path in the home folder.
-func tilde(host agents.Host, path string) string {
-	if rest, ok := strings.CutPrefix(path, host.Home+string(filepath.Separator)); ok && host.Home != "" {
-		return filepath.Join("~", rest)
-	}
-	return path
-}
+func tilde(host agents.Host, path string) string { return install.Tilde(host, path) }

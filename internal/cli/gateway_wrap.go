@@ -30,10 +30,10 @@ TOML) starts. Tools keep their names, and nothing else in the file changes.`,
 			if f.failOpen {
 				pass = append(pass, "--fail-open")
 			}
-			return a.editServers(flags, "Wrapped", func(s *install.Session, c *connection) (mcpconfig.Result, error) {
+			return a.editServers(flags, "Wrapped", func(s *install.Session, rules *setup.Rules) (mcpconfig.Result, error) {
 				result, err := mcpconfig.Wrap(s, args[0], pass)
 				if _, missing := os.Stat(s.Dir().Policy()); err == nil && missing == nil && len(result.Changed) > 0 && f.agent == "" && !noPolicy {
-					c.rules, err = setup.PlanBlocks(s, gatewayID)
+					*rules, err = setup.PlanBlocks(s, gatewayID)
 				}
 				return result, err
 			})
@@ -53,7 +53,7 @@ func newUnwrapCmd(a *app) *cobra.Command {
 		Short: "Give a wrapped file back as it was",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.editServers(flags, "Unwrapped", func(s *install.Session, _ *connection) (mcpconfig.Result, error) {
+			return a.editServers(flags, "Unwrapped", func(s *install.Session, _ *setup.Rules) (mcpconfig.Result, error) {
 				return mcpconfig.Unwrap(s, args[0])
 			})
 		},
@@ -62,13 +62,13 @@ func newUnwrapCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) editServers(flags editFlags, verb string, plan func(*install.Session, *connection) (mcpconfig.Result, error)) error {
+func (a *app) editServers(flags editFlags, verb string, plan func(*install.Session, *setup.Rules) (mcpconfig.Result, error)) error {
 	s, _, err := a.session(flags)
 	if err != nil {
 		return err
 	}
-	var c connection
-	result, err := plan(s, &c)
+	var rules setup.Rules
+	result, err := plan(s, &rules)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *app) editServers(flags editFlags, verb string, plan func(*install.Sessi
 	if describe, err := a.commit(s, flags); err != nil || !describe {
 		return err
 	}
-	c.reportRules(a, s)
+	a.reportRules(s, rules)
 	if len(result.Changed) == 0 {
 		a.report("No server needed a change")
 	} else {

@@ -9,6 +9,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
@@ -101,7 +102,7 @@ func (a *app) planGuard(s *install.Session, list []agents.Agent, scope agents.Sc
 func (a *app) reportGuard(s *install.Session, options guard.Options) {
 	for _, f := range s.Files() {
 		what, verb := "the code guard", "Already installed:"
-		if _, ok := f.Ours(install.ReadOutline); ok {
+		if _, ok := f.Ours(feature.ReadOutline); ok {
 			what += " and outlines"
 		}
 		if f.Changed() {
@@ -141,8 +142,8 @@ in the user's and the project's. The firewall's hook stays.`,
 			if err != nil {
 				return err
 			}
-			for _, place := range placesOf(s, list, scopes) {
-				if _, err := s.RemoveOurs(place, install.CodeGuard, install.ReadOutline); err != nil {
+			for _, place := range s.Places(list, scopes) {
+				if _, err := s.RemoveOurs(place, feature.CodeGuard, feature.ReadOutline); err != nil {
 					return hint.Wrap(err, "nothing was written; mend the file, then run the command again")
 				}
 			}
@@ -165,21 +166,4 @@ in the user's and the project's. The firewall's hook stays.`,
 	flags.register(cmd)
 	flags.registerScope(cmd, "")
 	return cmd
-}
-
-// placesOf returns every settings file that some agents have in some scopes, once.
-func placesOf(s *install.Session, list []agents.Agent, scopes []agents.Scope) []install.Place {
-	var places []install.Place
-	for _, agent := range list {
-		for _, scope := range scopes {
-			if main, err := s.Place(agent, scope); err == nil { // Not every agent has every scope.
-				for _, place := range install.WithOtherFiles(s.Host, main) {
-					if !slices.ContainsFunc(places, func(had install.Place) bool { return had.Path == place.Path }) {
-						places = append(places, place)
-					}
-				}
-			}
-		}
-	}
-	return places
 }

@@ -1,40 +1,11 @@
 package cli
 
 import (
-	"context"
-	"os"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/codeguard/guard"
-	"github.com/vanzik/vanzik/internal/settings/install"
 )
-
-type guardStatus struct {
-	Scanner struct {
-		Path    string `json:"path,omitempty"`
-		Version string `json:"version,omitempty"`
-		Error   string `json:"error,omitempty"`
-	} `json:"scanner"`
-	Index struct {
-		Project string `json:"project"`
-		Running bool   `json:"running"`
-		Files   int    `json:"files"`
-	} `json:"index"`
-	Entries []guardEntry `json:"entries"`
-}
-
-type guardEntry struct {
-	Agent       string       `json:"agent"`
-	Scope       agents.Scope `json:"scope"`
-	File        string       `json:"file"`
-	CodeGuard   bool         `json:"code_guard"`
-	ReadOutline bool         `json:"read_outline"`
-	Skill       bool         `json:"skill"`
-}
 
 func newGuardStatusCmd(a *app) *cobra.Command {
 	var asJSON bool
@@ -48,7 +19,10 @@ func newGuardStatusCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status := a.guardStatus(cmd.Context(), s)
+			status, unreadable := guard.StatusOf(cmd.Context(), s)
+			for _, err := range unreadable {
+				a.say("warning: %v", err)
+			}
 			if asJSON {
 				return a.printJSON(status)
 			}
@@ -59,38 +33,7 @@ func newGuardStatusCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) guardStatus(ctx context.Context, s *install.Session) guardStatus {
-	status := guardStatus{Entries: []guardEntry{}}
-	for _, place := range placesOf(s, registry.All(), agents.Scopes()) {
-		f, err := s.File(place)
-		if err != nil {
-			a.say("warning: %v", err)
-			continue
-		}
-		e := guardEntry{Agent: place.Agent.Info().ID, Scope: place.Scope, File: place.Path}
-		_, e.CodeGuard = f.Ours(install.CodeGuard)
-		_, e.ReadOutline = f.Ours(install.ReadOutline)
-		_, err = os.Stat(guard.SkillPath(place))
-		if e.Skill = err == nil; e.CodeGuard || e.ReadOutline {
-			status.Entries = append(status.Entries, e)
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	status.Index.Project = guard.FindProject(".", ".", s.Host.Home).Root
-	scanner, err := a.scanner()
-	if status.Scanner.Path = scanner.Program; err == nil {
-		status.Scanner.Version, err = scanner.Version(ctx)
-	}
-	if err != nil {
-		status.Scanner.Error = err.Error()
-	} else if answer, err := scanner.Ping(ctx, status.Index.Project); err == nil {
-		status.Index.Running, status.Index.Files = true, answer.Files
-	}
-	return status
-}
-
-func (a *app) printGuardStatus(host agents.Host, status guardStatus) error {
+func (a *app) printGuardStatus(host agents.Host, status guard.Status) error {
 	switch project := tilde(host, status.Index.Project); {
 	case status.Scanner.Error != "":
 		a.report("No edit is checked: %s", status.Scanner.Error)

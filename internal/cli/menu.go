@@ -13,7 +13,9 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -58,7 +60,7 @@ func (a *app) menuItems(ctx context.Context, s *install.Session, o setupOptions)
 		var entry install.Found
 		place, _ := s.Place(agent, agents.User)
 		if f, err := s.File(place); err == nil {
-			entry, _ = f.Ours(install.Firewall)
+			entry, _ = f.Ours(feature.Firewall)
 		}
 		if name := agent.Info().Name; entry.Kind != "" {
 			items = append(items, menuItem{fmt.Sprintf("Disconnect %s (connected, fail-%s)", name, entry.Mode()), func() error { return a.menuDisconnect(ctx, agent) }})
@@ -97,11 +99,11 @@ func (a *app) menuServer(ctx context.Context, o setupOptions) error {
 	if err != nil {
 		return err
 	}
-	choices, err := a.choices(ctx, s, o)
+	choices, err := choose(ctx, s, o)
 	if err != nil {
 		return err
 	}
-	return a.startServer(ctx, s, choices)
+	return choices.Steps(s, a.service(s.Dir(), s.Program)).Run(ctx, a.console())
 }
 
 func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOptions) error {
@@ -109,7 +111,7 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 	if err != nil {
 		return err
 	}
-	choices, err := a.choices(ctx, s, o)
+	choices, err := choose(ctx, s, o)
 	if err != nil {
 		return err
 	}
@@ -131,9 +133,9 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 		return err
 	}
 
-	c := connection{agents: []agents.Agent{agent}, scope: agents.User, mode: mode, noPolicy: !addRules}
-	if err := c.plan(a, s); err != nil {
-		return err
+	rules, err := setup.Connection{Agents: []agents.Agent{agent}, Scope: agents.User, Mode: mode, NoPolicy: !addRules}.Plan(s)
+	if err != nil {
+		return a.byHand(err)
 	}
 	if ok, err := a.confirmPlan(ctx, s, "Connect "+info.Name+"?"); err != nil || !ok {
 		return err
@@ -141,9 +143,9 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 	if _, err := a.commit(s, editFlags{}); err != nil {
 		return err
 	}
-	c.report(a, s)
+	a.reportConnected(s, rules)
 	choices.FailMode = string(mode)
-	if err := a.startServer(ctx, s, choices); err != nil {
+	if err := choices.Steps(s, a.service(s.Dir(), s.Program)).Run(ctx, a.console()); err != nil {
 		return err
 	}
 	return a.prove(ctx, s)
@@ -154,7 +156,7 @@ func (a *app) menuDisconnect(ctx context.Context, agent agents.Agent) error {
 	if err != nil {
 		return err
 	}
-	if err := planDisconnect(s, []agents.Agent{agent}, agents.User); err != nil {
+	if err := setup.Disconnect(s, []agents.Agent{agent}, agents.User); err != nil {
 		return err
 	}
 	if ok, err := a.confirmPlan(ctx, s, "Disconnect "+agent.Info().Name+"?"); err != nil || !ok {

@@ -26,16 +26,16 @@ func newPolicyAddCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var c connection
-			if c.rules, err = setup.PlanBlocks(s, ids...); err != nil {
+			var rules setup.Rules
+			if rules, err = setup.PlanBlocks(s, ids...); err != nil {
 				return err
 			}
 			if describe, err := a.commit(s, flags); err != nil || !describe {
 				return err
 			}
-			if c.reportRules(a, s); len(c.rules.ByHand) > 0 {
+			if a.reportRules(s, rules); len(rules.ByHand) > 0 {
 				return exitStatus(exitFailure)
-			} else if !c.rules.Created && len(c.rules.Added) == 0 {
+			} else if !rules.Created && len(rules.Added) == 0 {
 				a.report("The policy has those rules already")
 			}
 			return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/internal/doctor"
-	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 )
 
 func newStatusCmd(a *app) *cobra.Command {
@@ -38,7 +38,7 @@ it wrote to. This only reads files; "vanzik doctor" also tries the hooks.`,
 			}
 			var table [][]string
 			for _, row := range rows {
-				if row.Hook != install.Firewall {
+				if row.Hook != feature.Firewall {
 					row.Agent += " (" + string(row.Hook) + ")"
 				}
 				table = append(table, []string{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
@@ -29,7 +30,7 @@ const (
 type Check struct {
 	// Subject is "server", "key", "policy", "manifest", "agents" or an agent's id.
 	Subject string       `json:"subject"`
-	Hook    install.Kind `json:"hook,omitempty"`
+	Hook    feature.Kind `json:"hook,omitempty"`
 	Scope   agents.Scope `json:"scope,omitempty"`
 	Level   Level        `json:"level"`
 	State   string       `json:"state,omitempty"`
@@ -69,7 +70,7 @@ func (d *Diagnosis) add(c Check) {
 // Mend plans the rewriting of the entries that are damaged or gone.
 func (d *Diagnosis) Mend(s *install.Session) error {
 	for _, row := range d.rewrite {
-		h, _ := posture.HookOf(row.Agent, row.Hook, row.args)
+		h, _ := feature.HookOf(row.Agent, row.Hook, row.args)
 		if _, err := s.Put(row.place, h); err != nil {
 			return err
 		}
@@ -116,7 +117,7 @@ func Diagnose(ctx context.Context, s *install.Session, dir string, named []agent
 			continue
 		}
 		c := Check{
-			Subject: info.ID, Hook: install.Firewall, Level: Problem, State: stateNotConnected,
+			Subject: info.ID, Hook: feature.Firewall, Level: Problem, State: stateNotConnected,
 			Message: info.Name + " is not connected, so its calls are not checked", Fix: "run `vanzik connect " + info.ID + "`",
 		}
 		switch {
@@ -141,14 +142,14 @@ func (x *examination) wrote(file string) bool {
 	return len(hooks) > 0
 }
 
-func isFirewall(r Row) bool { return r.Hook == install.Firewall }
+func isFirewall(r Row) bool { return r.Hook == feature.Firewall }
 
 func (x *examination) readManifest() {
 	file := filepath.Join(x.session.Host.Dir, manifest.FileName)
 	m, err := manifest.Load(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		x.add(Check{Subject: "manifest", Level: Warning, Message: err.Error(), Fix: "mend the manifest"})
-	} else if err == nil && m.Firewall {
+	} else if err == nil && m.Own[feature.Firewall] {
 		for _, agent := range m.Agents {
 			x.declared = append(x.declared, agent.Info().ID)
 		}
@@ -207,7 +208,7 @@ func (x *examination) summary(row Row) string {
 
 // offerFix leaves to the user what is not theirs to write, or not ours to render.
 func (x *examination) offerFix(c *Check, row Row) {
-	_, known := posture.HookOf(row.Agent, row.Hook, row.args)
+	_, known := feature.HookOf(row.Agent, row.Hook, row.args)
 	switch {
 	case !known:
 		c.Fixable, c.Fix = false, fmt.Sprintf("install the %s hook again", row.Hook)

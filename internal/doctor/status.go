@@ -11,6 +11,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/codeguard/guard"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
@@ -30,7 +31,7 @@ const (
 // Row is one of Vanzik's hooks in one scope of one agent.
 type Row struct {
 	Agent    string        `json:"agent"`
-	Hook     install.Kind  `json:"hook"`
+	Hook     feature.Kind  `json:"hook"`
 	Scope    agents.Scope  `json:"scope,omitempty"`
 	File     string        `json:"file,omitempty"`
 	FailMode hookargs.Mode `json:"fail_mode,omitempty"`
@@ -55,7 +56,7 @@ func Status(s *install.Session, dir string) []Row {
 			}
 		}
 		if len(found) == 0 && agent.Detect(s.Host) {
-			found = []Row{{Agent: agent.Info().ID, Hook: install.Firewall, State: stateNotConnected}}
+			found = []Row{{Agent: agent.Info().ID, Hook: feature.Firewall, State: stateNotConnected}}
 		}
 		rows = append(rows, found...)
 	}
@@ -91,7 +92,7 @@ func rowsElsewhere(s *install.Session, place install.Place) []Row {
 	var rows []Row
 	file, err := s.File(place)
 	_, written := s.Written(place.Path)
-	for _, kind := range install.Kinds() {
+	for _, kind := range feature.HookKinds() {
 		if args, ok := written[kind]; ok {
 			row := newRow(place, kind, args)
 			if row.State = stateGone; err == nil && slices.ContainsFunc(file.Hooks(), func(h install.Found) bool { return h.Kind == kind }) {
@@ -103,8 +104,8 @@ func rowsElsewhere(s *install.Session, place install.Place) []Row {
 	return rows
 }
 
-func newRow(place install.Place, kind install.Kind, args []string) Row {
-	mode := install.Found{Kind: kind, Args: args}.Mode()
+func newRow(place install.Place, kind feature.Kind, args []string) Row {
+	mode := feature.ModeOf(kind, args)
 	return Row{Agent: place.Agent.Info().ID, Hook: kind, Scope: place.Scope, File: place.Path, FailMode: mode, place: place, args: args}
 }
 
@@ -161,7 +162,7 @@ func causes(p posture.Posture, g posture.Guard) []Check {
 				c.Fixable, c.Fix = false, "put vanzik in a folder on your PATH"
 			}
 			all = append(all, c)
-		} else if err := findScanner(p.Host, program); err != nil && (g.Kind == install.CodeGuard || g.Kind == install.ReadOutline) {
+		} else if err := findScanner(p.Host, program); err != nil && feature.Of(g.Kind).Own.NeedsScanner {
 			all = append(all, Check{Level: Problem, State: stateNoProgram, File: e.File.Path, Line: e.Line, Message: err.Error(), Fix: guard.HowToGetScanner})
 		}
 	}
@@ -198,11 +199,11 @@ func lost(s *install.Session, p posture.Posture, place install.Place, have []Row
 		// An entry that was added by hand, or by a teammate, is remembered nowhere.
 		data, _ := posture.OnDisk(p.Host, "").Read(place.Path)
 		if args := hookargs.Args(place.Agent.Info().ID, ""); len(written) == 0 && strings.Contains(string(data), strings.Join(args, " ")) {
-			written = map[install.Kind][]string{install.Firewall: args}
+			written = map[feature.Kind][]string{feature.Firewall: args}
 		}
 	}
 	var rows []Row
-	for _, kind := range install.Kinds() {
+	for _, kind := range feature.HookKinds() {
 		args, ok := written[kind]
 		if !ok || slices.ContainsFunc(have, func(r Row) bool { return r.Hook == kind && (r.File == place.Path || r.Scope == place.Scope) }) {
 			continue

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
@@ -23,16 +24,16 @@ type Options struct {
 // Install plans an agent's entries.
 func Install(s *install.Session, place install.Place, o Options) error {
 	id := place.Agent.Info().ID
-	if _, err := s.Put(place, install.CodeGuardHook(id)); err != nil {
+	if _, err := s.Put(place, feature.CodeGuardHook(id)); err != nil {
 		return err
 	}
 	if _, ok := place.Agent.(agents.Reader); ok && o.Outline {
-		if _, err := s.Put(place, install.ReadOutlineHook(id, o.MinLines)); err != nil {
+		if _, err := s.Put(place, feature.ReadOutlineHook(id, o.MinLines)); err != nil {
 			return err
 		}
 	}
 	if o.Skill {
-		return s.PutCompanion(place, install.CodeGuard, install.Companion{Path: SkillPath(place), Content: skill})
+		return s.PutCompanion(place, feature.CodeGuard, install.Companion{Path: SkillPath(place), Content: skill})
 	}
 	return nil
 }

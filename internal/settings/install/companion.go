@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -25,7 +26,7 @@ type Companion struct {
 
 // companionOf is what is remembered of a [Companion].
 type companionOf struct {
-	Kind Kind `json:"kind"`
+	Kind feature.Kind `json:"kind"`
 	// Files are the settings files whose hooks of that kind need it.
 	Files []string `json:"files"`
 	Begin string   `json:"begin,omitempty"`
@@ -45,7 +46,7 @@ func (s *Session) setOther(o other) {
 }
 
 // PutCompanion writes c, and remembers to remove it with the last hook that needs it.
-func (s *Session) PutCompanion(place Place, kind Kind, c Companion) error {
+func (s *Session) PutCompanion(place Place, kind feature.Kind, c Companion) error {
 	file, err := settingsedit.Read(c.Path)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (s *Session) PutCompanion(place Place, kind Kind, c Companion) error {
 }
 
 // dropCompanions removes what only the given hooks of place needed.
-func (s *Session) dropCompanions(place Place, kinds []Kind) error {
+func (s *Session) dropCompanions(place Place, kinds []feature.Kind) error {
 	for _, path := range slices.Sorted(maps.Keys(s.records)) {
 		r := s.records[path]
 		if r.Companion == nil || r.Undo == nil || !slices.Contains(kinds, r.Companion.Kind) || !slices.Contains(r.Companion.Files, place.Path) {

@@ -9,36 +9,12 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // BackupSuffix ends the name of the copy that is kept of a file before Vanzik's first edit.
 const BackupSuffix = ".vanzik-backup"
-
-// Place is one of an agent's settings files.
-type Place struct {
-	Agent agents.Agent
-	Scope agents.Scope
-	Path  string
-	// Project is the project's folder, in the project and local scopes.
-	Project string
-
-	// other is true for any but the agent's main file in the scope.
-	other bool
-}
-
-// WithOtherFiles returns main, and the other files that its agent loads hooks from in that scope.
-func WithOtherFiles(host agents.Host, main Place) []Place {
-	places := []Place{main}
-	if scattered, ok := main.Agent.(agents.Scattered); ok {
-		for _, path := range scattered.OtherFiles(host, main.Scope) {
-			place := main
-			place.Path, place.other = path, true
-			places = append(places, place)
-		}
-	}
-	return places
-}
 
 // File is a settings file that is being edited in memory.
 type File struct {
@@ -111,7 +87,7 @@ func (f *File) Hooks() []Found {
 }
 
 // Ours returns the file's first hook of one of Vanzik's kinds.
-func (f *File) Ours(kind Kind) (Found, bool) {
+func (f *File) Ours(kind feature.Kind) (Found, bool) {
 	hooks := f.Hooks()
 	if i := slices.IndexFunc(hooks, func(h Found) bool { return h.Kind == kind }); i >= 0 {
 		return hooks[i], true
@@ -165,7 +141,7 @@ func (f *File) finish() (settingsedit.Change, record) {
 	}
 
 	u := f.undo
-	u.Ledger, u.Ours = f.doc.Ledger, map[Kind][]string{}
+	u.Ledger, u.Ours = f.doc.Ledger, map[feature.Kind][]string{}
 	for _, h := range f.Hooks() {
 		if h.Kind != "" {
 			u.Ours[h.Kind] = h.Args

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -26,7 +27,7 @@ type Found struct {
 	Line    int
 
 	// Kind, Program and Args are set for Vanzik's own hooks.
-	Kind    Kind
+	Kind    feature.Kind
 	Program string
 	Args    []string
 
@@ -36,14 +37,8 @@ type Found struct {
 	shared, last bool
 }
 
-// Mode returns the failure mode of a [Firewall] hook.
-func (f Found) Mode() hookargs.Mode {
-	if f.Kind != Firewall {
-		return ""
-	}
-	_, mode, _ := hookargs.ParseArgs(f.Args[1:])
-	return mode
-}
+// Mode returns the failure mode of one of Vanzik's hooks, if it has one.
+func (f Found) Mode() hookargs.Mode { return feature.ModeOf(f.Kind, f.Args) }
 
 // Find lists the hooks in an agent's settings, in order. Besides any program
 // named vanzik, those at the given paths count as Vanzik.
@@ -60,7 +55,7 @@ func Find(doc *settingsedit.Document, agent agents.Agent, programs ...string) []
 			f.Timeout = time.Duration(gjson.GetBytes(f.Handler, layout.TimeoutKey).Float() * float64(layout.TimeoutUnit))
 		}
 		if program, args, ok := layout.Command(f.Handler); ok && isVanzik(program, programs) {
-			if f.Kind = kindOf(agent.Info().ID, args); f.Kind != "" {
+			if f.Kind = feature.Recognise(agent.Info().ID, args); f.Kind != "" {
 				f.Program, f.Args = program, args
 			}
 		}

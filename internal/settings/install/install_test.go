@@ -19,6 +19,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
@@ -69,10 +70,10 @@ func (u *user) put(program string, h agents.Hook) error {
 }
 
 func (u *user) connect(program string, mode hookargs.Mode) error {
-	return u.put(program, install.FirewallHook(u.place.Agent.Info().ID, mode))
+	return u.put(program, feature.FirewallHook(u.place.Agent.Info().ID, mode))
 }
 
-func (u *user) remove(kinds ...install.Kind) {
+func (u *user) remove(kinds ...feature.Kind) {
 	u.t.Helper()
 	testkit.Must(u.t, u.do("/opt/vanzik", func(s *install.Session) error {
 		_, err := s.RemoveOurs(u.place, kinds...)
@@ -124,7 +125,7 @@ func roundTrip(u *user) error {
 	if backup, _ := os.ReadFile(u.place.Path + install.BackupSuffix); !bytes.Equal(backup, original) {
 		return fmt.Errorf("the backup is not the original:\n%s", backup)
 	}
-	if u.remove(install.Firewall); !maps.Equal(u.tree(), tree) {
+	if u.remove(feature.Firewall); !maps.Equal(u.tree(), tree) {
 		return fmt.Errorf("the home folder did not come back:\n%q\nwas\n%q", u.tree(), tree)
 	}
 	return nil
@@ -201,7 +202,7 @@ func TestEditsMadeMeanwhileStay(t *testing.T) {
 	u := newUser(t, "cursor", nil)
 	testkit.Must(t, u.connect("/usr/bin/vanzik", hookargs.FailOpen))
 	u.write(bytes.Replace(u.read(), []byte(`"hooks": {`), []byte("\"hooks\": {\n    \"stop\": [{\"command\": \"make\"}],"), 1))
-	u.remove(install.Firewall)
+	u.remove(feature.Firewall)
 	want := "{\n  \"version\": 1,\n  \"hooks\": {\n    \"stop\": [{\"command\": \"make\"}]\n  }\n}\n"
 	if got := string(u.read()); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -209,13 +210,13 @@ func TestEditsMadeMeanwhileStay(t *testing.T) {
 }
 
 func TestOwnership(t *testing.T) {
-	for command, want := range map[string]install.Kind{
-		`vanzik hook codex`: install.Firewall,
-		`"/a b/vanzik" hook codex --fail-closed || exit 1`: install.Firewall,
-		`& "C:/Users/Jo Doe/bin/vanzik.exe" hook codex`:    install.Firewall,
-		`~/bin/vanzik hook codex --fail-local`:             install.Firewall,
-		`/opt/renamed hook codex`:                          install.Firewall,
-		`vanzik guard hook --hook-format codex`:            install.CodeGuard,
+	for command, want := range map[string]feature.Kind{
+		`vanzik hook codex`: feature.Firewall,
+		`"/a b/vanzik" hook codex --fail-closed || exit 1`: feature.Firewall,
+		`& "C:/Users/Jo Doe/bin/vanzik.exe" hook codex`:    feature.Firewall,
+		`~/bin/vanzik hook codex --fail-local`:             feature.Firewall,
+		`/opt/renamed hook codex`:                          feature.Firewall,
+		`vanzik guard hook --hook-format codex`:            feature.CodeGuard,
 		`vanzik hook cursor`:                               "",
 		`vanzik hook codex --verbose`:                      "",
 		`vanzik hook codex && echo done`:                   "",
@@ -239,14 +240,14 @@ func TestKeptPositionsAreUndoneInAnyOrder(t *testing.T) {
 	original := []byte("{\n  \"hooks\": {}\n}\n")
 	u := newUser(t, "codex", original)
 	testkit.Must(t, u.connect("/usr/bin/vanzik", hookargs.FailOpen))
-	testkit.Must(t, u.put("/usr/bin/vanzik", install.CodeGuardHook("codex")))
-	u.remove(install.Firewall)
+	testkit.Must(t, u.put("/usr/bin/vanzik", feature.CodeGuardHook("codex")))
+	u.remove(feature.Firewall)
 	doc, err := install.Parse("hooks.json", u.read())
 	testkit.Must(t, err)
 	if left := install.Find(doc, u.place.Agent); len(left) != 1 || left[0].Path.String() != "hooks.PreToolUse[1].hooks[0]" {
 		t.Fatalf("the later hook lost its place:\n%s", u.read())
 	}
-	if u.remove(install.CodeGuard); !bytes.Equal(u.read(), original) {
+	if u.remove(feature.CodeGuard); !bytes.Equal(u.read(), original) {
 		t.Errorf("got\n%s", u.read())
 	}
 }
@@ -258,13 +259,13 @@ func TestCompanionGoesWithItsLastHook(t *testing.T) {
 	other.Path = filepath.Join(u.host.Home, "other.json")
 	skill := install.Companion{Path: filepath.Join(u.host.Home, "skills", "guard", "SKILL.md"), Content: "text\n"}
 	for _, place := range []install.Place{u.place, other} {
-		testkit.Must(t, u.do("/usr/bin/vanzik", func(s *install.Session) error { return s.PutCompanion(place, install.CodeGuard, skill) }))
+		testkit.Must(t, u.do("/usr/bin/vanzik", func(s *install.Session) error { return s.PutCompanion(place, feature.CodeGuard, skill) }))
 	}
-	if u.remove(install.CodeGuard); u.tree()[skill.Path] != skill.Content {
+	if u.remove(feature.CodeGuard); u.tree()[skill.Path] != skill.Content {
 		t.Error("the file went while another hook needed it")
 	}
 	u.place = other
-	if u.remove(install.CodeGuard); !maps.Equal(u.tree(), tree) {
+	if u.remove(feature.CodeGuard); !maps.Equal(u.tree(), tree) {
 		t.Errorf("left behind: %q", u.tree())
 	}
 }

@@ -5,14 +5,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // item is a string that Vanzik added to a list for the sake of one of its hooks.
 type item struct {
-	Kind  Kind     `json:"kind"`
-	Keys  []string `json:"keys"`
-	Value string   `json:"value"`
+	Kind  feature.Kind `json:"kind"`
+	Keys  []string     `json:"keys"`
+	Value string       `json:"value"`
 }
 
 // find returns the path of the item's list, and its index there or -1.
@@ -26,7 +27,7 @@ func (it item) find(doc *settingsedit.Document) (list settingsedit.Path, index i
 
 // PutItem adds a string, such as a permission, to the list under keys. It goes
 // when the file's hook of that kind does, unless it was there before.
-func (s *Session) PutItem(place Place, kind Kind, keys []string, value string) error {
+func (s *Session) PutItem(place Place, kind feature.Kind, keys []string, value string) error {
 	f, err := s.File(place)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (s *Session) PutItem(place Place, kind Kind, keys []string, value string) e
 }
 
 // dropItems removes the items of the given kinds of hook.
-func (s *Session) dropItems(place Place, kinds []Kind) error {
+func (s *Session) dropItems(place Place, kinds []feature.Kind) error {
 	f, err := s.File(place)
 	if err != nil {
 		return err

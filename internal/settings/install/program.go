@@ -6,9 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vanzik/vanzik/internal/local/state"
@@ -101,4 +104,12 @@ func (p Program) Keep(dir state.Dir) error {
 		return err
 	}
 	return os.Chmod(p.Path, 0o755)
+}
+
+// isVanzik reports whether program is named vanzik, or is one of the known paths.
+func isVanzik(program string, known []string) bool {
+	slashed := func(p string) string { return strings.ReplaceAll(p, `\`, "/") }
+	name := path.Base(slashed(program))
+	return name == "vanzik" || strings.EqualFold(name, "vanzik.exe") ||
+		slices.ContainsFunc(known, func(p string) bool { return p != "" && slashed(p) == slashed(program) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -43,7 +44,7 @@ type undo struct {
 	// Added are hooks of the user's that Vanzik put in for them.
 	Added []Key `json:"added,omitempty"`
 	// Ours has the arguments of Vanzik's own hooks, so that one that vanishes is missed.
-	Ours map[Kind][]string `json:"ours,omitempty"`
+	Ours map[feature.Kind][]string `json:"ours,omitempty"`
 	// Items are the strings that were added to lists for those hooks.
 	Items []item `json:"items,omitempty"`
 	// Others counts the hooks that the file had before.

@@ -7,17 +7,13 @@ package install
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/agents/registry"
-	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -44,40 +40,8 @@ func Open(host agents.Host, dir state.Dir, program Program) (*Session, error) {
 // Dir returns the state folder, which is empty for a user who has none.
 func (s *Session) Dir() state.Dir { return s.dir }
 
-// Place returns where an agent takes hooks in a scope.
-func (s *Session) Place(agent agents.Agent, scope agents.Scope) (Place, error) {
-	path, ok := agent.File(s.Host, scope)
-	if !ok {
-		return Place{}, fmt.Errorf("%s has no %s scope", agent.Info().Name, scope)
-	}
-	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "~") && !exists(filepath.Dir(path)) {
-		return Place{}, hint.Wrap(fmt.Errorf("the settings of %s would be %s, in a folder named ~", agent.Info().Name, path),
-			"a shell does not expand ~ inside quotes; write $HOME in the variable that moves them")
-	}
-	place := Place{Agent: agent, Scope: scope, Path: path}
-	if scope == agents.Project || scope == agents.Local {
-		place.Project = s.Host.Dir
-		if user, _ := agent.File(s.Host, agents.User); user == path || s.Host.Dir == s.Host.Home {
-			return Place{}, hint.Wrap(fmt.Errorf("%s is your home folder, not a project", s.Host.Dir), "change to the project's folder, or use --scope user")
-		}
-	}
-	return place, nil
-}
-
-// Remembered lists the files that held something of Vanzik's when it last wrote to them.
-func (s *Session) Remembered() []Place {
-	var places []Place
-	for _, path := range slices.Sorted(maps.Keys(s.records)) {
-		r := s.records[path]
-		if agent, ok := registry.Lookup(r.Agent); ok && r.Undo != nil {
-			places = append(places, Place{Agent: agent, Scope: r.Scope, Path: path, Project: r.Project})
-		}
-	}
-	return places
-}
-
 // Written returns what Vanzik last left in a file: its own path, and the arguments of its hooks.
-func (s *Session) Written(path string) (program string, args map[Kind][]string) {
+func (s *Session) Written(path string) (program string, args map[feature.Kind][]string) {
 	r := s.records[path]
 	if r.Undo == nil {
 		return r.Program, nil
@@ -102,8 +66,8 @@ func (s *Session) File(place Place) (*File, error) {
 
 // Ours returns Vanzik's hook of a kind in a place, or else in another of the
 // agent's files in that scope. A file that cannot be read holds none.
-func (s *Session) Ours(place Place, kind Kind) (Found, bool) {
-	for _, p := range append([]Place{place}, s.besides(place)...) {
+func (s *Session) Ours(place Place, kind feature.Kind) (Found, bool) {
+	for _, p := range append([]Place{place}, s.otherPlaces(place)...) {
 		if f, err := s.File(p); err == nil {
 			if h, ok := f.Ours(kind); ok {
 				return h, true
@@ -113,8 +77,8 @@ func (s *Session) Ours(place Place, kind Kind) (Found, bool) {
 	return Found{}, false
 }
 
-// besides returns those of the other files of a main file's scope that may hold a hook of Vanzik's.
-func (s *Session) besides(main Place) []Place {
+// otherPlaces returns those of the other files of a main file's scope that may hold a hook of Vanzik's.
+func (s *Session) otherPlaces(main Place) []Place {
 	if path, _ := main.Agent.File(s.Host, main.Scope); path != main.Path {
 		return nil
 	}
@@ -132,7 +96,7 @@ func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
 		if h.Program = s.Program.Path; place.Scope == agents.Project {
 			h.Program = "vanzik"
 		}
-		existing, _ := s.Ours(place, kindOf(place.Agent.Info().ID, h.Args))
+		existing, _ := s.Ours(place, feature.Recognise(place.Agent.Info().ID, h.Args))
 		h.Replaces = existing.Handler
 	}
 	return place.Agent.Entries(s.Host, h)
@@ -145,13 +109,13 @@ func (s *Session) Put(place Place, h agents.Hook) ([]Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.PutEntries(place, kindOf(place.Agent.Info().ID, h.Args), entries)
+	return s.PutEntries(place, feature.Recognise(place.Agent.Info().ID, h.Args), entries)
 }
 
 // PutEntries is [Session.Put] for entries that are in the agent's format already.
 // A user's hook that is there keeps the fields that its entry lacks, unless it is
 // among those that the caller answers for.
-func (s *Session) PutEntries(place Place, kind Kind, entries []agents.Entry, answersFor ...Key) ([]Key, error) {
+func (s *Session) PutEntries(place Place, kind feature.Kind, entries []agents.Entry, answersFor ...Key) ([]Key, error) {
 	f, err := s.File(place)
 	if err != nil {
 		return nil, refused(err, place, entries)
@@ -183,7 +147,7 @@ func (s *Session) PutEntries(place Place, kind Kind, entries []agents.Entry, ans
 		return added, refused(err, place, entries)
 	}
 	// The agent would run a copy in another of its files as well.
-	for _, other := range s.besides(place) {
+	for _, other := range s.otherPlaces(place) {
 		if f, err := s.File(other); err == nil {
 			if h, ok := f.Ours(kind); ok {
 				f.note("line %d: Vanzik's hook has moved from here to %s", h.Line, filepath.Base(place.Path))
@@ -208,7 +172,7 @@ func (s *Session) Remove(place Place, pick func(Found) bool) ([]Found, error) {
 
 // RemoveOurs takes Vanzik's hooks of the given kinds out, and reports whether there were any.
 // A file that cannot be parsed is an error only if it may hold one.
-func (s *Session) RemoveOurs(place Place, kinds ...Kind) (bool, error) {
+func (s *Session) RemoveOurs(place Place, kinds ...feature.Kind) (bool, error) {
 	removed, err := s.Remove(place, func(h Found) bool { return slices.Contains(kinds, h.Kind) })
 	if err != nil && !s.mentionsUs(place.Path) {
 		return false, nil

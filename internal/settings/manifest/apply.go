@@ -7,6 +7,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
 )
@@ -74,7 +75,7 @@ func declare(s *install.Session, m *Manifest, agent agents.Agent, before applied
 			}
 		}
 	}
-	if m.Firewall && m.Scope == agents.Managed {
+	if m.Own[feature.Firewall] && m.Scope == agents.Managed {
 		err = setup.PinManaged(s, place)
 	}
 	return now, err
@@ -95,7 +96,7 @@ func retire(s *install.Session, before, now applied) error {
 	}); err != nil {
 		return err
 	}
-	kinds := slices.DeleteFunc(slices.Clone(before.Kinds), func(k install.Kind) bool { return slices.Contains(now.Kinds, k) })
+	kinds := slices.DeleteFunc(slices.Clone(before.Kinds), func(k feature.Kind) bool { return slices.Contains(now.Kinds, k) })
 	_, err = s.RemoveOurs(place, kinds...)
 	return err
 }

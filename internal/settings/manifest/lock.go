@@ -12,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -28,7 +29,7 @@ type lockFile struct {
 type applied struct {
 	Agent string         `json:"agent"`
 	Scope agents.Scope   `json:"scope"`
-	Kinds []install.Kind `json:"vanzik,omitempty"`
+	Kinds []feature.Kind `json:"vanzik,omitempty"`
 	Hooks []install.Key  `json:"hooks,omitempty"`
 }
 

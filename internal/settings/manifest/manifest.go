@@ -8,7 +8,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
-	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 )
 
 // FileName is the manifest's name at the top of a project.
@@ -20,10 +20,9 @@ type Manifest struct {
 	Agents []agents.Agent
 	Scope  agents.Scope
 
-	Firewall    bool
-	FailMode    hookargs.Mode
-	CodeGuard   bool
-	ReadOutline bool
+	// Own says which of Vanzik's own hooks are wanted.
+	Own      map[feature.Kind]bool
+	FailMode hookargs.Mode
 
 	Hooks  []Hook
 	Accept []Acceptance
@@ -54,23 +53,19 @@ type Acceptance struct {
 type Declared struct {
 	agents.Hook
 	// Kind is empty for the team's own hooks.
-	Kind install.Kind
+	Kind feature.Kind
 	Line int
 }
 
-// For returns the hooks that the manifest declares for one of its agents. The
-// code guard and the outline apply to the agents that can support them.
+// For returns the hooks that the manifest declares for one of its agents. Each of
+// Vanzik's own applies to the agents that support it.
 func (m *Manifest) For(agent agents.Agent) []Declared {
 	id := agent.Info().ID
 	var all []Declared
-	if m.Firewall {
-		all = append(all, Declared{Hook: install.FirewallHook(id, m.FailMode), Kind: install.Firewall})
-	}
-	if _, ok := agent.(agents.Editor); ok && m.CodeGuard {
-		all = append(all, Declared{Hook: install.CodeGuardHook(id), Kind: install.CodeGuard})
-	}
-	if _, ok := agent.(agents.Reader); ok && m.ReadOutline {
-		all = append(all, Declared{Hook: install.ReadOutlineHook(id, 0), Kind: install.ReadOutline})
+	for _, f := range feature.OwnHooks() {
+		if m.Own[f.Kind] && f.Supports(agent) {
+			all = append(all, Declared{Hook: f.Own.Hook(id, m.FailMode), Kind: f.Kind})
+		}
 	}
 	for _, h := range m.Hooks {
 		if len(h.Agents) == 0 || slices.Contains(h.Agents, id) {

@@ -16,6 +16,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -45,7 +46,7 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	p := &parser{
 		Reader: strictyaml.Reader{File: name, Kind: "manifest"},
 		lines:  strings.Split(string(settingsedit.TrimBOM(data)), "\n"),
-		m:      &Manifest{File: name, Scope: agents.Project, Firewall: true, FailMode: hookargs.FailOpen},
+		m:      &Manifest{File: name, Scope: agents.Project, Own: map[feature.Kind]bool{}, FailMode: hookargs.FailOpen},
 	}
 	root, err := p.Document(data)
 	if err != nil {
@@ -65,7 +66,7 @@ func (p *parser) manifest(top *yaml.Node) {
 	m := p.m
 	var hooks []*yaml.Node
 	var scope *yaml.Node
-	p.mapping(top, fields{
+	known := fields{
 		"version": func(n *yaml.Node) {
 			if p.text(n) != "1" {
 				p.fail(n, "this Vanzik reads version 1, not %q; upgrade Vanzik", n.Value)
@@ -77,12 +78,9 @@ func (p *parser) manifest(top *yaml.Node) {
 				m.Agents = append(m.Agents, agent)
 			}
 		},
-		"scope":        func(n *yaml.Node) { scope, m.Scope = n, oneOf(p, n, "scope", agents.Scopes()) },
-		"fail_mode":    func(n *yaml.Node) { m.FailMode = oneOf(p, n, "failure mode", hookargs.Modes()) },
-		"firewall":     func(n *yaml.Node) { m.Firewall = p.flag(n) },
-		"code_guard":   func(n *yaml.Node) { m.CodeGuard = p.flag(n) },
-		"read_outline": func(n *yaml.Node) { m.ReadOutline = p.flag(n) },
-		"hooks":        func(n *yaml.Node) { hooks = p.list(n) },
+		"scope":     func(n *yaml.Node) { scope, m.Scope = n, oneOf(p, n, "scope", agents.Scopes()) },
+		"fail_mode": func(n *yaml.Node) { m.FailMode = oneOf(p, n, "failure mode", hookargs.Modes()) },
+		"hooks":     func(n *yaml.Node) { hooks = p.list(n) },
 		// The project's rules are for the policy's layers to read.
 		"policy": func(*yaml.Node) {},
 		"accept": func(n *yaml.Node) {
@@ -90,7 +88,14 @@ func (p *parser) manifest(top *yaml.Node) {
 				m.Accept = append(m.Accept, p.acceptance(item))
 			}
 		},
-	}, requiredKeys(top)...)
+	}
+	for _, f := range feature.OwnHooks() {
+		if f.Key != "" {
+			m.Own[f.Kind] = f.Own.ByDefault
+			known[f.Key] = func(n *yaml.Node) { m.Own[f.Kind] = p.flag(n) }
+		}
+	}
+	p.mapping(top, known, requiredKeys(top)...)
 	for _, agent := range m.Agents {
 		if _, ok := agent.File(agents.Host{}, m.Scope); !ok && scope != nil {
 			p.fail(scope, "%s has no %s scope; choose another, or leave the agent out", agent.Info().Name, m.Scope)

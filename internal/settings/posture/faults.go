@@ -2,6 +2,8 @@ package posture
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -9,9 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
-	"github.com/vanzik/vanzik/server/api"
 )
 
 // Flaw is a way in which entries fall short of what Vanzik would write.
@@ -19,12 +20,12 @@ type Flaw string
 
 // The flaws, as status words.
 const (
-	Incomplete Flaw = "incomplete"
-	Duplicated Flaw = "duplicated"
-	Async      Flaw = "async"
-	Narrowed   Flaw = "narrowed"
-	Hasty      Flaw = "short timeout"
-	Muted      Flaw = "not blocking"
+	Incomplete   Flaw = "incomplete"
+	Duplicated   Flaw = "duplicated"
+	Async        Flaw = "async"
+	Narrowed     Flaw = "narrowed"
+	ShortTimeout Flaw = "short timeout"
+	NotBlocking  Flaw = "not blocking"
 )
 
 // Fault is a flaw at a place. Writing the entries afresh mends any.
@@ -33,24 +34,6 @@ type Fault struct {
 	File         string
 	Line, Column int
 	Message      string
-}
-
-// HookOf returns the hook of Vanzik's that is started with args. It returns
-// false for a kind that only its own command knows how to write.
-func HookOf(agentID string, kind install.Kind, args []string) (h agents.Hook, ok bool) {
-	switch kind {
-	case install.Firewall:
-		_, mode, _ := hookargs.ParseArgs(args[1:])
-		return install.FirewallHook(agentID, mode), true
-	case install.CodeGuard:
-		h = install.CodeGuardHook(agentID)
-	case install.ReadOutline:
-		h = install.ReadOutlineHook(agentID, 0)
-	default:
-		return h, false
-	}
-	h.Args = args
-	return h, true
 }
 
 // Faults judges the entries of a guard.
@@ -64,8 +47,8 @@ func (p Posture) Faults(g Guard) []Fault {
 			faults = append(faults, Fault{flaw, n.File, n.Line, n.Column, n.Message})
 		}
 	}
-	first, layout := g.Entries[0], p.Agent.Layout()
-	h, ok := HookOf(p.Agent.Info().ID, g.Kind, first.Args)
+	first, layout, traits := g.Entries[0], p.Agent.Layout(), agents.TraitsOf(p.Agent)
+	h, ok := feature.HookOf(p.Agent.Info().ID, g.Kind, first.Args)
 	if !ok {
 		return faults
 	}
@@ -82,8 +65,10 @@ func (p Posture) Faults(g Guard) []Fault {
 			continue
 		}
 		matcher := install.KeyOf(layout, want).Matcher
-		missed, repeats := p.coverage(matcher, have)
-		if len(missed) > 0 && matcher == "" {
+		missed, repeats := p.coverage(traits, want.Event, matcher, have)
+		// An agent that names no tools leaves only the matcher's text to go by.
+		unknown := len(traits.Tools) == 0 && !slices.ContainsFunc(have, func(e Entry) bool { return feature.SelectsAll(e.Matcher) })
+		if matcher == "" && (len(missed) > 0 || unknown) {
 			add(Narrowed, have[0], "the matcher %q keeps some calls from the %s hook", have[0].Matcher, g.Kind)
 		} else if len(missed) > 0 {
 			add(Narrowed, have[0], "the matcher of the %s hook misses %s", g.Kind, strings.Join(missed, ", "))
@@ -95,45 +80,59 @@ func (p Posture) Faults(g Guard) []Fault {
 			if kind := gjson.GetBytes(e.Handler, "type"); kind.Exists() && kind.Str != "command" {
 				add(Incomplete, e, "the %s hook has the type %s, so its command is never run", g.Kind, kind.Raw)
 			}
-			if status := p.Agent.Reply(agents.Payload{}, agents.Outcome{Block: true}).Exit; status != 0 && strings.Contains(e.Command, "||") {
-				add(Muted, e, "the command's `|| exit` hides exit status %d, by which the %s hook blocks a call", status, g.Kind)
+			if traits.BlockStatus != 0 && strings.Contains(e.Command, "||") {
+				add(NotBlocking, e, "the command's `|| exit` hides exit status %d, by which the %s hook blocks a call", traits.BlockStatus, g.Kind)
 			}
 			if fault := timeoutFault(layout, e); fault != "" {
-				add(Hasty, e, "%s", fault)
+				add(ShortTimeout, e, "%s", fault)
 			}
 		}
 	}
 	return faults
 }
 
-// coverage returns the alternatives of one of our matchers that no entry
-// selects, and the entries that select one a second time.
-func (p Posture) coverage(matcher string, have []Entry) (missed []string, repeats []Entry) {
-	alternatives := strings.Split(strings.Trim(matcher, "^()$"), "|")
-	if matcher == "" {
-		alternatives = []string{"a_tool", "OTHER"} // Only a matcher for everything selects both.
-	}
+// coverage returns the tools that our matcher selects and no entry does, and
+// the entries that select one a second time.
+func (p Posture) coverage(traits agents.HookTraits, event, matcher string, have []Entry) (missed []string, repeats []Entry) {
 	repeated := make([]bool, len(have))
-	for _, alternative := range alternatives {
-		tool := strings.NewReplacer(".*", "server__tool", ".+", "name").Replace(alternative)
-		selected := false
+	for _, tool := range p.selected(traits, event, matcher) {
+		covered := false
 		for i, e := range have {
 			if p.Matches(e.Event, e.Matcher, tool) {
-				// A tool that every matcher selects, even one for no tool, no longer exists.
-				repeated[i] = repeated[i] || selected && !p.Matches(e.Event, "^$", tool)
-				selected = true
+				repeated[i] = repeated[i] || covered
+				covered = true
 			}
 		}
-		if !selected {
-			missed = append(missed, alternative)
+		if !covered {
+			missed = append(missed, tool)
 		}
 	}
 	for i, e := range have {
-		if repeated[i] || i > 0 && e.Key == have[0].Key {
+		isCopy := i > 0 && e.Key == have[0].Key
+		if repeated[i] || isCopy {
 			repeats = append(repeats, e)
 		}
 	}
 	return missed, repeats
+}
+
+// selected returns the tools that one of our matchers is there for: those that
+// it names, and those of the agent's everyday ones that its patterns select.
+func (p Posture) selected(traits agents.HookTraits, event, matcher string) []string {
+	var tools []string
+	for name := range strings.SplitSeq(strings.Trim(matcher, "^()$"), "|") {
+		if name != "" && regexp.QuoteMeta(name) == name && !slices.Contains(traits.Retired, name) {
+			tools = append(tools, name)
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(traits.Tools)) {
+		for _, tool := range traits.Tools[kind] {
+			if !slices.Contains(tools, tool) && p.Matches(event, matcher, tool) {
+				tools = append(tools, tool)
+			}
+		}
+	}
+	return tools
 }
 
 // timeoutFault says why an entry's time limit is too short, if it is. Agents
@@ -142,10 +141,7 @@ func timeoutFault(layout agents.Layout, e Entry) string {
 	if layout.TimeoutKey == "" {
 		return ""
 	}
-	need, what := 5*time.Second, "a check"
-	if e.Kind == install.Firewall {
-		need, what = api.ApprovalTTL+5*time.Second, fmt.Sprintf("the %.0f minutes that a held call waits", api.ApprovalTTL.Minutes())
-	}
+	own := feature.Of(e.Kind).Own
 	written := gjson.GetBytes(e.Handler, layout.TimeoutKey)
 	if !written.Exists() && layout.TimeoutAlias != "" {
 		written = gjson.GetBytes(e.Handler, layout.TimeoutAlias)
@@ -154,10 +150,10 @@ func timeoutFault(layout agents.Layout, e Entry) string {
 	if written.Type == gjson.Null {
 		seconds, source = layout.DefaultTimeout.Seconds(), "the default timeout"
 	}
-	if seconds >= need.Seconds() {
+	if seconds >= own.Needs.Seconds() {
 		return ""
 	}
-	fault := fmt.Sprintf("%s of %.6g s does not outlast %s, and the call then runs", source, seconds, what)
+	fault := fmt.Sprintf("%s of %.6g s does not outlast %s, and the call then runs", source, seconds, own.NeedsFor)
 	if layout.TimeoutUnit == time.Millisecond && written.Exists() {
 		fault += "; this agent counts in milliseconds"
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -76,7 +77,7 @@ func Of(agent agents.Agent, site agents.Site, programs ...string) Posture {
 
 // Guard is one of Vanzik's hooks in one scope. Some agents need several entries for it.
 type Guard struct {
-	Kind    install.Kind
+	Kind    feature.Kind
 	Scope   agents.Scope
 	Entries []Entry
 }
@@ -85,7 +86,7 @@ type Guard struct {
 func (p Posture) Guards() []Guard {
 	var guards []Guard
 	for _, scope := range agents.Scopes() {
-		for _, kind := range install.Kinds() {
+		for _, kind := range feature.HookKinds() {
 			entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e Entry) bool { return e.Kind != kind || e.File.Scope != scope })
 			// A file that is not read matters only when no other has the hook.
 			if read := slices.DeleteFunc(slices.Clone(entries), p.isUnread); len(read) > 0 {

@@ -12,7 +12,9 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
@@ -23,6 +25,71 @@ const tryTimeout = 10 * time.Second
 type Choices struct {
 	state.Config
 	teamKey string
+}
+
+// Request is what one run of setup is asked for. Where a field is nil or empty, the saved choice stays.
+type Request struct {
+	Mode                          hookargs.Mode
+	Port                          int
+	NoService, Pinned, AskInAgent *bool
+
+	// Server is the URL of a team's server, or "local".
+	Server string
+	Tenant *string
+	// ReadKey gives the hook key for it, in place of $VANZIK_API_KEY.
+	ReadKey func() (string, error)
+}
+
+// RequestError is a request whose parts do not go together.
+type RequestError string
+
+func (e RequestError) Error() string { return string(e) }
+
+// Choose returns the saved choices with a request applied, and saves nothing.
+// If try is true, a team's server must accept the key.
+func Choose(ctx context.Context, s *install.Session, r Request, try bool) (Choices, error) {
+	config, err := s.Dir().Config()
+	if err != nil {
+		return Choices{}, err
+	}
+	c := Choices{Config: config}
+	c.FailMode = cmp.Or(string(r.Mode), c.FailMode)
+	c.NoService = *cmp.Or(r.NoService, &c.NoService)
+	c.AskInAgent = *cmp.Or(r.AskInAgent, &c.AskInAgent)
+	c.Pinned = *cmp.Or(r.Pinned, &c.Pinned)
+	if r.Pinned != nil && c.Pinned && s.Dir() != state.Default(s.Host.Home) {
+		return c, RequestError("a pinned hook ignores VANZIK_HOME, so --pin-server needs it unset")
+	}
+	if err := c.chooseServer(ctx, s, r, try); err != nil || c.Remote {
+		return c, err
+	}
+	return c, ChoosePort(s.Dir(), &c.Config, r.Port)
+}
+
+func (c *Choices) chooseServer(ctx context.Context, s *install.Session, r Request, try bool) error {
+	aboutTeam := r.Tenant != nil || r.ReadKey != nil
+	switch {
+	case r.Server == "local":
+		c.Remote, c.Tenant = false, ""
+		return nil
+	case r.Server == "" && !aboutTeam:
+		return nil
+	case r.Server == "" && !c.Remote:
+		return RequestError("--tenant and --key-file go with --server")
+	}
+	key := s.Host.Env("VANZIK_API_KEY")
+	if r.ReadKey != nil {
+		var err error
+		if key, err = r.ReadKey(); err != nil {
+			return err
+		}
+	}
+	if r.Tenant != nil {
+		c.Tenant = *r.Tenant
+	} else if r.Server != "" && r.Server != c.URL {
+		c.Tenant = "" // It was one of the other server's.
+	}
+	return c.Join(ctx, s.Dir(), cmp.Or(r.Server, c.URL), strings.TrimSpace(key), try)
 }
 
 // Agents returns the agents to connect: those that are named, or else the
@@ -36,7 +103,7 @@ func (c *Choices) Agents(s *install.Session, named []agents.Agent) []agents.Agen
 			slices.ContainsFunc(named, func(a agents.Agent) bool { return a.Info().ID == id })
 		// Only a file that Vanzik wrote to tells that the user has changed their mind.
 		path, _ := agent.File(s.Host, agents.User)
-		if _, hooks := s.Written(path); wanted || hooks[install.Firewall] != nil {
+		if _, hooks := s.Written(path); wanted || hooks[feature.Firewall] != nil {
 			chosen = append(chosen, agent)
 		} else {
 			leftOut = append(leftOut, id)

@@ -17,6 +17,7 @@ import (
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -34,8 +35,8 @@ func Connect(s *install.Session, agent agents.Agent, scope agents.Scope, mode, f
 		return err
 	}
 	// If the file cannot be read, Put says so below, with the entry to add by hand.
-	existing, _ := s.Ours(place, install.Firewall)
-	if _, err := s.Put(place, install.FirewallHook(agent.Info().ID, cmp.Or(mode, existing.Mode(), fallback))); err != nil {
+	existing, _ := s.Ours(place, feature.Firewall)
+	if _, err := s.Put(place, feature.FirewallHook(agent.Info().ID, cmp.Or(mode, existing.Mode(), fallback))); err != nil {
 		return err
 	}
 	if scope == agents.Managed {
@@ -63,7 +64,7 @@ func PinManaged(s *install.Session, place install.Place) error {
 	if err != nil {
 		return err
 	}
-	return s.PutCompanion(place, install.Firewall, install.Companion{Path: managed.Path(state.ConfigFile), Content: string(data) + "\n"})
+	return s.PutCompanion(place, feature.Firewall, install.Companion{Path: managed.Path(state.ConfigFile), Content: string(data) + "\n"})
 }
 
 // Rules is what became of the agents' blocks in the policy.

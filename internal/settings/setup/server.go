@@ -61,10 +61,15 @@ func EnsureServer(ctx context.Context, svc autostart.Service, config state.Confi
 	if err != nil {
 		return err
 	}
-	if config.Remote || running.Build != state.Build(svc.Program) || runningPort(svc.Dir) != config.Port {
+	if config.Remote || isOutdated(svc, running, config) {
 		if err := svc.Stop(ctx); err != nil || config.Remote {
 			return err
 		}
 	}
 	return svc.Start(ctx)
+}
+
+// isOutdated reports whether the server runs from another build, or on another port.
+func isOutdated(svc autostart.Service, running state.Running, config state.Config) bool {
+	return running.Build != state.Build(svc.Program) || runningPort(svc.Dir) != config.Port
 }

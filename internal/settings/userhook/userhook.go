@@ -13,6 +13,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 )
@@ -28,7 +29,7 @@ type Listed struct {
 	CommonEvent    agents.Event `json:"common_event,omitempty"`
 	TimeoutSeconds float64      `json:"timeout_seconds,omitempty"`
 	// Vanzik is set for Vanzik's own hooks.
-	Vanzik install.Kind `json:"vanzik,omitempty"`
+	Vanzik feature.Kind `json:"vanzik,omitempty"`
 }
 
 // List returns the hooks of the agents in the scopes, and the reason for each file that cannot be read.
@@ -142,18 +143,13 @@ func render(s *install.Session, place install.Place, a Addition) ([]agents.Entry
 			break
 		} else if layout.Grouped {
 			entries[i].Matcher = a.Matcher
-		} else if !hasMatchers(s, place) {
+		} else if agents.TraitsOf(place.Agent).Matches == nil {
 			return nil, hint.Wrap(fmt.Errorf("%s has no matchers", name), "choose tools with --tools")
 		} else if entries[i].Handler, err = sjson.SetBytes(entries[i].Handler, "matcher", a.Matcher); err != nil {
 			return nil, err
 		}
 	}
 	return entries, nil
-}
-
-func hasMatchers(s *install.Session, place install.Place) bool {
-	entries, _ := s.Entries(place, agents.Hook{Event: agents.BeforeTool, Tools: agents.EditTools, Command: "x"})
-	return slices.ContainsFunc(entries, func(e agents.Entry) bool { return install.KeyOf(place.Agent.Layout(), e).Matcher != "" })
 }
 
 // choose returns the file to add a hook to: the named one, the one that has

@@ -12,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
@@ -34,21 +35,18 @@ func (r *run) guards(p posture.Posture) {
 	id, name := p.Agent.Info().ID, p.Agent.Info().Name
 	file, _ := p.Agent.File(p.Host, agents.Project)
 	declared, guards := r.declared(p.Agent), p.Guards()
-	find := func(kind install.Kind) int {
+	find := func(kind feature.Kind) int {
 		return slices.IndexFunc(declared, func(d manifest.Declared) bool { return d.Kind == kind })
 	}
-	fix := func(kind install.Kind) string {
-		switch {
-		case find(kind) >= 0:
+	fix := func(kind feature.Kind) string {
+		if find(kind) >= 0 {
 			return "run `vanzik apply`"
-		case kind == install.Firewall:
-			return "run `vanzik connect " + id + " --scope project`"
 		}
-		return "remove the entry, and install it again"
+		return "run `" + feature.Of(kind).Own.Install(id) + " --scope project`"
 	}
 
-	for _, kind := range install.Kinds() {
-		required := find(kind) >= 0 || kind == install.Firewall && among(r.Require, p.Agent)
+	for _, kind := range feature.HookKinds() {
+		required := find(kind) >= 0 || kind == feature.Firewall && among(r.Require, p.Agent)
 		if required && !slices.ContainsFunc(guards, func(g posture.Guard) bool { return g.Kind == kind && g.Scope == agents.Project }) {
 			message, wayOut := fmt.Sprintf("%s lacks Vanzik's %s hook", name, kind), fix(kind)
 			if _, err := r.files.repo.Resolve(file); err != nil {
@@ -64,7 +62,7 @@ func (r *run) guards(p posture.Posture) {
 		for _, f := range p.Faults(g) {
 			rule := map[posture.Flaw]string{
 				posture.Incomplete: guardMissing, posture.Duplicated: guardDuplicated, posture.Async: guardAsync,
-				posture.Narrowed: guardNarrowed, posture.Hasty: guardTimeout, posture.Muted: guardDrifted,
+				posture.Narrowed: guardNarrowed, posture.ShortTimeout: guardTimeout, posture.NotBlocking: guardDrifted,
 			}[f.Flaw]
 			r.add(p.Agent, rule, findings.Error, r.place(f.File, f.Line, f.Column), f.Message, fix(g.Kind))
 		}
@@ -164,7 +162,7 @@ func (r *run) drift(p posture.Posture, g posture.Guard, h agents.Hook) {
 // ending checks that an entry does what its failure mode says when Vanzik is not installed.
 func (r *run) ending(p posture.Posture, g posture.Guard, fix string) {
 	for _, e := range g.Entries {
-		h, ok := posture.HookOf(p.Agent.Info().ID, e.Kind, e.Args)
+		h, ok := feature.HookOf(p.Agent.Info().ID, e.Kind, e.Args)
 		wanted, err := render(p, h)
 		if !ok || err != nil {
 			continue

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
-	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
@@ -61,8 +61,11 @@ func placesOfOurs(p posture.Posture) []agents.Placed {
 			placed = append(placed, e.Placed())
 		}
 	}
-	id := p.Agent.Info().ID
-	for _, h := range []agents.Hook{install.FirewallHook(id, ""), install.CodeGuardHook(id), install.ReadOutlineHook(id, 0)} {
+	for _, f := range feature.OwnHooks() {
+		if f.Own.Hook == nil {
+			continue
+		}
+		h := f.Own.Hook(p.Agent.Info().ID, "")
 		h.Program = "vanzik"
 		entries, _ := p.Agent.Entries(p.Host, h)
 		for _, e := range entries {

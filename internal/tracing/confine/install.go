@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -45,17 +46,17 @@ func Install(s *install.Session, agent Agent, o Options) error {
 	}
 	project := projectOf(s.Host, agent, o.Strict)
 	if project.Item != "" {
-		if err := s.PutItem(place, install.Confine, project.ListKeys, project.Item); err != nil {
+		if err := s.PutItem(place, feature.Confine, project.ListKeys, project.Item); err != nil {
 			return err
 		}
 	}
 	if project.File != "" {
-		if err := s.PutCompanion(place, install.Confine, install.Companion{Path: project.File, Content: project.Content}); err != nil {
+		if err := s.PutCompanion(place, feature.Confine, install.Companion{Path: project.File, Content: project.Content}); err != nil {
 			return err
 		}
 	}
 	if o.Instructions {
-		return s.PutCompanion(place, install.Confine, instructionsFile(s.Host))
+		return s.PutCompanion(place, feature.Confine, instructionsFile(s.Host))
 	}
 	return nil
 }
@@ -74,13 +75,13 @@ func Uninstall(s *install.Session, list []Agent) (released []Agent, err error) {
 				continue // The agent has no such file, so it holds nothing.
 			}
 			if chosen {
-				removed, err := s.RemoveOurs(place, install.Confine)
+				removed, err := s.RemoveOurs(place, feature.Confine)
 				if err != nil {
 					return nil, err
 				}
 				found = found || removed
 			} else if f, err := s.File(place); err == nil {
-				_, confined := f.Ours(install.Confine)
+				_, confined := f.Ours(feature.Confine)
 				anyLeft = anyLeft || confined
 			}
 		}
