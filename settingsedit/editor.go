@@ -40,23 +40,32 @@ func (e *editor) set(path Path, v *node) error {
 		return nil
 	case old.sum() == v.sum():
 		return nil
-	case old.form != inline:
+	}
+	at, contiguous := e.extent(path)
+	if !contiguous {
 		return e.update(path, v, e.set)
 	}
 
-	was := &original{Text: e.spelling(old), Sum: old.sum()}
+	was := &original{Text: e.src[at.start:at.end], Sum: old.sum()}
 	if n := e.notes.find(path); n != nil && n.Was != nil && n.Was.Now == digest(was.Text) {
 		was = n.Was
 	}
 	if was.Sum == v.sum() {
 		e.notes.dropInside(path)
 		e.notes.at(path).Was = nil
-		return e.apply([]splice{{old.span, string(was.Text)}}, path, v)
+		return e.apply([]splice{{at, string(was.Text)}}, path, v)
 	}
-	if err := e.merge(path, v); err != nil {
+	// The keys of a table keep notes of their own, which hold when the user edits another of them.
+	change := e.merge
+	if old.form != inline {
+		change = func(path Path, v *node) error { return e.update(path, v, e.set) }
+	}
+	if err := change(path, v); err != nil {
 		return err
 	}
-	e.notes.at(path).Was = &original{was.Text, was.Sum, digest(e.spelling(e.root.at(path)))}
+	if at, contiguous = e.extent(path); contiguous && (old.form == inline || e.root.at(path).form == old.form) {
+		e.notes.at(path).Was = &original{was.Text, was.Sum, digest(e.src[at.start:at.end])}
+	}
 	return nil
 }
 

@@ -171,7 +171,10 @@ func (t *tree) cutStatements(goes func(statement) bool) []splice {
 		case first.isHeader && above > t.begin():
 			splices = append(splices, cut(t.lineEnd(above), t.lineEnd(run.end)))
 		case first.isHeader && below < len(t.src):
-			splices = append(splices, cut(t.lineStart(run.start), t.lineStart(below)))
+			splices = append(splices, cut(t.begin(), t.lineStart(below)))
+		case first.isHeader:
+			// A blank line above the file's only table set it apart from something that has gone.
+			splices = append(splices, cut(t.begin(), t.nextLine(run.end)))
 		default:
 			splices = append(splices, t.cutLines(run))
 		}

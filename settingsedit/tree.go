@@ -241,7 +241,5 @@ func (t *tree) hasComment(start, end int) bool {
 	return i < len(t.comments) && t.comments[i] < end
 }
 
-func (t *tree) spelling(n *node) []byte { return t.src[n.start:n.end] }
-
 // inside returns what stands between a container's brackets.
 func (t *tree) inside(n *node) []byte { return t.src[n.start+1 : n.end-1] }
