@@ -28,9 +28,13 @@ const maxMeta = 64 // entries
 
 // newRecord returns a check as the audit log may hold it.
 func newRecord(caller Caller, req engine.Request, d engine.Decision) api.Record {
+	kind := api.KindCheck
+	if api.IsTest(req) {
+		kind = api.KindTest
+	}
 	req, d = redact(req, d, maxText)
 	return api.Record{
-		Kind: api.KindCheck, AgentID: req.AgentID, SessionID: req.SessionID, Transport: clip(req.Meta[engine.MetaTransport], maxName),
+		Kind: kind, AgentID: req.AgentID, SessionID: req.SessionID, Transport: clip(req.Meta[engine.MetaTransport], maxName),
 		Request: req, Result: d, Key: caller.Key,
 	}
 }
@@ -86,7 +90,7 @@ func (s *Server) record(caller Caller, sent []api.Record) (added int, err error)
 		switch err := validate(r.Request); {
 		case err != nil:
 			return 0, refuse(http.StatusBadRequest, "record %d: %v", i+1, err)
-		case kind != api.KindCheck && kind != api.KindGuard:
+		case kind != api.KindCheck && kind != api.KindGuard && kind != api.KindTest:
 			return 0, refuse(http.StatusBadRequest, "record %d: kind must be check or guard", i+1)
 		case r.Result.Decision.Severity() == 0:
 			return 0, refuse(http.StatusBadRequest, "record %d: result.decision must be ALLOW, DENY or REQUIRE_APPROVAL", i+1)
@@ -95,7 +99,10 @@ func (s *Server) record(caller Caller, sent []api.Record) (added int, err error)
 		}
 		r.Result.SchemaVersion, r.Result.ApprovalID, r.Result.ApprovalURL = engine.SchemaVersion, "", ""
 		masked := newRecord(caller, r.Request, r.Result)
-		masked.Kind, masked.Offline, masked.Timestamp, masked.DurationMS = kind, true, r.Timestamp.UTC(), r.DurationMS
+		if kind == api.KindGuard {
+			masked.Kind = kind
+		}
+		masked.Offline, masked.Timestamp, masked.DurationMS = true, r.Timestamp.UTC(), r.DurationMS
 		if masked.ID = clip(r.ID, maxName); r.ID == "" {
 			masked.ID = s.store.Sum("offline", kind, masked.Timestamp.String(), s.fingerprint(caller, r.Request), r.Result.Reason)[:32]
 		}
@@ -124,6 +131,12 @@ func (s *Server) prune(ctx context.Context, tenant, by string, cutoff time.Time)
 	if removed == 0 {
 		return 0, err
 	}
+	// The record comes first, since giving the space back can take a while.
+	defer func() {
+		if err := s.store.Shrink(ctx); err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot give back the space of removed records", "error", err)
+		}
+	}()
 	return removed, errors.Join(err, s.store.Write(tenant, func(tx *store.Tx) error {
 		tx.Append(api.Record{
 			Kind: api.KindRetention, Request: engine.Request{Scope: "audit", Action: "prune"},

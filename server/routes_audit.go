@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/vanzik/vanzik/server/api"
@@ -78,10 +79,40 @@ func (s *Server) postPrune(r *http.Request, caller Caller) (any, error) {
 	return pruned, err
 }
 
+const maxSteps = 1500
+
+// parseEdges reads the bounds of a chart's steps. The caller names them because
+// only it knows where its days begin.
+func parseEdges(list string) ([]time.Time, error) {
+	var edges []time.Time
+	for text := range strings.SplitSeq(list, ",") {
+		edge, err := api.ParseTime(text, time.Now())
+		if err != nil {
+			return nil, refuse(http.StatusBadRequest, "edges: %v", err)
+		}
+		rises := len(edges) == 0 || edge.After(edges[len(edges)-1])
+		if !rises || !edge.Equal(edge.Truncate(time.Minute)) {
+			return nil, refuse(http.StatusBadRequest, "edges must be whole minutes, in rising order")
+		}
+		edges = append(edges, edge.UTC())
+	}
+	if len(edges) < 2 || len(edges) > maxSteps+1 {
+		return nil, refuse(http.StatusBadRequest, "edges must bound 1 to %d steps", maxSteps)
+	}
+	return edges, nil
+}
+
 func (s *Server) getStats(r *http.Request, caller Caller) (any, error) {
 	filter, err := filterOf(r)
 	if err != nil {
 		return nil, err
+	}
+	if list := r.URL.Query().Get("edges"); list != "" {
+		edges, err := parseEdges(list)
+		if err != nil {
+			return nil, err
+		}
+		return s.store.StatsBetween(r.Context(), caller.Tenant, edges)
 	}
 	until := cmp.Or(filter.Until, time.Now())
 	since := cmp.Or(filter.Since, until.Add(-24*time.Hour))
@@ -89,9 +120,8 @@ func (s *Server) getStats(r *http.Request, caller Caller) (any, error) {
 	if err != nil || step == 0 || step%time.Minute != 0 {
 		return nil, refuse(http.StatusBadRequest, "step must be whole minutes, such as 5m, 1h or 1d")
 	}
-	const most = 1500
-	if until.Sub(since)/step > most {
-		return nil, refuse(http.StatusBadRequest, "the period has more than %d steps", most)
+	if until.Sub(since)/step > maxSteps {
+		return nil, refuse(http.StatusBadRequest, "the period has more than %d steps", maxSteps)
 	}
 	return s.store.Stats(r.Context(), caller.Tenant, since, until, step)
 }
@@ -101,5 +131,5 @@ func (s *Server) getSessions(r *http.Request, caller Caller) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.store.Sessions(r.Context(), caller.Tenant, filter.SessionID, min(cmp.Or(filter.Limit, api.DefaultLimit), api.MaxLimit))
+	return s.store.FindSessions(r.Context(), caller.Tenant, filter)
 }

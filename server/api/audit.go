@@ -14,6 +14,7 @@ const (
 	KindGuard     = "guard"     // a finding of the code guard
 	KindRetention = "retention" // the removal of old records
 	KindAdmin     = "admin"     // a change to keys, tenants, policies or retention
+	KindTest      = "test"      // the verdict on setup's or doctor's test call
 )
 
 // Record is one entry of the audit log.
@@ -46,6 +47,8 @@ type Record struct {
 	Trial *TrialResult `json:"trial,omitempty"`
 	// Forwarded marks a laptop's record of a check that its team's server decided, and so has logged.
 	Forwarded bool `json:"forwarded,omitempty"`
+	// Outcome is [OutcomeOf] the record. It is added when the log is read.
+	Outcome string `json:"outcome,omitempty"`
 }
 
 // Recorder takes decisions that were made without the server. The HTTP client
@@ -81,7 +84,7 @@ type Pruned struct {
 	Removed int64 `json:"removed"`
 }
 
-// Counts are numbers of checks, by verdict.
+// Counts are the numbers of records with each of three values of [Record.Outcome].
 type Counts struct {
 	Allowed int64 `json:"allowed"`
 	Held    int64 `json:"held"`
@@ -92,10 +95,10 @@ type Counts struct {
 type Stats struct {
 	Total   Counts      `json:"total"`
 	Buckets []Bucket    `json:"buckets"` // oldest first, empty ones included
-	Rules   []RuleCount `json:"rules"`   // busiest first
+	Rules   []RuleCount `json:"rules"`   // the busiest of each verdict, busiest first
 }
 
-// Bucket counts the checks of one step of a period.
+// Bucket counts the records of one step of a period.
 type Bucket struct {
 	Start time.Time `json:"start"`
 	Counts

@@ -26,10 +26,11 @@ type Filter struct {
 	Key, Person string
 	// Trial selects the checks that this version, on trial, would have decided differently.
 	Trial string
+	// Outcome is a value of [Record.Outcome], or several with commas between them.
+	Outcome string
 	// Family widens SessionID to that session's children, at any depth.
 	Family bool
-	// Search holds words that must all occur. If no record has the last
-	// one, it counts as the start of a word.
+	// Search holds words that must all occur. The last may be the start of a word.
 	Search string
 	// Since is inclusive, and Until exclusive.
 	Since, Until time.Time
@@ -44,7 +45,7 @@ func (f *Filter) fields() (map[string]*string, map[string]*int64, map[string]*ti
 	return map[string]*string{
 			"agent_id": &f.AgentID, "session_id": &f.SessionID, "scope": &f.Scope, "transport": &f.Transport,
 			"rule": &f.Rule, "kind": &f.Kind, "decision": (*string)(&f.Decision), "q": &f.Search,
-			"key": &f.Key, "person": &f.Person, "trial": &f.Trial,
+			"key": &f.Key, "person": &f.Person, "trial": &f.Trial, "outcome": &f.Outcome,
 		},
 		map[string]*int64{"after": &f.After, "before": &f.Before, "limit": &f.Limit, "offset": &f.Offset},
 		map[string]*time.Time{"since": &f.Since, "until": &f.Until}
@@ -107,8 +108,14 @@ func ParseFilter(query url.Values) (Filter, error) {
 		return f, errors.New("order must be asc or desc")
 	case f.Decision != "" && f.Decision.Severity() == 0:
 		return f, errors.New("decision must be ALLOW, DENY or REQUIRE_APPROVAL")
-	case !slices.Contains([]string{"", KindCheck, KindApproval, KindGuard, KindRetention, KindAdmin}, f.Kind):
-		return f, errors.New("kind must be check, approval, guard, retention or admin")
+	case !slices.Contains([]string{"", KindCheck, KindApproval, KindGuard, KindRetention, KindAdmin, KindTest}, f.Kind):
+		return f, errors.New("kind must be check, approval, guard, retention, admin or test")
+	}
+	f.Outcome = strings.ToLower(f.Outcome)
+	for outcome := range strings.SplitSeq(f.Outcome, ",") {
+		if f.Outcome != "" && !slices.Contains(Outcomes(), outcome) {
+			return f, errors.New("outcome must be one or more of " + strings.Join(Outcomes(), ", "))
+		}
 	}
 	return f, nil
 }

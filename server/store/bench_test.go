@@ -66,6 +66,10 @@ func BenchmarkQueries(b *testing.B) {
 				{"search_word_start", api.Filter{Search: "ed255"}},
 				{"search_common_word_start", api.Filter{Search: "fil"}},
 				{"search_common_word_start_no_match", api.Filter{Search: "fil", Decision: engine.RequireApproval}},
+				{"search_common_word_start_with_word", api.Filter{Search: "npm file"}},
+				{"search_one_letter", api.Filter{Search: "npm g"}},
+				{"counted", api.Filter{Outcome: "allowed,held,denied", Since: now.Add(-month / 2), Until: now.Add(24*time.Hour - month/2)}},
+				{"rare_rule", api.Filter{Outcome: api.OutcomeDenied, Rule: "deny:filesystem:3"}},
 				{"search_rare", api.Filter{Search: "billing/file4242.go"}},
 				{"search_no_match", api.Filter{Search: "git status", Decision: engine.Deny}},
 				{"timeline", api.Filter{SessionID: "session-100", Family: true, Ascending: true, Limit: 1000}},
@@ -73,6 +77,12 @@ func BenchmarkQueries(b *testing.B) {
 				run(c.name, func() error { _, err := s.Records(ctx, local, c.filter); return err })
 			}
 			run("sessions", func() error { _, err := s.Sessions(ctx, local, "", 100); return err })
+			run("sessions_search", func() error { _, err := s.FindSessions(ctx, local, api.Filter{Search: "project7"}); return err })
+			var days []time.Time // in India, where they start in the middle of an hour of UTC
+			for day := now.Add(-month).Truncate(24 * time.Hour); day.Before(now); day = day.Add(24 * time.Hour) {
+				days = append(days, day.Add(-330*time.Minute))
+			}
+			run("chart_month_local", func() error { _, err := s.StatsBetween(ctx, local, days); return err })
 			run("chart_day", func() error { _, err := s.Stats(ctx, local, now.Add(-24*time.Hour), now, 30*time.Minute); return err })
 			run("chart_month", func() error { _, err := s.Stats(ctx, local, now.Add(-month), now, 6*time.Hour); return err })
 		})

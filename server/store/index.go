@@ -69,6 +69,16 @@ func (b *backlog) take(forget bool) []string {
 	return tenants
 }
 
+// noteUnindexed finds what an earlier run left to index: everything, after a
+// migration has emptied the index.
+func (s *Store) noteUnindexed(ctx context.Context) error {
+	tenants, err := list(s.reader(ctx), column[string], `SELECT tenant FROM chains WHERE indexed_seq < head_seq`)
+	for _, tenant := range tenants {
+		s.backlog.note(tenant, indexBatch)
+	}
+	return err
+}
+
 // keepUp does the work that checks leave for later, until ctx ends.
 func (s *Store) keepUp(ctx context.Context) {
 	tick := time.NewTicker(settleEvery)

@@ -28,6 +28,18 @@ type notice struct {
 	Kind               EventKind
 }
 
+// The planner cannot know how often terms occur together, or where in the log.
+// So the store chooses between these two plans, and each OFFSET 0 keeps the
+// planner from turning one into the other.
+const (
+	postgresPage = ` CROSS JOIN LATERAL (SELECT id FROM audit WHERE id = rowid AND made_at >= $4 AND made_at < $5 OFFSET 0) made`
+	postgresScan = `SELECT id FROM (SELECT rowid, terms FROM audit_terms WHERE rowid BETWEEN $2 AND $3 ORDER BY rowid DIRECTION OFFSET 0) near` +
+		postgresPage + ` WHERE terms @@ $1::text::tsquery ORDER BY rowid DIRECTION LIMIT $6`
+	postgresSearch = `SELECT id FROM (SELECT rowid FROM (
+			SELECT rowid FROM audit_terms WHERE terms @@ $1::text::tsquery AND rowid BETWEEN $2 AND $3 OFFSET 0
+		) matches ORDER BY rowid DIRECTION OFFSET 0) sorted` + postgresPage + ` ORDER BY rowid DIRECTION LIMIT $6`
+)
+
 func (s *Store) openPostgres(url string) error {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
@@ -42,8 +54,10 @@ func (s *Store) openPostgres(url string) error {
 	}
 	s.db = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		// A replica that freezes or is cut off must not keep a tenant's lock.
-		// And no one plan suits both rare and common search terms.
-		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '5s'; SET plan_cache_mode = force_custom_plan")
+		// No one plan suits both rare and common search terms. And every query has
+		// an index, which the planner would pass over for terms that it thinks common.
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '5s'; SET plan_cache_mode = force_custom_plan;
+			SET enable_seqscan = off; SET jit = off`)
 		return err
 	}))
 	s.db.SetMaxOpenConns(12)
@@ -54,7 +68,9 @@ func (s *Store) openPostgres(url string) error {
 		name: goose.DialectPostgres, skip: "*.sqlite.sql", migrate: []goose.ProviderOption{goose.WithSessionLocker(locker)},
 		identity: fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database),
 		param:    "$", begin: "BEGIN ISOLATION LEVEL READ COMMITTED", lock: " FOR UPDATE",
-		match: "terms @@ $1::text::tsquery", and: " & ", or: " | ", word: `'%s'`, prefix: ":*",
+		searchTerms: postgresSearch, scanTerms: postgresScan,
+		shrink: func(ctx context.Context) error { return s.reader(ctx).exec("VACUUM audit, audit_terms") },
+		and:    " & ", or: " | ", word: `'%s'`, prefix: ":*",
 		writer: "RESET plan_cache_mode", present: func() error { return nil },
 	}
 	if schema != "" {

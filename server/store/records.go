@@ -4,62 +4,42 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
 )
 
-// lateness is how far a record's timestamp can precede its writing before the
-// index audit_late lists it, in microseconds.
-const lateness = 1_000_000
-
-// maxSearchWords bounds the work of one search. Further words are ignored.
-const maxSearchWords = 32
-
 // Records returns the tenant's records that pass the filter.
 func (s *Store) Records(ctx context.Context, tenant string, f api.Filter) ([]api.Record, error) {
 	f.Limit = min(cmp.Or(f.Limit, api.DefaultLimit), api.MaxLimit)
-	searched := words(f.Search)
-	if searched = searched[:min(len(searched), maxSearchWords)]; len(searched) == 0 && strings.TrimSpace(f.Search) != "" {
+	f.Offset = min(f.Offset, maxSeq)
+	whole, start := searchWords(f.Search)
+	if start == "" && strings.TrimSpace(f.Search) != "" {
 		return []api.Record{}, nil
 	}
 	least := int64(math.MaxInt64)
-	if len(searched)+len(fieldTerms(f)) > 0 {
+	needsIndex := start != "" || f.Outcome != "" || len(fieldTerms(f)) > 0
+	if needsIndex {
 		least = 1
 	}
 	c, err := s.index(ctx, tenant, least)
 	if err != nil {
 		return nil, err
 	}
-	in := search{s.reader(ctx), tenant, c}
-	if len(searched) == 0 {
-		return in.find(f, nil, "")
-	}
-	whole, start := searched[:len(searched)-1], searched[len(searched)-1]
-	_, err = one(in.q, column[int64], `SELECT rowid FROM audit_terms WHERE `+s.dialect.match+` AND rowid BETWEEN $2 AND $3 LIMIT 1`,
-		fmt.Sprintf(s.dialect.word, start), c.id(0), c.id(maxSeq))
-	if err == nil {
-		return in.find(f, searched, "")
-	} else if !errors.Is(err, ErrNotFound) {
+	in := search{q: s.reader(ctx), tenant: tenant, chain: c}
+	if in.first, in.last, err = c.bounds(in.q, f); err != nil {
 		return nil, err
 	}
-	// For the start of a word, the index gathers every match before it gives the
-	// first. That is slow only when matches abound, and then a page of the log has enough.
-	wide := f
-	wide.Limit, wide.Offset = api.MaxLimit, 0
-	page, err := in.find(wide, whole, "")
-	all := len(page) < api.MaxLimit
-	page = slices.DeleteFunc(page, func(r api.Record) bool { return !strings.Contains(" "+terms(&r), " "+start) })
-	if page = page[min(f.Offset, int64(len(page))):]; err != nil || all || int64(len(page)) >= f.Limit {
-		return page[:min(f.Limit, int64(len(page)))], err
+	required := s.dialect.quote(whole...)
+	if start == "" {
+		return in.find(f, required)
 	}
-	return in.find(f, whole, start)
+	return in.findStart(f, required, start)
 }
 
 // search is a query of one tenant's log, as far as it went when the query began.
@@ -67,33 +47,154 @@ type search struct {
 	q      querier
 	tenant string
 	chain  chain
+	// first and last are the sequence numbers between which records can pass.
+	first, last int64
 }
 
-// find returns the records that pass f and have the whole words, and a word with that start.
-func (in search) find(f api.Filter, whole []string, start string) ([]api.Record, error) {
-	s, q, c := in.q.s, in.q, in.chain
-	first, last, err := c.bounds(q, f)
+// findStart is find for records that also have a word with that start.
+//
+// For the start of a word, the index gathers every match before it gives the
+// first. That is slow only when matches abound, and then either a page of
+// candidates has enough of them, or the candidates are few.
+func (in search) findStart(f api.Filter, required []string, start string) ([]api.Record, error) {
+	d := in.q.s.dialect
+	prefix := start
+	switch length := len([]rune(start)); {
+	case length < stemLength:
+		prefix = stem(start)
+	case length == stemLength:
+		return in.find(f, append(required, d.quote(stem(start))...))
+	default:
+		required = append(required, d.quote(stem(start))...)
+	}
+	wide := f
+	wide.Limit, wide.Offset = api.MaxLimit, 0
+	page, err := in.find(wide, required)
 	if err != nil {
 		return nil, err
 	}
-	match, err := in.matchQuery(f, whole, start)
+	complete := len(page) < api.MaxLimit
+	page = slices.DeleteFunc(page, func(r api.Record) bool {
+		return !slices.ContainsFunc(recordWords(&r), func(word string) bool { return strings.HasPrefix(word, start) })
+	})
+	page = cutPage(page, f)
+	if complete || int64(len(page)) == f.Limit {
+		return page, nil
+	}
+	return in.find(f, append(required, d.quote(prefix)[0]+d.prefix))
+}
+
+// cutPage applies a filter's offset and limit.
+func cutPage[T any](all []T, f api.Filter) []T {
+	all = all[min(f.Offset, int64(len(all))):]
+	return all[:min(f.Limit, int64(len(all)))]
+}
+
+// find returns the records that pass f, and the required parts of a full-text query.
+func (in search) find(f api.Filter, required []string) ([]api.Record, error) {
+	matches, err := in.matchQueries(f, required)
 	if err != nil {
 		return nil, err
 	}
-	from, id := "audit WHERE $1 = ''", "id"
-	if match != "" {
-		from, id = "audit_terms CROSS JOIN audit WHERE id = audit_terms.rowid AND "+s.dialect.match, "audit_terms.rowid"
+	var ids []int64
+	for _, match := range matches {
+		found, err := in.matching(f, match)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, found...)
 	}
-	order, until := "DESC", int64(math.MaxInt64)
-	if f.Ascending {
-		order = "ASC"
+	slices.Sort(ids)
+	if !f.Ascending {
+		slices.Reverse(ids)
 	}
+	return in.load(cutPage(ids, f), f)
+}
+
+// sessionsPerQuery bounds the alternatives in one full-text query.
+const sessionsPerQuery = 200
+
+// matchQueries returns full-text queries whose results together are the
+// filter's. Only a large family of sessions takes several. "" matches everything.
+func (in search) matchQueries(f api.Filter, required []string) ([]string, error) {
+	d := in.q.s.dialect
+	anyOf := func(terms []string) string { return "(" + strings.Join(d.quote(terms...), d.or) + ")" }
+	var family []string
+	if f.Family && f.SessionID != "" {
+		ids, err := list(in.q, column[string], descendants+` SELECT id FROM family`, in.tenant, f.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			family = append(family, fieldTerms(api.Filter{SessionID: id})...)
+		}
+		f.SessionID = ""
+	}
+	all := slices.Concat(required, d.quote(fieldTerms(f)...))
+	if f.Outcome != "" {
+		all = append(all, anyOf(outcomeTerms(f.Outcome)))
+	}
+	if family == nil {
+		return []string{strings.Join(all, d.and)}, nil
+	}
+	var queries []string
+	for sessions := range slices.Chunk(family, sessionsPerQuery) {
+		queries = append(queries, strings.Join(append(all, anyOf(sessions)), d.and))
+	}
+	return queries, nil
+}
+
+// nearRecords is how many records are tested one by one before the index is
+// asked, in a database whose index cannot stop at the first page.
+const nearRecords = 10_000
+
+// matching returns the ids of the records that match, up to the end of the filter's page.
+func (in search) matching(f api.Filter, match string) ([]int64, error) {
+	d := in.q.s.dialect
+	wanted, until := f.Offset+f.Limit, int64(math.MaxInt64)
 	if !f.Until.IsZero() {
 		until = f.Until.UnixMicro()
 	}
-	rows, err := list(q, func(r *row) []any { return []any{&r.id, &r.record} },
-		fmt.Sprintf(`SELECT id, record FROM %s AND %[2]s BETWEEN $2 AND $3 AND made_at >= $4 AND made_at < $5 ORDER BY %[2]s %s LIMIT $6 OFFSET $7`, from, id, order),
-		match, c.id(first), c.id(last), f.Since, until, f.Limit, f.Offset)
+	run := func(query string, first, last int64) ([]int64, error) {
+		return list(in.q, column[int64], strings.ReplaceAll(query, "DIRECTION", direction(f)),
+			match, in.chain.id(first), in.chain.id(last), f.Since, until, wanted)
+	}
+	if match == "" {
+		return run(`SELECT id FROM audit WHERE $1 = '' AND id BETWEEN $2 AND $3 AND made_at >= $4 AND made_at < $5
+			ORDER BY id DIRECTION LIMIT $6`, in.first, in.last)
+	}
+	// One session's records are few, and seldom near.
+	if d.scanTerms != "" && f.SessionID == "" {
+		first, last := max(in.first, in.last-nearRecords), in.last
+		if f.Ascending {
+			first, last = in.first, min(in.last, in.first+nearRecords)
+		}
+		ids, err := run(d.scanTerms, first, last)
+		complete := first == in.first && last == in.last
+		if err != nil || complete || int64(len(ids)) == wanted {
+			return ids, err
+		}
+	}
+	return run(d.searchTerms, in.first, in.last)
+}
+
+func direction(f api.Filter) string {
+	if f.Ascending {
+		return "ASC"
+	}
+	return "DESC"
+}
+
+func (in search) load(ids []int64, f api.Filter) ([]api.Record, error) {
+	if len(ids) == 0 {
+		return []api.Record{}, nil
+	}
+	numbers := make([]string, len(ids))
+	for i, id := range ids {
+		numbers[i] = strconv.FormatInt(id, 10)
+	}
+	rows, err := list(in.q, func(r *row) []any { return []any{&r.id, &r.record} },
+		fmt.Sprintf(`SELECT id, record FROM audit WHERE id IN (%s) ORDER BY id %s`, strings.Join(numbers, ","), direction(f)))
 	records := make([]api.Record, len(rows))
 	for i, stored := range rows {
 		records[i] = stored.decode()
@@ -106,80 +207,6 @@ func (r row) decode() (record api.Record) {
 	if json.Unmarshal([]byte(r.record), &record) != nil {
 		record = api.Record{Result: engine.Decision{Matched: "(a damaged record)"}}
 	}
-	record.Seq = r.id & maxSeq
+	record.Seq, record.Outcome = r.id&maxSeq, api.OutcomeOf(&record)
 	return record
-}
-
-// matchQuery returns the full-text query for a filter, or "" if it needs none.
-func (in search) matchQuery(f api.Filter, whole []string, start string) (string, error) {
-	s := in.q.s
-	quote := func(terms []string) (quoted []string) {
-		for _, term := range terms {
-			quoted = append(quoted, fmt.Sprintf(s.dialect.word, term))
-		}
-		return quoted
-	}
-	all := quote(whole)
-	if start != "" {
-		all = append(all, fmt.Sprintf(s.dialect.word, start)+s.dialect.prefix)
-	}
-	if f.Family && f.SessionID != "" {
-		family, err := list(in.q, column[string], descendants+` SELECT id FROM family LIMIT 250`, in.tenant, f.SessionID)
-		if err != nil {
-			return "", err
-		}
-		for i, id := range family {
-			family[i] = fieldTerms(api.Filter{SessionID: id})[0]
-		}
-		all, f.SessionID = append(all, "("+strings.Join(quote(family), s.dialect.or)+")"), ""
-	}
-	return strings.Join(append(all, quote(fieldTerms(f))...), s.dialect.and), nil
-}
-
-// bounds returns the first and the last sequence number that can pass a filter.
-func (c *chain) bounds(q querier, f api.Filter) (first, last int64, err error) {
-	first, last = max(c.tail.seq, min(f.After, maxSeq-1))+1, c.head.seq
-	if f.Before > 0 {
-		last = min(last, f.Before-1)
-	}
-	if !f.Since.IsZero() {
-		before, err := c.lastLoggedBefore(q, f.Since)
-		if err != nil {
-			return 0, 0, err
-		}
-		first = max(first, before+1)
-	}
-	if !f.Until.IsZero() {
-		before, err := c.lastLoggedBefore(q, f.Until.Add(lateness*time.Microsecond))
-		if err != nil {
-			return 0, 0, err
-		}
-		late, err := optional(one(q, column[int64], `SELECT id FROM audit WHERE made_at < logged_at - 1000000
-			AND id > $1 AND id <= $2 AND made_at < $3 ORDER BY id DESC LIMIT 1`, c.id(before), c.id(last), f.Until))
-		if err != nil {
-			return 0, 0, err
-		}
-		last = min(last, max(before, late&maxSeq))
-	}
-	return first, last, nil
-}
-
-// lastLoggedBefore returns the sequence number of the last record written
-// before t. Records are in order of time, so a binary search spares every check
-// the cost of another index.
-func (c *chain) lastLoggedBefore(q querier, t time.Time) (int64, error) {
-	low, high := c.tail.seq, c.head.seq
-	for low < high {
-		middle := (low + high + 1) / 2
-		loggedAt, err := optional(one(q, column[int64], `SELECT logged_at FROM audit WHERE id BETWEEN $1 AND $2 ORDER BY id DESC LIMIT 1`, c.id(0), c.id(middle)))
-		if err != nil {
-			return 0, err
-		}
-		if loggedAt < t.UnixMicro() {
-			low = middle
-		} else {
-			high = middle - 1
-		}
-	}
-	return low, nil
 }

@@ -22,50 +22,71 @@ func (s *Store) Prune(ctx context.Context, tenant string, cutoff time.Time, dryR
 		return max(last-c.tail.seq, 0), err
 	}
 	var removed int64
-	for done := false; !done && err == nil; {
-		err = s.Write(tenant, func(tx *Tx) error {
-			n, err := tx.pruneTo(last)
-			removed, done = removed+n, n == 0
-			return err
-		})
-		if err == nil {
-			err = ctx.Err()
+	for {
+		n, more, err := s.pruneOldest(ctx, tenant, c.id(0), c.id(last))
+		removed += n
+		if err != nil {
+			return removed, err
+		}
+		if !more {
+			return removed, s.Write(tenant, func(tx *Tx) error { return tx.dropEmptySummaries(cutoff) })
 		}
 	}
-	if err != nil {
-		return removed, err
-	}
-	return removed, s.Write(tenant, func(tx *Tx) error {
-		if err := tx.exec(`DELETE FROM receipts WHERE tenant = $1 AND seq <= $2`, tenant, tx.chain.tail.seq); err != nil {
-			return err
-		}
-		for _, span := range spans {
-			if err := tx.exec(`DELETE FROM counts WHERE tenant = $1 AND span = $2 AND start <= $3`, tenant, int64(span.Seconds()), cutoff.Add(-span)); err != nil {
-				return err
-			}
-		}
-		// A parent stays while it has children, whose budget it is part of.
-		return tx.exec(`DELETE FROM sessions AS s WHERE tenant = $1 AND last_at < $2
-			AND NOT EXISTS (SELECT 1 FROM sessions c WHERE c.tenant = $1 AND c.parent = s.id AND c.last_at >= $2)`, tenant, cutoff)
-	})
 }
 
-// pruneTo removes one batch of the records up to last.
-func (tx *Tx) pruneTo(last int64) (int64, error) {
-	c := &tx.chain
-	rows, err := list(tx.querier, func(r *row) []any { return []any{&r.id, &r.mac} },
-		`SELECT id, mac FROM audit WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3`, c.id(0), c.id(last), pruneBatch)
+// pruneOldest removes one batch of the records between two ids, and takes them out
+// of the counts in the same commit: so a count never includes a record that is gone.
+func (s *Store) pruneOldest(ctx context.Context, tenant string, firstID, lastID int64) (removed int64, more bool, err error) {
+	const oldest = ` FROM audit WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3`
+	rows, err := list(s.reader(ctx), (*row).fields, `SELECT id, made_at, logged_at, record, mac`+oldest, firstID, lastID, pruneBatch)
 	if err != nil || len(rows) == 0 {
-		return 0, err
+		return 0, false, err
 	}
-	newest := rows[len(rows)-1]
-	if err := tx.deleteRecords(newest.id); err != nil {
-		return 0, err
+	records := make([]*api.Record, len(rows))
+	for i, stored := range rows {
+		records[i] = new(stored.decode())
 	}
-	c.tail = end{seq: newest.id & maxSeq, mac: newest.mac}
-	return int64(len(rows)), tx.exec(`UPDATE chains SET tail_seq = $2, tail_mac = $3, tail_seal = $4 WHERE tenant = $1`,
-		tx.tenant, c.tail.seq, c.tail.mac, tx.s.seal("tail", tx.tenant, c.number, c.tail))
+	gone, newest := tally(tenant, records, -1), rows[len(rows)-1]
+	err = s.Write(tenant, func(tx *Tx) error {
+		first, err := optional(one(tx.querier, column[int64], `SELECT id`+oldest, firstID, lastID, 1))
+		if err != nil || first != rows[0].id { // Another replica was quicker.
+			return err
+		}
+		if err := tx.deleteRecords(newest.id); err != nil {
+			return err
+		}
+		if err := gone.writeCounts(tx); err != nil {
+			return err
+		}
+		c := &tx.chain
+		c.tail, removed = end{seq: newest.id & maxSeq, mac: newest.mac}, int64(len(rows))
+		return tx.exec(`UPDATE chains SET tail_seq = $2, tail_mac = $3, tail_seal = $4 WHERE tenant = $1`,
+			tenant, c.tail.seq, c.tail.mac, s.seal("tail", tenant, c.number, c.tail))
+	})
+	if err != nil {
+		return 0, false, err
+	}
+	return removed, true, nil
 }
+
+// dropEmptySummaries removes what only told of the records from before cutoff.
+func (tx *Tx) dropEmptySummaries(cutoff time.Time) error {
+	if err := tx.exec(`DELETE FROM receipts WHERE tenant = $1 AND seq <= $2`, tx.tenant, tx.chain.tail.seq); err != nil {
+		return err
+	}
+	if err := tx.exec(`DELETE FROM counts WHERE tenant = $1 AND n <= 0`, tx.tenant); err != nil {
+		return err
+	}
+	// A session stays while any below it does, since they share a budget and a timeline.
+	return tx.exec(`WITH RECURSIVE kept (id, parent) AS (
+			SELECT id, parent FROM sessions WHERE tenant = $1 AND (last_at >= $2 OR allowed + held + denied > 0)
+			UNION SELECT s.id, s.parent FROM kept CROSS JOIN sessions s WHERE s.tenant = $1 AND s.id = kept.parent)
+		DELETE FROM sessions WHERE tenant = $1 AND id NOT IN (SELECT id FROM kept)`, tx.tenant, cutoff)
+}
+
+// Shrink frees the space that removed records took. SQLite gives it back to the
+// file system; PostgreSQL keeps it for new records.
+func (s *Store) Shrink(ctx context.Context) error { return s.dialect.shrink(ctx) }
 
 func (tx *Tx) deleteRecords(lastID int64) error {
 	if err := tx.exec(`DELETE FROM audit_terms WHERE rowid BETWEEN $1 AND $2`, tx.chain.id(0), lastID); err != nil {

@@ -73,14 +73,29 @@ type dialect struct {
 	writer   string // sets up the connection that writes
 	begin    string
 	lock     string // ends a SELECT that locks its rows
-	match    string // tests audit_terms against the query in $1
-	and, or  string // operators of that query
-	word     string // formats a term of it
-	prefix   string // follows a term that is the start of a word
-	tidy     string // follows each batch of terms
-	settle   string // does work that a commit would otherwise wait for
+	// searchTerms selects the first $6 ids from $2 to $3 that match the full-text
+	// query $1, and were made from $4 until $5. scanTerms, if there is one, does
+	// the same without the index.
+	searchTerms, scanTerms string
+
+	and, or string // operators of that query
+	word    string // formats a term of it
+	prefix  string // follows a term that is the start of a word
+	tidy    string // follows each batch of terms
+	settle  string // does work that a commit would otherwise wait for
+	// shrink frees the space of removed records.
+	shrink func(context.Context) error
 	// present fails if commits would succeed although the database is gone.
 	present func() error
+}
+
+// quote returns terms as parts of a full-text query.
+func (d dialect) quote(terms ...string) []string {
+	quoted := make([]string, len(terms))
+	for i, term := range terms {
+		quoted[i] = fmt.Sprintf(d.word, term)
+	}
+	return quoted
 }
 
 // IsPostgres reports whether database names a PostgreSQL server.
@@ -133,7 +148,13 @@ func (s *Store) prepare(ctx context.Context, opts Options) error {
 	if s.anchor, err = loadAnchor(opts.AnchorDir, s.dialect.identity); err != nil {
 		return err
 	}
-	return s.createLocalTenant(ctx)
+	if err := s.createLocalTenant(ctx); err != nil {
+		return err
+	}
+	if s.relay == nil {
+		s.makeShrinkable(ctx)
+	}
+	return s.noteUnindexed(ctx)
 }
 
 func (s *Store) migrate(ctx context.Context) error {
