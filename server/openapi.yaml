@@ -152,7 +152,8 @@ paths:
         - {name: transport, in: query, schema: {type: string}}
         - {name: rule, in: query, schema: {type: string}}
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
-        - {name: q, in: query, schema: {type: string}, description: "Words that must all occur. If no record has the last one, it counts as the start of a word."}
+        - {name: q, in: query, schema: {type: string}, description: Words that must all occur. The last may be the start of a word.}
+        - {name: outcome, in: query, schema: {type: string}, description: "A record's outcome, or several with commas between them."}
         - &since {$ref: "#/components/parameters/since"}
         - &until {$ref: "#/components/parameters/until"}
         - {name: after, in: query, schema: {type: integer, minimum: 0}, description: Only records with a greater seq.}
@@ -190,7 +191,11 @@ paths:
       operationId: stats
       summary: Count verdicts over time, and the busiest rules; by default for the last day
       x-role: admin
-      parameters: [*since, *until, {name: step, in: query, schema: {type: string, default: 1h}, description: "Whole minutes: 5m, 1h, 1d."}]
+      parameters:
+        - *since
+        - *until
+        - {name: step, in: query, schema: {type: string, default: 1h}, description: "Whole minutes: 5m, 1h, 1d."}
+        - {name: edges, in: query, schema: {type: string}, description: "In place of those three: the bounds of the steps, in whole minutes, with commas between them."}
       responses:
         "200": {description: The counts., content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
         default: *error
@@ -199,7 +204,11 @@ paths:
       operationId: listSessions
       summary: List the latest agent sessions
       x-role: admin
-      parameters: [*limit, {name: session_id, in: query, schema: {type: string}, description: List this session and its children instead.}]
+      parameters:
+        - *limit
+        - {name: offset, in: query, schema: {type: integer, minimum: 0}}
+        - {name: q, in: query, schema: {type: string}, description: "Parts of a session's id, agent or folder, or words of its records."}
+        - {name: session_id, in: query, schema: {type: string}, description: List this session and all its children instead.}
       responses:
         "200": {description: The sessions., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Session"}}}}}
         default: *error
@@ -363,7 +372,7 @@ components:
     Time: {type: string, format: date-time}
     Verdict: {type: string, enum: [ALLOW, DENY, REQUIRE_APPROVAL]}
     Outcome: {type: string, enum: [approved, denied, expired, withdrawn]}
-    Kind: {type: string, enum: [check, approval, guard, retention]}
+    Kind: {type: string, enum: [check, approval, guard, retention, test]}
     Request:
       type: object
       required: [scope]
@@ -463,6 +472,7 @@ components:
         request: *request
         result: *decision
         duration_ms: {type: number}
+        outcome: {type: string, enum: [allowed, held, denied, approved, expired, withdrawn, revoked, flagged, pruned, test, admin]}
         offline: {type: boolean, description: The caller decided and reported afterwards.}
         key: *keyName
         approval:
