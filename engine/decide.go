@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -34,7 +33,20 @@ type Piece struct {
 	Verdict Verdict `json:"decision,omitempty"`
 	Rule    string  `json:"matched_rule,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
-	Line    int     `json:"line,omitempty"` // of the rule, in the policy's file
+	Line    int     `json:"line,omitempty"` // of the rule, in File
+	File    string  `json:"file,omitempty"`
+	Layer   string  `json:"layer,omitempty"`
+	// Lifted is the rule that an exception or the pause has set aside.
+	Lifted string `json:"lifted,omitempty"`
+}
+
+// rank orders pieces by severity. Of those that pass, one that was lifted is worth naming.
+func (piece Piece) rank() int {
+	rank := 2 * piece.Verdict.Severity()
+	if piece.Lifted != "" {
+		rank++
+	}
+	return rank
 }
 
 // Explanation is a decision with the pieces that it was made from.
@@ -47,35 +59,66 @@ type Explanation struct {
 // Decide judges a request: the most severe verdict on any of its pieces wins.
 // Rate limits are left to the caller; see [Policy.RateLimit].
 func (p *Policy) Decide(req Request, env Env) Decision {
-	j := judge{req: &req, env: env, sets: p.rulesFor(&req)}
-	return j.decide()
+	j := judge{policy: p, req: &req, env: env, sets: p.rulesFor(&req)}
+	if p.team == nil {
+		return j.decide()
+	}
+	return underTeam(j.decide(), p.above().Decide(req, env))
 }
 
 // Explain is like Decide, but also returns every piece of the request.
 func (p *Policy) Explain(req Request, env Env) Explanation {
-	j := judge{req: &req, env: env, sets: p.rulesFor(&req), explain: true}
-	return Explanation{j.decide(), p.File, j.pieces}
+	j := judge{policy: p, req: &req, env: env, sets: p.rulesFor(&req), explain: true}
+	e := Explanation{Decision: j.decide(), File: p.File}
+	e.Pieces = j.pieces
+	if p.team == nil {
+		return e
+	}
+	team := p.above().Explain(req, env)
+	e.Decision = underTeam(e.Decision, team.Decision)
+	for _, piece := range team.Pieces {
+		if piece.Verdict.Severity() > Allow.Severity() {
+			piece.Layer = LayerTeam
+			e.Pieces = append(e.Pieces, piece)
+		}
+	}
+	return e
 }
 
 // judge makes one decision.
 type judge struct {
-	req  *Request
-	env  Env
-	sets ruleSets
-	at   place
-	disk *disk
-	held map[condition]bool
+	policy *Policy
+	req    *Request
+	env    Env
+	sets   ruleSets
+	at     place
+	disk   *disk
+	held   map[condition]bool
 	// unmet is the condition that kept an allow rule from the current piece.
 	unmet *condition
 
-	worst   Piece
-	explain bool
-	pieces  []Piece
+	// commands are those of a shell request. The one at index command is being
+	// judged, and redirect is the file of it that is.
+	commands []shell.Command
+	command  int
+	redirect shell.File
+
+	// These are worked out when a rule or an exception first needs them.
+	around    Surroundings
+	given     map[string][]string
+	switching []int
+	covered   map[*exception]map[int]*shell.Command
+
+	secondPerson bool
+	worst        Piece
+	explain      bool
+	pieces       []Piece
 }
 
 func (j *judge) decide() Decision {
 	req := j.req
 	j.at = placeOf(req, j.env.Home)
+	j.at.project = j.projectRoots
 	switch req.Scope {
 	case ScopeShell:
 		j.script()
@@ -95,7 +138,12 @@ func (j *judge) decide() Decision {
 		j.other()
 	}
 	w := j.worst
-	return Decision{SchemaVersion: SchemaVersion, Decision: w.Verdict, Reason: w.Reason, MatchedRule: w.Rule, Matched: w.Target}
+	d := Decision{SchemaVersion: SchemaVersion, Decision: w.Verdict, Reason: w.Reason, MatchedRule: w.Rule, Matched: w.Target}
+	if w.Verdict != Allow || w.Lifted != "" {
+		d.Layer, d.RuleFile, d.RuleLine, d.Lifted = w.Layer, w.File, w.Line, w.Lifted
+	}
+	d.SecondPerson = j.secondPerson && w.Verdict == RequireApproval
+	return d
 }
 
 // other judges a request of any scope but shell and filesystem.
@@ -130,7 +178,7 @@ func (j *judge) cost(limits *CostLimits) {
 	// Sums of cents are not exact in binary.
 	const slack = 1e-9
 	cost := j.req.EstCost
-	piece := Piece{Scope: ScopeCost, Target: dollars(cost), Line: limits.line}
+	piece := Piece{Scope: ScopeCost, Target: dollars(cost), Line: limits.line, File: j.policy.File, Layer: LayerPolicy}
 	set := func(verdict Verdict, name, format string, args ...any) {
 		piece.Verdict, piece.Reason = verdict, fmt.Sprintf(format, args...)
 		piece.Rule = strings.ToLower(string(verdict)) + ":cost:" + name
@@ -147,93 +195,11 @@ func (j *judge) cost(limits *CostLimits) {
 	default:
 		set(Allow, "within_limits", "The cost is within the limits")
 	}
-	j.record(piece)
+	j.recordLiftable(piece)
 }
 
 func dollars(amount float64) string {
 	return "$" + strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%.4f", amount), "0"), "0")
-}
-
-// check judges one piece. Unless full is set, it needs no allow rule.
-func (j *judge) check(s *subject, target string, full bool) {
-	piece := Piece{Scope: s.scope, Action: s.action, Target: target}
-	r, by := j.find(s, full)
-	switch {
-	case r != nil && !j.explain && r.verdict.Severity() <= j.worst.Verdict.Severity():
-		return
-	case r != nil:
-		piece.Verdict, piece.Rule, piece.Line = r.verdict, r.id, r.line
-		if by != "" && !r.named {
-			piece.Rule = r.prefix + by
-		}
-		piece.Reason = cmp.Or(r.message, defaultReasons[r.verdict.Severity()])
-	case full:
-		piece.Verdict, piece.Rule = Deny, "deny:"+s.scope+":default"
-		piece.Reason = "No rule allows this, and what is not allowed is denied"
-		if j.unmet != nil {
-			piece.Reason = "The policy allows this only " + j.unmet.String()
-		}
-	case s.pipeline || target == "":
-		return
-	}
-	j.record(piece)
-}
-
-var defaultReasons = [...]string{1: "Allowed by the policy", 2: "The policy asks for approval", 3: "Denied by the policy"}
-
-// find returns the rule that decides s.
-func (j *judge) find(s *subject, full bool) (*rule, string) {
-	set := j.sets[s.scope]
-	if j.unmet = nil; set == nil {
-		return nil, ""
-	}
-	lists := [...][]*rule{set.deny, set.approve, nil}
-	if full {
-		lists[2] = set.allow
-	}
-	for _, list := range lists {
-		for _, r := range list {
-			if by, ok := r.match(s); ok && !r.excepts(s) && j.conditionsHold(r) {
-				return r, by
-			}
-		}
-	}
-	return nil, ""
-}
-
-func (r *rule) excepts(s *subject) bool {
-	if s.file != nil && r.unless != nil && r.wide {
-		// To lift a rule, an exception must cover the path, not just touch it.
-		exact, f := *s, *s.file
-		f.glob, f.tree, exact.file = false, false, &f
-		s = &exact
-	}
-	for i := range r.unless {
-		if _, ok := r.unless[i].match(s); ok {
-			return true
-		}
-	}
-	return false
-}
-
-func (j *judge) conditionsHold(r *rule) bool {
-	for i, c := range r.conditions {
-		held, asked := j.held[c]
-		if !asked {
-			held = j.env.Prior != nil && j.env.Prior(c.window, c.match)
-			if j.held == nil {
-				j.held = map[condition]bool{}
-			}
-			j.held[c] = held
-		}
-		if !held {
-			if r.verdict == Allow {
-				j.unmet = &r.conditions[i]
-			}
-			return false
-		}
-	}
-	return true
 }
 
 // match reports whether an earlier request is one that c asks for: by its
@@ -259,7 +225,7 @@ func (j *judge) record(piece Piece) {
 		}
 		piece.Target = piece.Target[:end] + "…"
 	}
-	if piece.Verdict.Severity() > j.worst.Verdict.Severity() {
+	if piece.rank() > j.worst.rank() {
 		j.worst = piece
 	}
 	if j.explain && (len(j.pieces) == 0 || j.pieces[len(j.pieces)-1] != piece) {

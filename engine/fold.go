@@ -29,15 +29,19 @@ type block struct {
 
 // userRules is the section all_agents.
 type userRules struct {
-	sets     ruleSets
-	switches map[string]bool // by "pack" or "pack/rule"
+	sets       ruleSets
+	exceptions []*exception
+	switches   map[string]bool // by "pack" or "pack/rule"
 }
 
 // fold prepares the rules in force for each agent.
 func (p *Policy) fold() {
 	if all := p.blocks[everyAgent]; all != nil {
 		delete(p.blocks, everyAgent)
-		p.user.sets = p.user.sets.with(all.own)
+		for _, r := range all.own.refusals() {
+			r.layer, r.admits = LayerUser, false
+		}
+		p.wildcard, p.user.sets = all, p.user.sets.with(all.own)
 	}
 	p.inForce = map[string]func() ruleSets{"": sync.OnceValue(func() ruleSets { return p.foldBlock(&block{}) })}
 	for id, b := range p.blocks {
@@ -78,7 +82,7 @@ func (p *Policy) foldBlock(b *block) ruleSets {
 // packsFor returns the packs that may have a rule for a block.
 func (p *Policy) packsFor(b *block) []*pack {
 	if b.packs == nil && len(p.user.switches) == 0 {
-		return nil
+		return []*pack{packNamed(selfPack)}
 	}
 	return packsNamed(packNames())
 }
@@ -180,7 +184,7 @@ func (sets ruleSets) adding(more ruleSets, first bool) ruleSets {
 		}
 		own := all[scope]
 		if own == nil {
-			own = &ruleSet{}
+			own = &ruleSet{added: true}
 		}
 		if first {
 			all[scope] = own.joined(added, own)

@@ -104,7 +104,7 @@ func TestSchemaHasTheLoadersKeys(t *testing.T) {
 	for name, keys := range map[string][]string{
 		"policy": policyKeys, "scope": scopeKeys, "agent": agentKeys, "rateLimit": rateKeys, "limits": costKeys,
 		"notifications": notificationKeys, "notifier": notifierKeys, "toolScope": toolScopeKeys,
-		"rule": ruleKeys, "exception": matcherKeys, "condition": conditionKeys, "allAgents": userKeys,
+		"rule": ruleKeys, "exception": matcherKeys, "condition": conditionKeys, "allAgents": userKeys, "allowance": exceptionKeys,
 	} {
 		got, want := slices.Sorted(maps.Keys(root.Definitions[name].Properties)), slices.Sorted(slices.Values(keys))
 		if !slices.Equal(got, want) {

@@ -7,7 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-var userKeys = []string{"packs", "rules"}
+var userKeys = []string{"packs", "rules", "exceptions"}
 
 func (l *loader) block(n *yaml.Node) *block {
 	f := l.Fields(n, "an agent's block", agentKeys)
@@ -32,7 +32,7 @@ func (l *loader) userRules(n *yaml.Node) userRules {
 	l.layer = LayerUser
 	defer func() { l.layer = LayerPolicy }()
 	f := l.Fields(n, "all_agents", userKeys)
-	return userRules{sets: l.refusalSets(f["rules"]), switches: l.switches(f["packs"])}
+	return userRules{sets: l.refusalSets(f["rules"]), exceptions: l.exceptions(f["exceptions"]), switches: l.switches(f["packs"])}
 }
 
 // refusalSets reads the rules of a layer that only adds denials and holds.

@@ -9,10 +9,10 @@ import (
 )
 
 var (
-	shellMatchers = []string{"pattern", "command", "args", "flags", "piped_from", "runs_output_of", "construct"}
+	shellMatchers = []string{"pattern", "command", "args", "flags", "piped_from", "runs_output_of", "construct", "words", "branch"}
 	otherMatchers = []string{"pattern", "action", "paths", "domain", "url"}
-	matcherKeys   = slices.Concat(shellMatchers, otherMatchers[1:])
-	ruleKeys      = slices.Concat(matcherKeys, []string{"id", "message", "description", "unless", "conditions"})
+	matcherKeys   = slices.Concat(shellMatchers, otherMatchers[1:], []string{"arguments", "project"})
+	ruleKeys      = slices.Concat(matcherKeys, []string{"id", "message", "description", "unless", "conditions", "until", "second_person"})
 	conditionKeys = []string{"require_prior", "time_window"}
 )
 
@@ -26,7 +26,7 @@ func matchersOf(scope string) []string {
 	case ScopeNetwork:
 		return []string{"domain", "url", "action"}
 	case ScopeMCPTool:
-		return []string{"pattern", "action"}
+		return []string{"pattern", "action", "arguments"}
 	}
 	return otherMatchers
 }
@@ -46,11 +46,21 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 			verdict: verdict,
 			message: strings.TrimSpace(l.Text(f["message"], "message")),
 			guards:  l.Choice(f["guards"], "guards", []string{guardsVanzik, guardsKeys}),
+			until:   l.moment(f["until"]),
+			admits:  l.layer == LayerPolicy,
 			layer:   l.layer,
 			file:    l.File,
 			line:    item.Line,
 			prefix:  list + ":" + scope + ":",
 			named:   f["id"] != nil,
+		}
+		r.lets = verdict == Allow
+		r.secondPerson = l.Bool(f["second_person"], "second_person")
+		if r.secondPerson && verdict != RequireApproval {
+			l.Fail(f["second_person"], "move the rule to require_approval", "only a held call has an approver")
+		}
+		if verdict == Allow && f["until"] != nil {
+			l.Fail(f["until"], "run `vanzik rule allow --for`", "an allow rule cannot end; an exception can")
 		}
 		r.id = r.prefix + cmp.Or(l.Word(f["id"], "id"), r.subject(), "*")
 		for _, n := range l.OneOrMore(f["unless"], "unless") {
@@ -58,6 +68,7 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 			if exception.describe() == "" && l.Faults() == faults {
 				l.Fail(n, "say what is excepted", "this exception is empty")
 			}
+			exception.lets = !r.lets
 			r.unless = append(r.unless, exception)
 		}
 		for _, n := range l.OneOrMore(f["conditions"], "conditions") {
@@ -70,7 +81,9 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 		if verdict == Allow && r.spansCommands && slices.ContainsFunc(strings.Fields(r.pattern), isOperator) {
 			l.Fail(f["pattern"], "allow each command by a rule of its own", "this pattern can never match: commands are allowed one at a time")
 		}
-		rules = append(rules, r)
+		if l.Faults() == faults {
+			rules = append(rules, r)
+		}
 	}
 	return rules
 }
@@ -82,7 +95,7 @@ func isOperator(word string) bool {
 func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) matcher {
 	usable := matchersOf(scope)
 	for _, key := range matcherKeys {
-		if f[key] != nil && scope != "" && !slices.Contains(usable, key) {
+		if f[key] != nil && key != "project" && scope != "" && !slices.Contains(usable, key) {
 			l.Fail(f[key], "this scope matches by "+strings.Join(usable, ", "), "%s can never match in scope %s", key, scope)
 			delete(f, key)
 		}
@@ -121,14 +134,19 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 		m.paths = append(m.paths, l.paths(n, wide)...)
 	}
 	for _, n := range l.OneOrMore(f["domain"], "domain") {
-		text := l.Word(n, "domain")
-		pattern, err := compileDomain(text)
-		if err != nil {
-			l.Fail(n, err.Error(), "domain %q can never match", text)
-		}
-		m.domains = append(m.domains, pattern)
+		m.domains = append(m.domains, l.domain(n))
 	}
+	l.contextMatchers(&m, f)
 	return m
+}
+
+func (l *loader) domain(n *yaml.Node) domainPattern {
+	text := l.Word(n, "domain")
+	pattern, err := compileDomain(text)
+	if err != nil {
+		l.Fail(n, err.Error(), "domain %q can never match", text)
+	}
+	return pattern
 }
 
 // paths reads one item of a list of paths.

@@ -26,6 +26,8 @@ const (
 	defaultPacks = "default"
 	// corePack is tried before the others, so that its ids name what it matches.
 	corePack = "core"
+	// selfPack is the one pack whose default is [PackAlways].
+	selfPack = "self"
 	// agentSettings stands in a list of paths for those that the built-in blocks protect.
 	agentSettings = "<agent-settings>"
 )

@@ -18,6 +18,8 @@ type place struct {
 	cwd, home string
 	otherHome string // the server's own idea of the home folder, if it differs
 	windows   bool
+	// project returns the names of the project's root. Only a judge's place has it.
+	project func() []string
 }
 
 func placeOf(req *Request, serverHome string) place {

@@ -3,9 +3,12 @@ package engine
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/vanzik/vanzik/engine/strictyaml"
 )
 
 // file is a path that a request touches, ready to be matched.
@@ -24,7 +27,7 @@ type file struct {
 // pathPattern is one item of a rule's paths: a fixed folder, then the rest.
 type pathPattern struct {
 	text  string
-	root  byte     // '/', '~', or '.' for the working directory
+	root  byte     // '/', '~', rootProject, or '.' for the working directory
 	fixed string   // the leading names without wildcards
 	rest  []string // the other names
 	// A path without wildcards cannot match unless its folded form has clue, nor
@@ -70,9 +73,14 @@ func compilePath(s string, wide bool) (pathPattern, error) {
 		s = windowsPath(s, "/")
 	}
 	p := pathPattern{root: '.'}
+	first, _, _ := strings.Cut(s, "/")
 	switch {
 	case s == "~" || strings.HasPrefix(s, "~/"):
 		p.root, s = '~', s[1:]
+	case s == projectRoot || strings.HasPrefix(s, projectRoot+"/"):
+		p.root, s = rootProject, s[len(projectRoot):]
+	case strings.HasPrefix(s, "<") && strictyaml.Distance(strings.ToLower(first), projectRoot) <= 3:
+		return p, errors.New("write " + projectRoot + " for the project's root")
 	case s == "**" || strings.HasPrefix(s, "/") || strings.HasPrefix(s, "**/"):
 		p.root = '/'
 	}
@@ -140,6 +148,8 @@ func (p *pathPattern) match(f *file, wide bool) bool {
 			wide && f.at.otherHome != "" && p.matchFrom(p.under(f.at.otherHome), f, wide)
 	case '.':
 		return p.matchFrom(p.under(f.at.cwd), f, wide)
+	case rootProject:
+		return slices.ContainsFunc(f.at.project(), func(root string) bool { return p.matchFrom(p.under(root), f, wide) })
 	}
 	return p.matchFrom(p.fixed, f, wide)
 }

@@ -53,8 +53,10 @@ func analyze(req *Request, at *place) *shell.Script {
 func (j *judge) script() {
 	script := analyze(j.req, &j.at)
 	ran := false
+	j.commands = script.Commands
 	for i := range script.Commands {
 		c := &script.Commands[i]
+		j.command = i
 		if len(c.Words) > 0 {
 			ran = true
 			s := subject{scope: ScopeShell, command: c, text: c.Text()}
@@ -65,6 +67,7 @@ func (j *judge) script() {
 			j.check(&s, s.text, !c.Indirect)
 		}
 		for _, f := range c.Files {
+			j.redirect = f
 			j.file(subject{scope: ScopeFilesystem, action: string(f.Action)}, f, f.Direct)
 		}
 		for _, address := range c.URLs {
@@ -73,7 +76,8 @@ func (j *judge) script() {
 			}
 		}
 	}
-	if set := j.sets[ScopeShell]; set == nil || !ran && script.Unreadable == nil {
+	j.command = len(j.commands)
+	if set := j.sets[ScopeShell]; set == nil || set.added || !ran && script.Unreadable == nil {
 		// A comment or an assignment must be allowed like anything else.
 		j.check(&subject{scope: ScopeShell, command: &shell.Command{}}, j.req.Command, true)
 	} else if slices.ContainsFunc(set.deny, spansCommands) || slices.ContainsFunc(set.approve, spansCommands) {
@@ -83,7 +87,7 @@ func (j *judge) script() {
 		}
 	}
 	for _, u := range script.Unreadable {
-		j.record(Piece{
+		j.recordLiftable(Piece{
 			Scope: ScopeShell, Target: u.Text, Verdict: RequireApproval,
 			Rule: "require_approval:shell:unreadable", Reason: "Cannot tell what this would run: " + u.Why,
 		})
@@ -105,15 +109,21 @@ func (j *judge) fileURL(address string) {
 	}
 }
 
-// file judges a path under each of its names: as it is written, as the files
-// that it takes in if it is a glob, and as what those lead to.
-func (j *judge) file(s subject, f shell.File, full bool) {
+// observed returns what the request says of the caller's disk.
+func (j *judge) observed() *disk {
 	if j.disk == nil {
 		j.disk = &disk{}
 		if text := j.req.Meta[MetaDisk]; text != "" && json.Unmarshal([]byte(text), j.disk) != nil {
 			j.disk = &disk{}
 		}
 	}
+	return j.disk
+}
+
+// file judges a path under each of its names: as it is written, as the files
+// that it takes in if it is a glob, and as what those lead to.
+func (j *judge) file(s subject, f shell.File, full bool) {
+	j.observed()
 	p := j.at.abs(f.Path)
 	j.names(s, f, p, full)
 	if f.Glob {

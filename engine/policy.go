@@ -25,7 +25,11 @@ type Policy struct {
 	tools  []toolScope
 	// inForce has each agent's rules with all layers folded in, and under ""
 	// those of agents without a block. Each is worked out on first use.
-	inForce map[string]func() ruleSets
+	inForce  map[string]func() ruleSets
+	wildcard *block // the block "*", whose denials and holds are among the user's
+
+	layers Layers
+	team   *Policy
 }
 
 // ruleSets holds the rules of each scope.
@@ -34,6 +38,7 @@ type ruleSets map[string]*ruleSet
 type ruleSet struct {
 	deny, approve, allow []*rule
 	hasAllow             bool // an allow list is written, if only an empty one
+	added                bool // the base rules and the block have nothing in this scope
 	rate                 *RateLimit
 	cost                 *CostLimits
 }
@@ -71,21 +76,31 @@ type Notifier struct {
 
 type toolScope struct{ pattern, scope string }
 
-// rulesFor returns the rules that judge req: its agent's block, else the block
-// that it borrows, else the base rules.
+// rulesFor returns the rules that judge req, those of its project included.
 func (p *Policy) rulesFor(req *Request) ruleSets {
+	sets := p.inForce[p.blockFor(req)]()
+	for _, project := range p.layers.Project {
+		sets = sets.after(project.sets)
+	}
+	return sets
+}
+
+// blockFor returns the id of the agent's block, else of the block that it
+// borrows, else "" for the base rules.
+func (p *Policy) blockFor(req *Request) string {
 	for _, id := range [...]string{req.AgentID, req.Meta[MetaRulesOf]} {
 		if p.HasAgent(id) {
-			return p.inForce[id]()
+			return id
 		}
 	}
-	return p.inForce[""]()
+	return ""
 }
 
 // RateLimit returns the limit for the request's agent and scope, if there is
 // one. Counting is up to the caller, whose denial is "deny:ratelimit:<scope>".
+// A team's limits are shared, so ask [Policy.Team] for them.
 func (p *Policy) RateLimit(req Request) (RateLimit, bool) {
-	if set := p.rulesFor(&req)[req.Scope]; set != nil && set.rate != nil {
+	if set := p.inForce[p.blockFor(&req)]()[req.Scope]; set != nil && set.rate != nil {
 		return *set.rate, true
 	}
 	return RateLimit{}, false
@@ -93,7 +108,7 @@ func (p *Policy) RateLimit(req Request) (RateLimit, bool) {
 
 // CostLimits returns the limits for the request's agent and scope, if it has any.
 func (p *Policy) CostLimits(req Request) (CostLimits, bool) {
-	if set := p.rulesFor(&req)[req.Scope]; set != nil && set.cost != nil {
+	if set := p.inForce[p.blockFor(&req)]()[req.Scope]; set != nil && set.cost != nil {
 		return *set.cost, true
 	}
 	return CostLimits{}, false
@@ -102,6 +117,11 @@ func (p *Policy) CostLimits(req Request) (CostLimits, bool) {
 // ToolScope returns the scope of the first tool_scope_map entry that matches a
 // tool's name, which is "server:tool" for an MCP tool.
 func (p *Policy) ToolScope(tool string) (string, bool) {
+	if p.team != nil {
+		if scope, ok := p.team.ToolScope(tool); ok {
+			return scope, true
+		}
+	}
 	for _, entry := range p.tools {
 		if wildcard(entry.pattern, tool, false) {
 			return entry.scope, true
@@ -129,16 +149,27 @@ type RuleInfo struct {
 	Line    int     `json:"line"`
 	Layer   string  `json:"layer,omitempty"`
 	File    string  `json:"file,omitempty"`
+	// Until is when the rule ends, if it does.
+	Until time.Time `json:"until,omitzero"`
 }
 
 func (r *rule) info(scope string) RuleInfo {
-	return RuleInfo{r.id, scope, r.verdict, r.describe(), r.message, r.line, r.layer, r.file}
+	return RuleInfo{r.id, scope, r.verdict, r.describe(), r.message, r.line, r.layer, r.file, r.until}
 }
 
 // Rules lists the rules that judge an agent, by scope and then in the order in
 // which they are tried. For an agent with no block these are the base rules.
+// A team's come first.
 func (p *Policy) Rules(agentID string) []RuleInfo {
-	return p.rulesFor(&Request{AgentID: agentID}).infos()
+	var infos []RuleInfo
+	if p.team != nil {
+		infos = p.above().Rules(agentID)
+		for i := range infos {
+			infos[i].Layer = LayerTeam
+		}
+	}
+	infos = append(infos, p.rulesFor(&Request{AgentID: agentID}).infos()...)
+	return slices.DeleteFunc(infos, func(r RuleInfo) bool { return p.layers.expired(r.Until) })
 }
 
 func (sets ruleSets) infos() []RuleInfo {

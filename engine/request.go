@@ -105,4 +105,13 @@ type Decision struct {
 	// Snapshot asks the caller to save what [Losses] lists before the call runs:
 	// at once if it is allowed, and when it may go ahead if it is held.
 	Snapshot bool `json:"snapshot,omitempty"`
+	// Layer, RuleFile and RuleLine say where the rule or exception is written.
+	// They are left out for a call that nothing objects to.
+	Layer    string `json:"layer,omitempty"`
+	RuleFile string `json:"rule_file,omitempty"`
+	RuleLine int    `json:"rule_line,omitempty"`
+	// Lifted is the rule that an exception or the pause has set aside.
+	Lifted string `json:"lifted,omitempty"`
+	// SecondPerson says that the caller may not approve this held call.
+	SecondPerson bool `json:"second_person,omitempty"`
 }

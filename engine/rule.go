@@ -19,7 +19,11 @@ type rule struct {
 	prefix  string // of id: the list and the scope
 	named   bool   // id ends in the author's own name for the rule
 	message string
-	guards  string // guardsVanzik, guardsKeys or ""
+	until   time.Time
+	// admits is set for a hold that stands in for an allow rule; see [judge.refusal].
+	admits       bool
+	secondPerson bool
+	guards       string // guardsVanzik, guardsKeys or ""
 
 	layer, file string
 	line        int
@@ -44,6 +48,9 @@ type matcher struct {
 	// but allow rules. Letter case, a program's folder, abbreviated flags and the
 	// place of an operand then make no difference.
 	wide bool
+	// lets is set where a match lets a call pass: in an allow rule, an exception,
+	// and the unless of a denial or a hold.
+	lets bool
 
 	pattern       string
 	spansCommands bool // pattern has shell operators
@@ -52,6 +59,10 @@ type matcher struct {
 	pipedFrom     []string
 	runsOutputOf  []string
 	forkBomb      bool
+	words         [][][]string // lines, each of words, each of alternatives
+
+	branches, projects []string
+	arguments          map[string][]string
 
 	action  string
 	paths   []pathPattern
@@ -68,6 +79,7 @@ type subject struct {
 	pipeline      bool           // text is shell source, not one command's words
 	file          *file
 	host, url     string
+	call          *judge // of the whole request
 }
 
 // match reports whether m holds for s, and by which of its paths or domains.
@@ -75,7 +87,7 @@ func (m *matcher) match(s *subject) (by string, ok bool) {
 	if s.pipeline && !m.spansCommands {
 		return "", false
 	}
-	if m.action != "" && m.action != s.action && (m.action != ActionWrite || s.action != ActionDelete) {
+	if !m.matchAction(s.action) {
 		return "", false
 	}
 	if m.pattern != "" && !m.matchPattern(s) || s.scope == ScopeShell && !m.matchCommand(s.command) {
@@ -92,14 +104,18 @@ func (m *matcher) match(s *subject) (by string, ok bool) {
 		by = m.domains[i].text
 	}
 	if m.paths == nil {
-		return by, true
+		return by, m.matchContext(s)
 	}
 	for i := range m.paths {
 		if p := &m.paths[i]; s.file != nil && p.match(s.file, m.wide) {
-			return p.text, true
+			return p.text, m.matchContext(s)
 		}
 	}
 	return "", false
+}
+
+func (m *matcher) matchAction(action string) bool {
+	return m.action == "" || m.action == action || m.action == ActionWrite && action == ActionDelete
 }
 
 func (m *matcher) matchPattern(s *subject) bool {
@@ -131,8 +147,28 @@ func (m *matcher) matchCommand(c *shell.Command) bool {
 			return false
 		}
 	}
+	if m.words != nil && !slices.ContainsFunc(m.words, func(line [][]string) bool { return matchLine(line, c) }) {
+		return false
+	}
 	return (c.ForkBomb || !m.forkBomb) && m.matchArgs(c) &&
 		matchSome(m.pipedFrom, c.PipedFrom) && matchSome(m.runsOutputOf, c.RunsOutputOf)
+}
+
+// matchLine matches all words after the program, one by one. A final "..." is any further words.
+func matchLine(line [][]string, c *shell.Command) bool {
+	if len(c.Words) == 0 {
+		return false
+	}
+	words := c.Words[1:]
+	for i, choices := range line {
+		if i == len(line)-1 && choices[0] == "..." {
+			return true
+		}
+		if i == len(words) || !matchAny(choices, words[i], false) {
+			return false
+		}
+	}
+	return len(words) == len(line)
 }
 
 // matchArgs looks for m.args among the operands, in order.
@@ -196,58 +232,4 @@ func lower(c byte) byte {
 		return c + 'a' - 'A'
 	}
 	return c
-}
-
-// subject words what m matches, without its action unless that is all it has.
-func (m *matcher) subject() string {
-	parts := []string{m.pattern, strings.Join(m.command, "|")}
-	for _, names := range m.args {
-		parts = append(parts, strings.Join(names, "|"))
-	}
-	for _, names := range m.flags {
-		spelt := make([]string, len(names))
-		for i, name := range names {
-			spelt[i] = "--"[:min(len(name), 2)] + name
-		}
-		parts = append(parts, strings.Join(spelt, "|"))
-	}
-	if m.pipedFrom != nil {
-		parts = append(parts, "piped from "+strings.Join(m.pipedFrom, "|"))
-	}
-	if m.runsOutputOf != nil {
-		parts = append(parts, "runs output of "+strings.Join(m.runsOutputOf, "|"))
-	}
-	if m.forkBomb {
-		parts = append(parts, "fork bomb")
-	}
-	for _, p := range m.paths {
-		parts = append(parts, p.text)
-	}
-	for _, d := range m.domains {
-		parts = append(parts, d.text)
-	}
-	parts = slices.DeleteFunc(slices.Compact(append(parts, m.url)), func(s string) bool { return s == "" })
-	if len(parts) == 0 {
-		return m.action
-	}
-	return strings.Join(parts, " ")
-}
-
-func (m *matcher) describe() string {
-	text := m.subject()
-	if m.action != "" && text != m.action {
-		return m.action + " " + text
-	}
-	return text
-}
-
-func (r *rule) describe() string {
-	parts := []string{r.matcher.describe()}
-	for _, exception := range r.unless {
-		parts = append(parts, "unless "+exception.describe())
-	}
-	for _, c := range r.conditions {
-		parts = append(parts, c.String())
-	}
-	return strings.Join(parts, ", ")
 }

@@ -1,0 +1,276 @@
+package engine
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/engine/shell"
+)
+
+// coversCommandPiece reports whether a shell exception covers s: the command
+// that is being judged, or one of its files or URLs.
+func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) bool {
+	if s.pipeline {
+		return s.text == strings.Join(strings.Fields(e.Allow), " ")
+	}
+	if j.command >= len(j.commands) {
+		return false
+	}
+	covered, known := j.covered[e]
+	if !known {
+		covered = j.coveredBy(e, roots)
+		if j.covered == nil {
+			j.covered = map[*exception]map[int]*shell.Command{}
+		}
+		j.covered[e] = covered
+	}
+	allowed := covered[j.command]
+	if allowed == nil {
+		return false
+	}
+	// A redirect that the exception does not have is judged by itself.
+	return s.file == nil || !j.redirect.Direct || j.amongFiles(j.redirect, allowed.Files, roots)
+}
+
+// coveredBy maps the index of each command that e covers to e's own version of
+// it. An exception with several commands, as one with sudo or a pipe has,
+// covers them only together and in order.
+func (j *judge) coveredBy(e *exception, roots []string) map[int]*shell.Command {
+	start := path.Join(roots[len(roots)-1], e.Dir)
+	at := j.at
+	if at.cwd = start; strings.HasPrefix(start, unknownCwd) {
+		at.cwd = unknownCwd
+	}
+	allowed := analyze(&Request{Command: e.Allow, Meta: j.req.Meta}, &at).Commands
+	cover := commandCover{j: j, e: e, roots: roots, start: start, alone: len(allowed) == len(j.commands)}
+	cover.sameVariables = isSubset(assignments(j.req.Command), assignments(e.Allow))
+	covered := map[int]*shell.Command{}
+	for first := 0; first+len(allowed) <= len(j.commands); first++ {
+		same := 0
+		for same < len(allowed) && cover.command(&allowed[same], &j.commands[first+same]) {
+			same++
+		}
+		for i := 0; same == len(allowed) && i < same; i++ {
+			covered[first+i] = &allowed[i]
+		}
+	}
+	return covered
+}
+
+// commandCover compares the commands of a request with those of one exception.
+type commandCover struct {
+	j     *judge
+	e     *exception
+	roots []string
+	start string // the folder that the exception's relative paths start at
+	// alone says that the request has as many commands as the exception.
+	alone bool
+	// sameVariables says that it sets no variable, such as AWS_PROFILE, that the exception does not.
+	sameVariables bool
+}
+
+func (cc *commandCover) command(allowed, c *shell.Command) bool {
+	if len(allowed.Words) == 0 || len(c.Words) == 0 {
+		return len(allowed.Words) == len(c.Words)
+	}
+	sameProgram := c.Name == allowed.Name && (c.OnPath() && allowed.OnPath() || c.Words[0] == allowed.Words[0])
+	if !sameProgram || c.Indirect != allowed.Indirect {
+		return false
+	}
+	// What a command reads from a pipe is an operand too.
+	if len(c.PipedFrom)+len(c.RunsOutputOf) > 0 && !cc.alone {
+		return false
+	}
+	if onlyDeletes(allowed) && onlyDeletes(c) {
+		return slices.Equal(flagSet(allowed), flagSet(c)) && cc.files(allowed, c)
+	}
+	return cc.sameVariables && cc.folder(allowed, c) && cc.words(allowed, c) && cc.files(allowed, c)
+}
+
+// folder reports whether c runs where the exception means it to.
+func (cc *commandCover) folder(allowed, c *shell.Command) bool {
+	if c.Indirect {
+		return true
+	}
+	dir, wanted := cc.j.followed(cc.j.at.abs(c.Dir)), cc.j.at.clean(allowed.Dir)
+	anywhere := cc.e.Dir == "" && wanted == cc.start
+	if anywhere && !cc.e.bound() {
+		return true
+	}
+	if strings.ContainsAny(c.Dir, "$`") {
+		return false
+	}
+	for _, root := range cc.roots {
+		if rest, ok := cutDir(dir, root, false); ok {
+			return anywhere || path.Join(cc.roots[len(cc.roots)-1], rest) == wanted
+		}
+	}
+	return !anywhere && dir == wanted
+}
+
+// words compares word by word, so that one more operand or flag is never covered.
+func (cc *commandCover) words(allowed, c *shell.Command) bool {
+	if len(allowed.Words) != len(c.Words) {
+		return false
+	}
+	for i := 1; i < len(c.Words); i++ {
+		want, got := allowed.Words[i], c.Words[i]
+		if !coversWord(want, got) && !cc.samePath(allowed, want, c, got) {
+			return false
+		}
+	}
+	return true
+}
+
+// coversWord lets * and ? stand for part of a plain name. They never reach a
+// flag, a refspec's + or :, or what is only known at run time.
+func coversWord(want, got string) bool {
+	if want == got {
+		return true
+	}
+	if strings.ContainsAny(got, " \t\n$`*?[") || strings.Count(got, ":") != strings.Count(want, ":") {
+		return false
+	}
+	marked := strings.HasPrefix(got, "-") || strings.HasPrefix(got, "+")
+	if marked && !strings.HasPrefix(want, got[:1]) {
+		return false
+	}
+	return wildcard(want, got, false)
+}
+
+// samePath reports whether two words are spellings of one file that c names.
+func (cc *commandCover) samePath(allowed *shell.Command, want string, c *shell.Command, got string) bool {
+	from := func(c *shell.Command, word string) string {
+		at := cc.j.at
+		at.cwd = at.clean(c.Dir)
+		return at.clean(word)
+	}
+	file := from(c, got)
+	named := slices.ContainsFunc(c.Files, func(f shell.File) bool { return cc.j.at.clean(f.Path) == file })
+	return named && cc.j.followed(file) == cc.j.anchored(from(allowed, want), cc.roots[len(cc.roots)-1])
+}
+
+// files reports whether each of c's operands, and each file that it reads by a redirect, is the exception's.
+func (cc *commandCover) files(allowed, c *shell.Command) bool {
+	for _, f := range c.Files {
+		if f.Direct && f.Action != shell.Read {
+			continue
+		}
+		// An exception without a place is for whichever folder the command runs in.
+		if cc.implied(f, c) && slices.ContainsFunc(allowed.Files, func(own shell.File) bool { return cc.implied(own, allowed) }) && !onlyDeletes(c) {
+			continue
+		}
+		if !cc.j.amongFiles(f, allowed.Files, cc.roots) {
+			return false
+		}
+	}
+	return true
+}
+
+// implied reports whether f is the folder that c runs in.
+func (cc *commandCover) implied(f shell.File, c *shell.Command) bool {
+	return !f.Unknown && cc.j.at.clean(f.Path) == cc.j.at.clean(c.Dir)
+}
+
+// amongFiles reports whether one of allowed covers f, wherever f's links and wildcards lead.
+func (j *judge) amongFiles(f shell.File, allowed []shell.File, roots []string) bool {
+	if f.Unknown {
+		return false
+	}
+	written := j.at.abs(f.Path)
+	names := []string{written}
+	if f.Glob {
+		names = append(names, j.observed().Globs[written]...)
+	}
+	return slices.ContainsFunc(allowed, func(own shell.File) bool {
+		if own.Unknown || own.Action != f.Action {
+			return false
+		}
+		want := j.anchored(j.at.clean(own.Path), roots[len(roots)-1])
+		for i, name := range names {
+			glob := f.Glob && i == 0
+			name = j.at.abs(name)
+			if !coversPath(own, want, j.followed(name), glob) || !coversPath(own, want, j.followed(path.Clean(name)), glob) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// coversPath compares a path with want, the place of own. To delete a folder is
+// also to delete what is in it.
+func coversPath(own shell.File, want, got string, gotGlob bool) bool {
+	wanted, names := strings.Split(want, "/"), strings.Split(got, "/")
+	deletesTree := own.Tree && own.Action == shell.Delete
+	if len(names) < len(wanted) || len(names) > len(wanted) && !deletesTree {
+		return false
+	}
+	for i, name := range wanted {
+		switch {
+		case gotGlob && hasWildcard(names[i]):
+			if name != names[i] || !own.Glob && !strings.Contains(name, "[") {
+				return false
+			}
+		case name == names[i]:
+		case !own.Glob || !globMatch(name, names[i]):
+			return false
+		}
+	}
+	return true
+}
+
+// onlyDeletes reports whether every word after the program is a flag or a path
+// to delete. Their order and number then do not matter, as long as each is covered.
+func onlyDeletes(c *shell.Command) bool {
+	operands := 0
+	for _, f := range c.Files {
+		if !f.Direct && f.Action != shell.Delete {
+			return false
+		} else if !f.Direct {
+			operands++
+		}
+	}
+	plain := 0
+	for _, word := range c.Words[1:] {
+		if !strings.HasPrefix(word, "-") {
+			plain++
+		}
+	}
+	return operands > 0 && operands == plain
+}
+
+// flagSet gives the spellings of a delete's flags one form: -rf, -f -R and --recursive --force.
+func flagSet(c *shell.Command) []string {
+	var flags []string
+	for _, word := range c.Words[1:] {
+		switch {
+		case word == "--" || !strings.HasPrefix(word, "-"):
+		case word == "--recursive" || word == "--force":
+			flags = append(flags, word[2:3])
+		case c.PowerShell || strings.HasPrefix(word, "--"):
+			flags = append(flags, strings.ToLower(word))
+		default:
+			flags = append(flags, strings.Split(strings.ReplaceAll(word[1:], "R", "r"), "")...)
+		}
+	}
+	slices.Sort(flags)
+	return slices.Compact(flags)
+}
+
+// assignments returns the words of a script that may set a variable of the environment.
+func assignments(script string) []string {
+	var found []string
+	for word := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()'\"", r) }) {
+		name, _, assigns := strings.Cut(word, "=")
+		if assigns && name != "" && 'A' <= name[0] && name[0] <= 'Z' {
+			found = append(found, word)
+		}
+	}
+	return found
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/vanzik/vanzik/engine/shell"
+)
+
+var exceptionKeys = []string{"id", "scope", "allow", "action", "arguments", "project", "dir", "until", "force", "message", "description"}
+
+func (l *loader) exceptions(n *yaml.Node) []*exception {
+	var all []*exception
+	for _, item := range l.List(n, "exceptions") {
+		faults := l.Faults()
+		e := l.exception(item)
+		if l.Faults() == faults {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+func (l *loader) exception(n *yaml.Node) *exception {
+	f := l.complete(n, "an exception", exceptionKeys, "scope", "allow")
+	e := &exception{Exception: Exception{
+		Scope:     l.scope(f["scope"]),
+		Allow:     l.Word(f["allow"], "allow"),
+		Action:    l.Word(f["action"], "action"),
+		Arguments: l.arguments(f["arguments"]),
+		Project:   l.Word(f["project"], "project"),
+		Dir:       l.Word(f["dir"], "dir"),
+		Until:     l.moment(f["until"]),
+		Force:     l.Bool(f["force"], "force"),
+		Message:   strings.TrimSpace(l.Text(f["message"], "message")),
+		Layer:     l.layer,
+		File:      l.File,
+		Line:      n.Line,
+	}}
+	e.ID = "allow:" + e.Scope + ":" + cmp.Or(l.Word(f["id"], "id"), e.Allow)
+	e.narrow = matcher{lets: true, action: e.Action, arguments: e.Arguments}
+	l.exceptionPlace(e, f)
+	if e.Arguments != nil && e.Scope != ScopeMCPTool {
+		l.Fail(f["arguments"], "remove the key", "arguments can never match in scope %s", e.Scope)
+	}
+	if e.Allow != "" && e.Scope != "" {
+		l.exceptionTarget(e, f)
+	}
+	return e
+}
+
+func (l *loader) exceptionPlace(e *exception, f map[string]*yaml.Node) {
+	switch {
+	case e.Project != "" && l.layer == LayerProject:
+		l.Fail(f["project"], "remove the key", "a project's exception counts in that project alone")
+	case e.Project != "" && !isFolder(e.Project):
+		l.Fail(f["project"], "start it with / or ~", "an exception's project is a folder, and %q is not one", e.Project)
+	case e.Dir != "" && !e.bound():
+		l.Fail(f["dir"], "add `project:`", "dir is a folder of a project, and this exception names none")
+	case isFolder(e.Dir) || path.Clean(e.Dir) == ".." || strings.HasPrefix(path.Clean(e.Dir), "../"):
+		l.Fail(f["dir"], "give it from the project's root, such as web/app", "dir %q is not in the project", e.Dir)
+	}
+}
+
+func (l *loader) exceptionTarget(e *exception, f map[string]*yaml.Node) {
+	n := f["allow"]
+	switch {
+	case e.Scope == ScopeShell:
+		if e.Action != "" {
+			l.Fail(f["action"], "remove the key", "action can never match in scope shell")
+		}
+		l.exceptionCommand(n, e.Allow)
+	case e.Scope == ScopeFilesystem:
+		l.Choice(f["action"], "action", []string{ActionRead, ActionWrite, ActionDelete})
+		e.paths = l.paths(n, false)
+	case e.Scope == ScopeCost:
+		l.Fail(f["scope"], "raise the limits of scope cost instead", "a cost cannot be excepted")
+	case e.Scope != ScopeNetwork && e.Scope != ScopeBrowser && e.Scope != ScopeData:
+		e.narrow.pattern = e.Allow
+	case strings.Contains(e.Allow, "://"):
+		e.narrow.url = e.Allow
+	default:
+		e.narrow.domains = []domainPattern{l.domain(n)}
+	}
+}
+
+// exceptionCommand refuses a command that does not say in full what it allows.
+func (l *loader) exceptionCommand(n *yaml.Node, command string) {
+	script := shell.Analyze(command, shell.Options{})
+	// What a named command prints, as in curl URL | sh, is as narrow as it can be.
+	namesItsSource := slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.RunsOutputOf) > 0 })
+	if len(script.Unreadable) > 0 && !namesItsSource {
+		l.Fail(n, "write one command as you would type it", "cannot tell what %q would run: %s", command, script.Unreadable[0].Why)
+		return
+	}
+	if !slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.Words) > 0 }) {
+		l.Fail(n, "write one command as you would type it", "%q runs nothing", command)
+	}
+	for _, c := range script.Commands {
+		if slices.ContainsFunc(c.Files, func(f shell.File) bool { return f.Unknown }) {
+			l.Fail(n, "name the paths themselves", "%q has a path that is only known when it runs, which could be any", command)
+		}
+	}
+}
+
+// moment reads the end of a rule or an exception.
+func (l *loader) moment(n *yaml.Node) time.Time {
+	text := l.Word(n, "until")
+	if text == "" {
+		return time.Time{}
+	}
+	for _, layout := range [...]string{time.RFC3339, time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t
+		}
+	}
+	l.Fail(n, "write a day or a time, such as 2030-01-31 or 2030-01-31T18:00:00Z", "until is %q", text)
+	return time.Time{}
+}
+
+// arguments reads globs for each of an MCP call's arguments.
+func (l *loader) arguments(n *yaml.Node) map[string][]string {
+	if n == nil {
+		return nil
+	}
+	patterns := map[string][]string{}
+	l.Entries(n, "arguments", func(key, value *yaml.Node) {
+		for _, item := range l.OneOrMore(value, "an argument's values") {
+			if item.Kind == yaml.MappingNode {
+				l.Fail(item, "name a nested argument with a dot, such as "+key.Value+".name", "an argument's value must be text")
+			}
+			patterns[key.Value] = append(patterns[key.Value], item.Value)
+		}
+	})
+	return patterns
+}
+
+// contextMatchers reads the matchers that look beyond the piece.
+func (l *loader) contextMatchers(m *matcher, f map[string]*yaml.Node) {
+	m.arguments = l.arguments(f["arguments"])
+	if m.arguments != nil && len(m.arguments) == 0 {
+		l.Fail(f["arguments"], "name one, as in {repo: acme/app}", "arguments is empty")
+	}
+	for _, n := range l.OneOrMore(f["branch"], "branch") {
+		for _, name := range l.alternatives(n, "branch") {
+			m.branches = append(m.branches, strings.TrimPrefix(name, "refs/heads/"))
+		}
+	}
+	if m.branches != nil && m.command != nil && !matchAny(m.command, "git", false) {
+		l.Fail(f["branch"], "use it with `command: git`", "branch can never match: only git commands have one")
+	}
+	for _, n := range l.OneOrMore(f["project"], "project") {
+		project := l.Word(n, "project")
+		if project != "" && !isFolder(project) {
+			if strings.HasPrefix(project, ".") || !strings.Contains(project, "/") {
+				l.Fail(n, "give a folder such as ~/code/app, or a remote such as github.com/acme/app", "project %q can never match", project)
+			}
+			project = RemoteID(project)
+		}
+		m.projects = append(m.projects, project)
+	}
+	for _, n := range l.OneOrMore(f["words"], "words") {
+		line := [][]string{}
+		for word := range strings.FieldsSeq(l.Text(n, "an item of words")) {
+			line = append(line, strings.Split(word, "|"))
+		}
+		m.words = append(m.words, line)
+	}
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/vanzik/vanzik/engine/strictyaml"
+)
+
+// ProjectKey is the key of a project's manifest that holds its rules.
+const ProjectKey = "policy"
+
+var projectKeys = []string{"rules", "exceptions"}
+
+// ProjectRules are the rules and exceptions of one project.
+type ProjectRules struct {
+	sets       ruleSets
+	exceptions []*exception
+}
+
+// LoadProject reads the policy section of a project's manifest, and leaves its
+// other keys alone. With an error it still returns the denials and holds that
+// are free of faults, and no exception.
+func LoadProject(name string, data []byte) (*ProjectRules, error) {
+	l := newLoader(name, LayerProject)
+	l.Kind = "manifest"
+	project := &ProjectRules{}
+	root, err := l.Document(data)
+	if err != nil || root == nil {
+		return project, err
+	}
+	l.Entries(root, "the manifest", func(key, value *yaml.Node) {
+		switch {
+		case key.Value == ProjectKey:
+			f := l.Fields(value, ProjectKey, projectKeys)
+			project.sets, project.exceptions = l.refusalSets(f["rules"]), l.exceptions(f["exceptions"])
+		case key.Value == "policies" || strictyaml.Distance(strings.ToLower(key.Value), ProjectKey) <= 2:
+			l.Fail(key, fmt.Sprintf("did you mean %q?", ProjectKey), "unknown key %q", key.Value)
+		case slices.Contains(projectKeys, key.Value) || key.Value == "all_agents":
+			l.Fail(key, "a project's rules and exceptions go under `policy:`", "unknown key %q", key.Value)
+		}
+	})
+	if l.Faults() > 0 {
+		project.exceptions = nil
+	}
+	return project, l.Err()
+}
+
+// Rules lists the project's denials and holds.
+func (r *ProjectRules) Rules() []RuleInfo { return r.sets.infos() }
+
+// Exceptions lists the project's exceptions, trusted or not.
+func (r *ProjectRules) Exceptions() []Exception { return exported(r.exceptions) }
+
+// UserRules lists the denials and holds that the policy has for all agents.
+func (p *Policy) UserRules() []RuleInfo { return p.user.sets.infos() }
+
+// UserExceptions lists the policy's own exceptions, expired or not.
+func (p *Policy) UserExceptions() []Exception { return exported(p.user.exceptions) }
+
+func exported(exceptions []*exception) []Exception {
+	var all []Exception
+	for _, e := range exceptions {
+		all = append(all, e.Exception)
+	}
+	return all
+}
