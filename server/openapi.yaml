@@ -401,6 +401,11 @@ components:
         matched: {type: string, description: The piece of the request that the rule matched.}
         approval_id: *text
         approval_url: *text
+        layer: &layer {type: string, enum: [pack, policy, user, project, team], description: Where the rule or exception is written.}
+        rule_file: *text
+        rule_line: {type: integer}
+        lifted: &lifted {type: string, description: The rule that an exception or the pause has set aside.}
+        second_person: {type: boolean, description: Someone other than the caller must approve.}
     Explanation:
       type: object
       required: [schema_version, decision, reason, matched_rule, pieces]
@@ -410,6 +415,11 @@ components:
         reason: *text
         matched_rule: *text
         matched: *text
+        layer: *layer
+        rule_file: *text
+        rule_line: {type: integer}
+        lifted: *lifted
+        second_person: {type: boolean}
         file: {type: string, description: Always empty.}
         pieces: {type: array, nullable: true, items: {$ref: "#/components/schemas/Piece"}}
     Piece:
@@ -422,7 +432,10 @@ components:
         decision: *verdict
         matched_rule: *text
         reason: *text
-        line: {type: integer, description: The rule's line in the policy.}
+        line: {type: integer, description: The rule's line in its file.}
+        file: *text
+        layer: *layer
+        lifted: *lifted
     Status:
       type: object
       required: [id, status]
