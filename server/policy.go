@@ -2,10 +2,7 @@ package server
 
 import (
 	"context"
-	"io"
-	"os"
-	"sync"
-	"sync/atomic"
+	"errors"
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
@@ -13,69 +10,28 @@ import (
 	"github.com/vanzik/vanzik/server/store"
 )
 
-// loaded is a policy in force.
-type loaded struct {
-	policy *engine.Policy
-	about  api.Policy
-	// seen is the file when it was last read, at readAt. It is nil if that failed.
-	seen   os.FileInfo
-	readAt time.Time
-	tried  string // the text that was read then
-}
+const stalePolicy = "the policy file is broken; the last good policy stays in force"
 
-// policyFile follows the server's policy through saves. Each check looks at
-// the file's stamp, which costs a microsecond: so a save counts from the very
-// next check, however the editor writes and wherever links lead.
-type policyFile struct {
-	path    string
-	mu      sync.Mutex // held during a reload
-	current atomic.Pointer[loaded]
-}
-
-func (f *policyFile) open(path string) error {
-	f.path = path
-	first, err := f.read(&loaded{})
-	f.current.Store(first)
-	return err
-}
-
-// read returns what is in force after another look at the file.
-func (f *policyFile) read(last *loaded) (*loaded, error) {
-	next := *last
-	next.seen, _ = os.Stat(f.path)
-	next.readAt, next.tried = time.Now(), ""
-	file, err := os.Open(f.path)
-	if err != nil {
-		return &next, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, engine.MaxPolicySize+1))
-	if next.tried = string(text); err != nil || next.tried != "" && next.tried == last.tried {
-		return &next, err
-	}
-	policy, err := engine.Load(f.path, text)
-	if err == nil {
-		next.policy, next.about = policy, api.Policy{Source: f.path, Text: next.tried, LoadedAt: next.readAt.UTC()}
-	}
-	return &next, err
-}
-
-// changed reports whether the file may differ from what was read. A save can
-// keep the stamp of one just before it, so a thorough look distrusts young stamps.
-func (f *policyFile) changed(l *loaded, thorough bool) bool {
-	now, err := os.Stat(f.path)
-	if err != nil || l.seen == nil {
-		return (err == nil) != (l.seen != nil)
-	}
-	return !os.SameFile(now, l.seen) || now.Size() != l.seen.Size() || now.Mode() != l.seen.Mode() || !now.ModTime().Equal(l.seen.ModTime()) ||
-		thorough && (l.about.Error != "" || l.readAt.Sub(now.ModTime()) < 2*time.Second)
+// watchPolicy follows the policy while no check comes, and keeps its last good copy, until ctx ends.
+func (s *Server) watchPolicy(ctx context.Context) {
+	failing := false
+	every(ctx, tick, func() {
+		s.reloadPolicy(true)
+		s.file.mu.Lock()
+		err := s.file.keep()
+		s.file.mu.Unlock()
+		if err != nil && !failing {
+			s.log.Warn("cannot keep a copy of the policy", "error", err)
+		}
+		failing = err != nil
+	})
 }
 
 // reloadPolicy returns the server's own policy, or the last good one if the file is broken.
 func (s *Server) reloadPolicy(thorough bool) *loaded {
 	f := &s.file
-	if last := f.current.Load(); !f.changed(last, thorough) {
-		return last
+	if last := f.current.Load(); !f.changed(last, thorough) || !f.settle(last) {
+		return f.current.Load()
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -84,15 +40,18 @@ func (s *Server) reloadPolicy(thorough bool) *loaded {
 		return last
 	}
 	next, err := f.read(last)
-	if err != nil {
+	if errors.Is(err, errSaving) {
+		return last
+	} else if err != nil {
 		next.about.Error = err.Error()
 	}
 	f.current.Store(next)
+	_ = f.keep() // [Server.watchPolicy] tries again, and reports it.
 	if next.about == last.about {
 		return next
 	}
 	if err != nil {
-		s.log.Error("the policy file is broken; the last good policy stays in force", "error", err)
+		s.log.Error(stalePolicy, "error", err)
 	} else {
 		s.log.Info("reloaded the policy", "file", f.path)
 	}

@@ -26,6 +26,9 @@ type Options struct {
 	Store store.Options
 	// PolicyFile is the policy of the local tenant, and of every tenant without its own.
 	PolicyFile string
+	// LastGoodPolicy is a file for a copy of the last text that loaded. With it,
+	// the server also starts when PolicyFile is broken or gone.
+	LastGoodPolicy string
 	// HookKey and AdminKey are the server's own keys. Named keys are in the database.
 	HookKey, AdminKey string
 	// URL is where people reach the server, for the links to approvals.
@@ -73,9 +76,13 @@ func New(opts Options) (*Server, error) {
 		return nil, errors.New("the server needs a hook key and a different admin key")
 	}
 	s := &Server{opts: opts, log: opts.Log, mux: http.NewServeMux()}
-	if err := s.file.open(opts.PolicyFile); err != nil {
+	if err := s.file.open(opts.PolicyFile, opts.LastGoodPolicy); err != nil {
 		return nil, err
 	}
+	if cause := s.file.current.Load().about.Error; cause != "" {
+		s.log.Error(stalePolicy, "error", cause)
+	}
+	_ = s.file.keep() // [Server.watchPolicy] tries again, and reports it.
 	ctx, stop := context.WithCancel(context.Background())
 	var err error
 	if s.store, err = store.Open(ctx, opts.Store); err != nil {
@@ -88,7 +95,7 @@ func New(opts Options) (*Server, error) {
 	s.store.Subscribe(s.onEvent)
 	s.addRoutes()
 	s.workers.Go(func() { s.keepLeases(ctx) })
-	s.workers.Go(func() { every(ctx, tick, func() { s.reloadPolicy(true) }) })
+	s.workers.Go(func() { s.watchPolicy(ctx) })
 	// Should a replica's notice get lost, a revoked key still stops working.
 	s.workers.Go(func() { every(ctx, time.Minute, func() { s.known.Store(new(directory)) }) })
 	s.workers.Go(func() { every(ctx, time.Hour, func() { s.tidy(ctx) }) })

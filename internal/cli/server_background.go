@@ -17,6 +17,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/autostart"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
 )
@@ -27,11 +28,19 @@ func (a *app) service(dir state.Dir, program install.Program) autostart.Service 
 }
 
 func newServerStartCmd(a *app) *cobra.Command {
-	return &cobra.Command{
+	var home string
+	cmd := &cobra.Command{
 		Use:   "start",
 		Short: "Start the server in the background",
-		Args:  cobra.NoArgs,
+		Long: `Start the server in the background. If it goes without "vanzik server stop",
+the next hook starts it again.`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if home != "" {
+				if err := os.Setenv("VANZIK_HOME", home); err != nil {
+					return err
+				}
+			}
 			s, _, err := a.session(editFlags{})
 			if err != nil {
 				return err
@@ -41,9 +50,14 @@ func newServerStartCmd(a *app) *cobra.Command {
 			}
 			running, err := s.Dir().Running()
 			a.report("The server runs at %s", running.URL)
+			if _, cause := policyfile.LastGood(s.Dir()); cause != nil {
+				a.say("warning: the last good policy is in force, because yours does not load: %v", cause)
+			}
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&home, "home", "", "Vanzik's `folder` (default: $VANZIK_HOME, else ~/.vanzik)")
+	return cmd
 }
 
 func (a *app) startSavedServer(ctx context.Context, s *install.Session) error {
@@ -56,10 +70,17 @@ func (a *app) startSavedServer(ctx context.Context, s *install.Session) error {
 		return hint.Wrap(fmt.Errorf("this machine uses the team server at %s", config.URL), "to run your own again: `vanzik setup --server local`")
 	}
 	if !dir.ServerRuns() {
+		saved := config.URL
 		if err := setup.ChoosePort(dir, &config, 0); err != nil {
 			return err
 		}
-		if err := errors.Join(dir.SaveConfig(config), s.Program.Keep(dir)); err != nil {
+		// Writing only what has changed lets the server start on a full disk.
+		if config.URL != saved {
+			if err := dir.SaveConfig(config); err != nil {
+				return err
+			}
+		}
+		if err := s.Program.Keep(dir); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
@@ -49,35 +50,86 @@ type Options struct {
 
 // Run serves until ctx ends, and then lets the requests under way finish.
 func Run(ctx context.Context, opts Options) (err error) {
-	go tuneMemory(ctx, opts.Getenv)
 	if err := opts.Dir.Create(); err != nil {
 		return err
 	}
-	unlock, err := opts.Dir.LockServer(ctx)
+	lock, err := opts.Dir.LockServer(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, unlock()) }()
-	at, err := listen(opts)
-	if err != nil {
-		return err
+	defer func() { err = errors.Join(err, lock.Close()) }()
+	// While the lock is held, others take the recorded process for this one.
+	_ = opts.Dir.ForgetRunning()
+	worked := tuneMemory(opts.Getenv)
+	for restarted := false; ; restarted = true {
+		at, err := listen(opts)
+		if err != nil {
+			return err
+		}
+		err = runOnce(ctx, opts, at, lock, worked)
+		at.Close()
+		if lock.Lost() {
+			// This is no failure, or a service manager would start the server again.
+			opts.Log.Warn("stopped", "reason", errFolderGone, "folder", opts.Dir)
+			return nil
+		}
+		if !store.IsDamaged(err) || restarted && !at.served {
+			return err
+		}
+		if err := setAside(opts, at, err); err != nil {
+			return err
+		}
+		opts.Port = at.Addr().(*net.TCPAddr).Port
 	}
-	defer at.Close()
+}
+
+// runOnce serves from one opening of the database.
+func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLock, worked func()) (err error) {
 	srv, err := open(opts, at)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, srv.Close()) }()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	room := newBudget(descriptorLimit())
 	dashboard.Mount(srv)
+	worked()
+	defer srv.Store().Subscribe(func(store.Event) { worked() })()
 	defer startNotifiers(srv, at.local, opts)()
-	defer hook.Serve(ctx, opts.Dir, srv.Checker(), opts.Log)()
+	defer hook.Serve(ctx, opts.Dir, srv.Checker(), room.hooks, opts.Log)()
 
-	program, _ := os.Executable()
-	if err := opts.Dir.SaveRunning(state.Running{PID: os.Getpid(), URL: at.own, Version: version.Version, Build: state.Build(program)}); err != nil {
-		return err
+	go every(ctx, watchEvery, func() {
+		// A team's server goes on denying from its policy, and says why in its log.
+		if lock.Lost() || isPersonal(opts, at) && srv.Store().Damage() != nil {
+			stop()
+		}
+	})
+	if at.local {
+		entries := newEntryWatch(opts)
+		go every(ctx, watchEvery, func() { entries.look(ctx) })
+	}
+	if err := opts.Dir.SaveRunning(describe(at)); err != nil {
+		opts.Log.Warn("cannot record where the server listens", "error", err)
 	}
 	opts.Log.Info("listening", "url", at.public, "address", at.Addr().String(), "version", version.Version)
-	return serve(ctx, at, srv.Handler(), opts.Log)
+	at.served = true
+	if err := serve(ctx, at, srv.Handler(), room, worked, opts.Log); err != nil || !isPersonal(opts, at) {
+		return err
+	}
+	return srv.Store().Damage()
+}
+
+// describe returns the record by which other commands find this process.
+func describe(at *address) state.Running {
+	program, _ := os.Executable()
+	r := state.Running{PID: os.Getpid(), URL: at.own, Version: version.Version, Build: state.Build(program), Place: state.Here()}
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value != "" {
+			r.Variables = append(r.Variables, name)
+		}
+	}
+	return r
 }
 
 // open makes the server, and any of the state folder's files that it lacks.
@@ -88,7 +140,8 @@ func open(opts Options, at *address) (*server.Server, error) {
 	}
 	srv, err := server.New(server.Options{
 		Store:      store.Options{Database: files.database, Key: files.auditKey, AnchorDir: string(opts.Dir)},
-		PolicyFile: files.policy, HookKey: files.hookKey, AdminKey: files.adminKey,
+		PolicyFile: files.policy, LastGoodPolicy: opts.Dir.LastGoodPolicy(files.policy),
+		HookKey: files.hookKey, AdminKey: files.adminKey,
 		URL: at.public, Local: at.local, Hosts: at.hosts,
 		Observe:   policyfile.Observer(machine.Host(opts.Getenv), opts.Dir),
 		Retention: func() time.Duration { return cmp.Or(opts.Retention, savedRetention(opts)) },
@@ -116,11 +169,15 @@ func savedRetention(opts Options) time.Duration {
 	return keep
 }
 
-func serve(ctx context.Context, at *address, handler http.Handler, log *slog.Logger) error {
+func serve(ctx context.Context, at *address, handler http.Handler, room *budget, worked func(), log *slog.Logger) error {
 	web := &http.Server{
 		// Long polls and event streams end with ctx, so shutdown need not wait for them.
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-		Handler:           handler,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler:     room.shed(handler),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			room.count(conn, state)
+			worked()
+		},
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -128,7 +185,7 @@ func serve(ctx context.Context, at *address, handler http.Handler, log *slog.Log
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(at) }()
+	go func() { failed <- web.Serve(at.accepting(room)) }()
 	select {
 	case err := <-failed:
 		return fmt.Errorf("cannot serve: %w", err)

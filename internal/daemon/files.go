@@ -41,11 +41,13 @@ func prepare(opts Options) (f files, err error) {
 	if f.policy, err = filepath.Abs(cmp.Or(opts.Policy, dir.Policy())); err != nil {
 		return f, err
 	}
-	if _, err := os.Lstat(f.policy); opts.Policy == "" && errors.Is(err, fs.ErrNotExist) {
+	// A policy that has gone is not replaced by the starter: the last good one stays in force.
+	if isNew := missing(f.policy) && missing(dir.LastGoodPolicy(f.policy)); isNew && opts.Policy == "" {
 		if err := dir.Write(filepath.Base(f.policy), configs.Starter()); err != nil {
 			return f, err
 		}
-	} else if errors.Is(err, fs.ErrNotExist) {
+		opts.Log.Info("wrote the starter policy", "file", f.policy)
+	} else if isNew {
 		return f, hint.Wrap(fmt.Errorf("the policy %s does not exist", f.policy), "leave out --policy to begin with the starter, in %s", dir.Policy())
 	}
 	if f.hookKey, err = key(dir, dir.HookKey()); err != nil {
@@ -59,6 +61,11 @@ func prepare(opts Options) (f files, err error) {
 		f.auditKey, err = key(dir, dir.Path(auditKeyFile))
 	}
 	return f, err
+}
+
+func missing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // key reads one of the folder's keys, and makes it if there is none.

@@ -21,6 +21,19 @@ type address struct {
 	hosts  []string
 	// local is true when nobody but this machine reaches the server, not even through a proxy.
 	local bool
+	// secure is nil without TLS.
+	secure *tls.Config
+	// served is true once a server has answered here.
+	served bool
+}
+
+// accepting returns the listener that a web server takes its connections from.
+func (at *address) accepting(room *budget) net.Listener {
+	listener := room.limit(at.Listener)
+	if at.secure != nil {
+		return tls.NewListener(listener, at.secure)
+	}
+	return listener
 }
 
 // ParseURL reads the value of --url, which may be empty.
@@ -68,7 +81,7 @@ func listen(opts Options) (*address, error) {
 	at.own = "http://" + bound.String()
 	at.public = cmp.Or(opts.URL, at.own)
 	if secure != nil {
-		at.Listener = tls.NewListener(listener, secure)
+		at.secure = secure
 		at.hosts = append(at.hosts, secure.Certificates[0].Leaf.DNSNames...)
 		// A certificate is for the public name, so commands here use that too.
 		at.own = cmp.Or(opts.URL, "https://"+bound.String())

@@ -1,34 +1,32 @@
 package daemon
 
 import (
-	"context"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
+// releaseAfter is how long after some work its memory goes back to the system.
+// Left alone, the runtime keeps a burst's memory for many minutes.
+const releaseAfter = 15 * time.Second
+
 // tuneMemory suits the collector to a server that has bursts of work and long
-// rests on a laptop, until ctx ends.
-func tuneMemory(ctx context.Context, getenv func(string) string) {
+// rests on a laptop. It returns the function to call whenever there is work. A
+// server at rest has no timer running.
+func tuneMemory(getenv func(string) string) (worked func()) {
 	if getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // The heap is so small that the default collects every few hundred checks.
 	}
-	// Left alone, the runtime keeps a burst's memory for many minutes.
-	const quiet, burst = 1 << 20, 4 << 20 // bytes allocated
-	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	var lastLook, lastRelease uint64
-	for tick := time.Tick(5 * time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
+	var due atomic.Bool
+	release := func() {
+		due.Store(false)
+		runtime.GC() // What pools hold outlives one collection.
+		debug.FreeOSMemory()
+	}
+	return func() {
+		if due.CompareAndSwap(false, true) {
+			time.AfterFunc(releaseAfter, release)
 		}
-		metrics.Read(allocated)
-		now := allocated[0].Value.Uint64()
-		if now-lastLook < quiet && now-lastRelease > burst {
-			debug.FreeOSMemory()
-			lastRelease = now
-		}
-		lastLook = now
 	}
 }

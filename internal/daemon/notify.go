@@ -43,7 +43,7 @@ func startNotifiers(srv *server.Server, local bool, opts Options) (stop func()) 
 			var targets []notify.Target
 			policy, _, err := srv.Policy(ctx, e.Tenant)
 			if err == nil {
-				targets, err = notify.Targets(policy.Notifications, e.Result.Decision, local, opts.Getenv)
+				targets, err = notify.Targets(policy.Notifications, e.Result.Decision, local, opts.variable)
 			}
 			notifier.Send(e, targets...)
 			if err != nil && time.Since(complained) > time.Minute {
@@ -74,4 +74,14 @@ func notable(change store.Event) (notify.Event, bool) {
 		return notify.Event{Time: r.Timestamp, Tenant: change.Tenant, Request: r.Request, Result: r.Result}, true
 	}
 	return notify.Event{}, false
+}
+
+// variable looks in the environment, and then in the folder's file, which a
+// server that a service manager or a hook started has too.
+func (opts Options) variable(name string) string {
+	if value := opts.Getenv(name); value != "" {
+		return value
+	}
+	saved, _ := opts.Dir.Variables() // Doctor reports a bad line.
+	return saved[name]
 }

@@ -51,7 +51,7 @@ func examineBackend(ctx context.Context, d *Diagnosis, s *install.Session, neede
 	c := Check{Subject: "server", Level: Problem}
 	switch {
 	case refused && refusal.Code == http.StatusServiceUnavailable:
-		c.Message, c.Fix = "the server at "+endpoint.URL+" cannot write its audit log, so it answers no check", "see `vanzik server logs`"
+		c.Message, c.Fix = "the server at "+endpoint.URL+" cannot write its audit log, so it can only deny", "see `vanzik server logs`"
 	case err == nil && health.Version != version.Version && !endpoint.Config.Remote && !moved:
 		c.Level, c.Message, c.Fix = Warning, "the server runs version "+health.Version+", and this is "+version.Version, "restart it with `vanzik setup`"
 	case err == nil:
@@ -66,6 +66,9 @@ func examineBackend(ctx context.Context, d *Diagnosis, s *install.Session, neede
 		c.Message, c.Fix = "the server is not running: "+err.Error(), "run `vanzik server start`"
 		if endpoint.HookKey == "" {
 			c.Message, c.Fix = "the server is not running, and has never been set up", "run `vanzik setup`"
+		}
+		if _, wanted := endpoint.Dir.Wanted(); wanted {
+			c.Message = "the server has gone without `vanzik server stop`; hooks try to start it again, and meanwhile block what the policy objects to"
 		}
 		c.Fixable, d.ServerDown = true, true
 	}
@@ -106,11 +109,21 @@ func (b *backend) key(ctx context.Context, d *Diagnosis, endpoint state.Endpoint
 
 func (b *backend) loadPolicy(d *Diagnosis, endpoint state.Endpoint, health api.Health, local bool) {
 	c := Check{Subject: "policy", Level: Problem}
-	var err error
+	var kept *engine.Policy
+	var err, broken error
 	if local {
 		b.policy, err = policyfile.Load(endpoint.Dir)
+		kept, broken = policyfile.LastGood(endpoint.Dir)
+		damagedDatabases(d, endpoint.Dir)
+	}
+	if b.policy != nil {
+		notifierVariables(d, endpoint.Dir, b.policy)
 	}
 	switch {
+	case kept != nil:
+		b.policy = kept
+		c.Message = broken.Error()
+		c.Fix = "mend it with `vanzik policy edit`; until then the last good policy is in force, from " + endpoint.Dir.LastGoodPolicy(endpoint.Dir.Policy())
 	case err != nil:
 		c.Message, c.Fix = err.Error(), "mend it with `vanzik policy edit`; a running server keeps the last good policy until then"
 	case health.PolicyStale:

@@ -23,12 +23,16 @@ type anchor struct {
 	dirty bool
 }
 
+func anchorPath(dir, database string) string {
+	return filepath.Join(dir, "audit-"+digest(database)+".anchor")
+}
+
 func loadAnchor(dir, database string) (*anchor, error) {
 	a := &anchor{seqs: map[int64]int64{}}
 	if dir == "" {
 		return a, nil
 	}
-	a.path = filepath.Join(dir, "audit-"+digest(database)+".anchor")
+	a.path = anchorPath(dir, database)
 	data, err := os.ReadFile(a.path)
 	if err == nil {
 		err = json.Unmarshal(data, &a.seqs)

@@ -95,12 +95,12 @@ func (s *Store) loadKey(ctx context.Context, given string) error {
 			ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value`, name, value)
 	}
 	key, err := given, error(nil)
-	if s.keyInDatabase = given == ""; s.keyInDatabase {
+	if s.keyInDatabase {
 		if key, err = agree("audit_key", rand.Text()+rand.Text()); err != nil {
 			return err
 		}
+		s.key = []byte(key)
 	}
-	s.key = []byte(key)
 	known, err := agree("audit_key_check", s.Sum("key"))
 	if err != nil {
 		return err

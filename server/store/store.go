@@ -54,6 +54,10 @@ type Store struct {
 
 	writes  chan *write
 	failure atomic.Pointer[error] // of the last commit
+	damage  atomic.Pointer[error] // of the first commit that found the file corrupt
+	// unprepared is set until the disk has room for what opening needs to write.
+	unprepared *Options
+
 	backlog backlog
 	events  subscribers
 	relay   *relay // nil without replicas
@@ -103,7 +107,8 @@ func IsPostgres(database string) bool {
 	return strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://")
 }
 
-// Open opens a database, and creates or upgrades its tables.
+// Open opens a database, and creates or upgrades its tables. A SQLite database
+// with a key also opens on a full disk: its writes then fail until there is room.
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Store{log: opts.Log, writes: make(chan *write), stop: stop, closing: background.Done()}
@@ -119,7 +124,16 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		stop()
 		return nil, err
 	}
-	if err := s.prepare(ctx, opts); err != nil {
+	s.key, s.keyInDatabase = []byte(opts.Key), opts.Key == ""
+	var err error
+	if s.anchor, err = loadAnchor(opts.AnchorDir, s.dialect.identity); err == nil {
+		err = s.prepare(ctx, opts)
+	}
+	if lacksRoom(err) && !s.keyInDatabase {
+		s.log.Error("cannot write the database; the disk may be full", "error", err)
+		s.unprepared = &opts
+		s.failure.Store(&err)
+	} else if err != nil {
 		stop()
 		return nil, errors.Join(fmt.Errorf("%s: %w", s.dialect.identity, err), s.db.Close())
 	}
@@ -142,10 +156,6 @@ func (s *Store) prepare(ctx context.Context, opts Options) error {
 		return err
 	}
 	if err := s.loadKey(ctx, opts.Key); err != nil {
-		return err
-	}
-	var err error
-	if s.anchor, err = loadAnchor(opts.AnchorDir, s.dialect.identity); err != nil {
 		return err
 	}
 	if err := s.createLocalTenant(ctx); err != nil {

@@ -75,7 +75,13 @@ func (s *Store) commitWrites(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		err := w.commit(batch)
+		err := s.finishOpening(ctx)
+		if err == nil {
+			err = w.commit(batch)
+		}
+		if IsDamaged(err) {
+			s.damage.CompareAndSwap(nil, &err)
+		}
 		if err != nil {
 			w.disconnect()
 			s.failure.Store(&err)

@@ -193,7 +193,7 @@ func TestUnreadableInput(t *testing.T) {
 			wantBlock(t, claude(h, payload, "--fail-closed").Wait(), "deny:hook:fail_closed")
 			wantBlock(t, claude(h, payload, "--fail-local").Wait(), "unreadable")
 		}
-		wantBlock(t, claude(h, bash(h, strings.Repeat("x", relay.MaxPayload)), "--fail-closed").Wait(), "over 64 MiB")
+		wantBlock(t, claude(h, bash(h, strings.Repeat("x", relay.MaxPayload))).Wait(), "over 64 MiB")
 		wantWarning(t, claude(h, bash(h, allowed), "--fail-cloesd").Wait(), "--fail-cloesd")
 
 		endless, keepOpen, err := os.Pipe()
@@ -262,6 +262,9 @@ func TestFailLocalIsAuditedOnceTheServerIsBack(t *testing.T) {
 
 	server.Stop()
 	h.Write(".vanzik/policy.yaml", "rulez:")
+	wantSilence(t, claude(h, bash(h, allowed), "--fail-local").Wait())
+	wantBlock(t, claude(h, bash(h, denied), "--fail-local").Wait(), "deny:filesystem:")
+	testkit.Must(t, os.Remove(h.State.LastGoodPolicy(h.State.Policy())))
 	wantBlock(t, claude(h, bash(h, allowed), "--fail-local").Wait(), "policy.yaml:1")
 }
 

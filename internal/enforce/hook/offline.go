@@ -18,11 +18,13 @@ import (
 	"github.com/vanzik/vanzik/server/mask"
 )
 
-// offline stands in for the server under --fail-local. Nobody can approve
+// offline stands in for the server under --fail-local, or when that is in trouble. Nobody can approve
 // without one, so what would be held is denied.
 type offline struct {
 	policy  *engine.Policy
 	records []api.Record
+	// cannotAsk says why nobody can approve, and what to do.
+	cannotAsk string
 }
 
 func (o *offline) CheckCall(ctx context.Context, checks []engine.Request) ([]engine.Decision, error) {
@@ -45,7 +47,7 @@ func (o *offline) Check(_ context.Context, req engine.Request) (engine.Decision,
 	}
 	if decision.Decision == engine.RequireApproval {
 		decision.Decision = engine.Deny
-		decision.Reason = strings.TrimSuffix(decision.Reason, ".") + ". This needs approval, but the server is not running. " + wayOut
+		decision.Reason = strings.TrimSuffix(decision.Reason, ".") + ". This needs approval, but " + o.cannotAsk
 	}
 	delete(req.Meta, api.MetaWaits)
 	record := api.Record{ID: rand.Text(), Timestamp: time.Now()}
@@ -64,6 +66,9 @@ func (*offline) Withdraw(context.Context, string) error { return errors.ErrUnsup
 const spoolDir = "spool"
 
 func spool(dir state.Dir, records []api.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
 	data, err := json.Marshal(records)
 	if err != nil {
 		return err
@@ -74,7 +79,8 @@ func spool(dir state.Dir, records []api.Record) error {
 	// A server that reads the folder must not see half a file.
 	name := dir.Path(spoolDir, fmt.Sprintf("%020d-%s", time.Now().UnixNano(), records[0].ID))
 	if err := os.WriteFile(name, data, 0o600); err != nil {
-		return errors.Join(err, os.Remove(name))
+		_ = os.Remove(name) // It may not have been made.
+		return err
 	}
 	return os.Rename(name, name+".json")
 }

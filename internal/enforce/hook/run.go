@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,23 +38,38 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 		}
 	}()
 	in.endpoint, endpointErr = state.HookEndpoint(host.Home, state.Managed(), host.Getenv)
+	if endpointErr != nil {
+		in.endpoint.Dir = state.Default(host.Home)
+	}
 	raw, err := ReadInput(ctx, stdin, from)
+	if errors.Is(err, errTooLarge) {
+		// Were this no verdict, padding would get any call past a hook that fails open.
+		return in.reply(agents.Outcome{Block: true, Reason: fmt.Sprintf("Vanzik blocked this call: %v [rule deny:request:too_large]. Split it.", err)})
+	}
 	if err == nil {
 		err = in.translate(raw, host)
 	}
-	if err := errors.Join(argsErr, err, endpointErr); err != nil {
+	if err := errors.Join(argsErr, err); err != nil {
 		return in.noVerdict(err)
 	}
 	if len(in.call.Checks) == 0 {
 		return in.reply(agents.Outcome{})
 	}
+	if endpointErr != nil {
+		return in.withoutServer(ctx, endpointErr, isMeantToRun(in.endpoint.Dir))
+	}
 
+	own := in.endpoint.IsLocal(in.endpoint.Dir)
+	var notRevived error
+	if own {
+		notRevived = in.revive(ctx, host)
+	}
 	server := client.New(in.endpoint)
 	if json.Unmarshal(from.Held, &held) != nil {
 		checking, cancel := context.WithDeadline(ctx, from.Start.Add(relay.AnswerTimeout))
 		defer cancel()
 		if reply, held, err = in.begin(checking, server); err != nil {
-			return in.serverFailed(ctx, err)
+			return in.withoutServer(ctx, cmp.Or(notRevived, err), own && isMeantToRun(in.endpoint.Dir))
 		}
 		// A server that only VANZIK_URL names gets none of the user's history.
 		if in.endpoint.Config.Remote && in.endpoint.URL == in.endpoint.Config.URL {
@@ -65,6 +81,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	}
 	ctx, cancel := context.WithDeadline(ctx, from.Start.Add(api.ApprovalTTL))
 	defer cancel()
+	if own {
+		go keepReviving(ctx, in.endpoint.Dir, host)
+	}
 	return in.verdict(gate.Wait(ctx, server, in.call.Tool, held))
 }
 
@@ -77,6 +96,8 @@ func unknownAgent(err error, mode hookargs.Mode) agents.Reply {
 	}
 	return reply
 }
+
+var errTooLarge = errors.New("its input is over 64 MiB")
 
 // ReadInput returns a hook's whole payload, within the limits of size and time.
 func ReadInput(ctx context.Context, stdin io.Reader, from relay.Progress) ([]byte, error) {
@@ -95,7 +116,7 @@ func ReadInput(ctx context.Context, stdin io.Reader, from relay.Progress) ([]byt
 	select {
 	case r := <-done:
 		if len(r.data) > relay.MaxPayload {
-			return nil, fmt.Errorf("its input is over %d MiB", relay.MaxPayload>>20)
+			return nil, errTooLarge
 		}
 		return r.data, r.err
 	case <-time.After(max(grace, relay.InputTimeout-from.Waited)):

@@ -34,8 +34,12 @@ type Server interface {
 // decided while the server was away. Only the folder's owner can connect, so no
 // key is needed. Without the socket hooks are merely slower.
 //
+// So many workers answer at once, and more relays wait in the socket's queue. A
+// worker that accepts and answers by itself saves each call a handover between
+// threads, and keeps its grown stack.
+//
 // The function that it returns stops both, and waits for the calls under way.
-func Serve(ctx context.Context, dir state.Dir, server Server, log *slog.Logger) (stop func()) {
+func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *slog.Logger) (stop func()) {
 	var running sync.WaitGroup
 	ctx, cancel := context.WithCancel(ctx)
 	flushSpoolBriefly(ctx, dir, server)
@@ -58,11 +62,6 @@ func Serve(ctx context.Context, dir state.Dir, server Server, log *slog.Logger) 
 	}
 }
 
-// workers is how many relays are answered at once; more wait in the socket's
-// queue. A worker that accepts and answers by itself saves each call a handover
-// between threads, and keeps its grown stack.
-const workers = 64
-
 func accept(ctx context.Context, listener net.Listener, dir state.Dir, server api.Checker, log *slog.Logger) {
 	for {
 		conn, err := listener.Accept()
@@ -70,7 +69,7 @@ func accept(ctx context.Context, listener net.Listener, dir state.Dir, server ap
 			return
 		} else if err != nil {
 			log.Warn("cannot accept a hook", "error", err)
-			time.Sleep(time.Second)
+			time.Sleep(100 * time.Millisecond)
 			continue
 		}
 		answer(ctx, conn, dir, server, log)

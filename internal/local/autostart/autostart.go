@@ -29,47 +29,50 @@ type Service struct {
 const patience = 30 * time.Second
 
 // Start starts the server unless it runs already, and returns once it listens.
+// From then on a hook starts it again if it goes, until [Service.Stop].
 func (s Service) Start(ctx context.Context) error {
-	if s.Dir.ServerRuns() {
-		return s.awaitListening(ctx, nil)
-	}
 	if err := s.Dir.Create(); err != nil {
 		return err
 	}
-	if err := errors.Join(s.Dir.ForgetRunning(), rotate(s.Dir.Log())); err != nil {
-		return err
+	if running, _ := s.Dir.Running(); !s.Dir.ServerRuns() || running.SharesProcesses(state.Here()) {
+		_ = s.Dir.SaveWanted(s.wanted()) // A full disk must not keep the server from starting.
 	}
-	if m, ok := s.registered(); ok && m.start != nil {
-		// launchd refuses to load a job that is loaded but has stopped.
-		_ = runAll(ctx, m.stop)
-		if err := runAll(ctx, m.start); err != nil {
-			return hint.Wrap(err, "to do without %s, run `vanzik setup --no-service`", m.name)
-		}
+	if s.Dir.ServerRuns() {
 		return s.awaitListening(ctx, nil)
 	}
-	ended, err := s.detach()
+	s.clearTheWay()
+	if m, ok := s.registered(); ok && m.start != nil {
+		err := m.launch(ctx)
+		if err == nil {
+			return s.awaitListening(ctx, nil)
+		} else if !m.needsDesktop {
+			return hint.Wrap(err, "to do without %s, run `vanzik setup --no-service`", m.name)
+		}
+	}
+	ended, err := s.detach(os.Environ())
 	if err != nil {
 		return err
 	}
 	return s.awaitListening(ctx, ended)
 }
 
-// rotate keeps the log from growing without end across restarts.
-func rotate(log string) error {
-	if info, err := os.Stat(log); err == nil && info.Size() > 10<<20 {
-		return os.Rename(log, log+".1")
+// clearTheWay forgets the last server, and keeps the log from growing without
+// end across restarts. The next server can start without either.
+func (s Service) clearTheWay() {
+	_ = s.Dir.ForgetRunning()
+	if info, err := os.Stat(s.Dir.Log()); err == nil && info.Size() > 10<<20 {
+		_ = os.Rename(s.Dir.Log(), s.Dir.Log()+".1")
 	}
-	return nil
 }
 
-func (s Service) detach() (ended <-chan error, err error) {
+func (s Service) detach(env []string, flags ...string) (ended <-chan error, err error) {
 	log, err := os.OpenFile(s.Dir.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := exec.Command(s.Program, "server")
-	cmd.Dir, cmd.Env = string(s.Dir), append(os.Environ(), "VANZIK_HOME="+string(s.Dir))
+	cmd := exec.Command(s.Program, append([]string{"server"}, flags...)...)
+	cmd.Dir, cmd.Env = string(s.Dir), append(env, "VANZIK_HOME="+string(s.Dir))
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, Detached()
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -80,10 +83,7 @@ func (s Service) detach() (ended <-chan error, err error) {
 }
 
 func (s Service) awaitListening(ctx context.Context, ended <-chan error) error {
-	if !until(ctx, func() bool {
-		running, _ := s.Dir.Running()
-		return running.PID != 0 && s.Dir.ServerRuns() || len(ended) > 0
-	}) || !s.Dir.ServerRuns() {
+	if !until(ctx, func() bool { return listens(s.Dir) || len(ended) > 0 }) || !s.Dir.ServerRuns() {
 		log, _ := os.ReadFile(s.Dir.Log())
 		if i := bytes.LastIndex(log, []byte("vanzik: ")); i >= 0 {
 			return fmt.Errorf("the server did not start: %s", bytes.TrimSpace(log[i+len("vanzik: "):]))
@@ -95,6 +95,14 @@ func (s Service) awaitListening(ctx context.Context, ended <-chan error) error {
 
 // Stop stops the server if it runs, and returns once it has gone.
 func (s Service) Stop(ctx context.Context) error {
+	if running, _ := s.Dir.Running(); s.Dir.ServerRuns() && !running.SharesProcesses(state.Here()) {
+		return hint.Wrap(fmt.Errorf("the server of %s runs on %s, another host or container that shares this folder", s.Dir, running.Host),
+			"run `vanzik server stop` there, or give this one a folder of its own with VANZIK_HOME")
+	}
+	// This comes first, or a hook would start the server again.
+	if err := s.Dir.ForgetWanted(); err != nil {
+		return err
+	}
 	if m, ok := s.registered(); ok {
 		// If the manager cannot be reached, the signal below does the job.
 		_ = runAll(ctx, m.stop)
@@ -125,6 +133,20 @@ func until(ctx context.Context, done func() bool) bool {
 		}
 	}
 	return true
+}
+
+// launch has the manager start the server.
+func (m manager) launch(ctx context.Context) error {
+	// launchd refuses to load a job that is loaded but has stopped.
+	_ = runAll(ctx, m.stop)
+	for tries := 1; ; tries++ {
+		err := runAll(ctx, m.start)
+		failed, ok := errors.AsType[*exec.ExitError](err)
+		if busy := ok && failed.ExitCode() == m.busyStatus; !busy || tries == 20 {
+			return err
+		}
+		time.Sleep(500 * time.Millisecond)
+	}
 }
 
 func runAll(ctx context.Context, commands [][]string) error {

@@ -2,6 +2,7 @@ package autostart
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,8 +48,10 @@ func TestLaunchdDefinition(t *testing.T) {
 }
 
 func TestWindowsDefinition(t *testing.T) {
-	m := service("windows", `C:\Users\Jo Doe`, `C:\Users\Jo Doe\bin\vanzik.exe`).windows()
-	if !slices.Contains(m.register[0], `conhost.exe --headless "C:\Users\Jo Doe\bin\vanzik.exe" server start`) || m.start != nil {
+	s := service("windows", `C:\Users\Jo Doe`, `C:\Users\Jo Doe\bin\vanzik.exe`)
+	s.Dir = `D:\my state\`
+	m := s.windows()
+	if !slices.Contains(m.register[0], `"C:\Users\Jo Doe\bin\vanzik.exe" server start --home "D:\my state"`) || m.start != nil {
 		t.Errorf("got %v", m)
 	}
 }
@@ -95,5 +98,35 @@ esac
 	h.Write("calls", "")
 	if h.MustRun("setup", "--yes", "--no-service"); h.Read("calls") != "" || !h.State.ServerRuns() {
 		t.Errorf("--no-service called systemctl: %s", h.Read("calls"))
+	}
+}
+
+// A script stands in for launchctl, and fails as the real one is documented to.
+func TestLaunchdThatRefuses(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs sh")
+	}
+	for name, c := range map[string]struct {
+		status, wantTries int
+	}{"busy after bootout": {5, 2}, "no graphical sign-in": {125, 1}} {
+		t.Run(name, func(t *testing.T) {
+			h := testkit.NewHome(t)
+			h.NoServer()
+			script := h.Write("bin/launchctl", fmt.Sprintf(`#!/bin/sh
+[ "$1" = bootstrap ] || exit 0
+echo try >>"$HOME/tries"
+[ "$(wc -l <"$HOME/tries")" -gt 1 ] || exit %d
+'%s' server >/dev/null 2>&1 &
+`, c.status, h.Program))
+			testkit.Must(t, os.Chmod(script, 0o755))
+			t.Setenv("HOME", h.Dir)
+			t.Setenv("PATH", testkit.Path(script))
+			s := service("darwin", h.Dir, h.Program)
+			h.Write("Library/LaunchAgents/com.vanzik.vanzik.plist", s.launchd().content)
+			testkit.Must(t, s.Start(t.Context()))
+			if tries := strings.Count(h.Read("tries"), "try"); tries != c.wantTries || !h.State.ServerRuns() {
+				t.Errorf("tried %d times; the server runs: %v", tries, h.State.ServerRuns())
+			}
+		})
 	}
 }

@@ -22,6 +22,13 @@ type manager struct {
 	// Each step is a list of commands. Without start and stop, the manager only
 	// runs `vanzik server start` at sign-in.
 	register, start, stop, unregister [][]string
+	// resume starts the server for a hook, which cannot wait for a stop first.
+	resume [][]string
+	// busyStatus is how start fails for some seconds after stop.
+	busyStatus int
+	// needsDesktop is true if start fails without a graphical sign-in, as over
+	// SSH. The server is then started detached.
+	needsDesktop bool
 }
 
 // manager returns the service manager of s.OS, or false when it has none.
@@ -74,6 +81,7 @@ WantedBy=default.target
 `,
 		register:   [][]string{systemctl("daemon-reload"), systemctl("enable", unit)},
 		start:      [][]string{systemctl("start", unit)},
+		resume:     [][]string{systemctl("start", unit)},
 		stop:       [][]string{systemctl("stop", unit)},
 		unregister: [][]string{systemctl("disable", unit)},
 	}
@@ -103,16 +111,22 @@ func (s Service) launchd() manager {
 </dict>
 </plist>
 `,
-		start: [][]string{{"launchctl", "bootstrap", domain, file}},
-		stop:  [][]string{{"launchctl", "bootout", domain + "/" + label}},
+		start:  [][]string{{"launchctl", "bootstrap", domain, file}},
+		stop:   [][]string{{"launchctl", "bootout", domain + "/" + label}},
+		resume: [][]string{{"launchctl", "kickstart", domain + "/" + label}},
+
+		busyStatus:   5,
+		needsDesktop: true,
 	}
 }
 
 // windows uses the user's Run key: a true Windows service needs an
-// administrator, and would not run as the user.
+// administrator, and would not run as the user. The key carries no variables,
+// so a flag names the folder. A console shows for a moment: the ways to hide it
+// are those of malware, and security software reports them.
 func (s Service) windows() manager {
 	const key = `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
-	command := `conhost.exe --headless "` + s.Program + `" server start`
+	command := `"` + s.Program + `" server start --home "` + strings.TrimRight(string(s.Dir), `\`) + `"`
 	return manager{
 		name:       "Windows sign-in",
 		file:       s.Dir.Path("sign-in.txt"),

@@ -13,19 +13,23 @@ const private = `admin.key
 applied
 audit-*.anchor*
 audit.key
+autostart.json
 config.json
 hook.key
 hook.sock
 installs.json
 installs.lock
 policy-*.cache
+policy.last-good*
 policy.yaml.vanzik-backup
 scan
+server.env
 server.json
 server.lock
 server.log*
 sign-in.txt
 spool
+start.lock
 team.key
 traces
 unchecked.stamp
@@ -56,8 +60,32 @@ func (d Dir) Create() error {
 		if errors.Join(err, f.Close()) != nil {
 			_ = os.Remove(f.Name())
 		}
+	} else {
+		d.ignoreNewFiles()
 	}
 	return nil
+}
+
+// ignoreNewFiles brings the list up to date that an older Vanzik wrote for git.
+func (d Dir) ignoreNewFiles() {
+	data, _ := os.ReadFile(d.Path(ignoreFile))
+	if !strings.HasPrefix(string(data), ignoreHeader) {
+		return
+	}
+	listed := strings.Fields(string(data))
+	var missing strings.Builder
+	for _, pattern := range strings.Fields(private) {
+		if !slices.Contains(listed, "/"+pattern) {
+			missing.WriteString("\n/" + pattern)
+		}
+	}
+	if missing.Len() == 0 {
+		return
+	}
+	if f, err := os.OpenFile(d.Path(ignoreFile), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = f.WriteString(missing.String() + "\n") // The next run tries again.
+		f.Close()
+	}
 }
 
 func (d Dir) isDedicated() bool { return filepath.Base(string(d)) == ".vanzik" }

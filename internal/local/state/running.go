@@ -1,7 +1,9 @@
 package state
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,39 +27,88 @@ type Running struct {
 	Version string `json:"version"`
 	// Build is the [Build] of the server's program when it started.
 	Build string `json:"build,omitempty"`
+	// Place is where PID means the server.
+	Place
+	// Variables names those in the server's environment, without their values.
+	Variables []string `json:"variables,omitempty"`
 }
 
 // Running reads the record of the server that was last started from this
-// folder. The server may have stopped since.
+// folder. The server may have stopped since. A damaged record is none.
 func (d Dir) Running() (Running, error) {
 	var r Running
 	err := d.ReadJSON(runningFile, &r)
+	if _, damaged := errors.AsType[*json.SyntaxError](err); damaged {
+		return Running{}, nil
+	}
 	return r, err
 }
 
 // SaveRunning records where the server listens.
-func (d Dir) SaveRunning(r Running) error { return d.WriteJSON(runningFile, r) }
+func (d Dir) SaveRunning(r Running) error {
+	if d.writeEvenIfFull(runningFile, r) == nil {
+		return nil
+	}
+	r.Variables = nil // The rest may fit where the old record was.
+	return d.writeEvenIfFull(runningFile, r)
+}
 
-// ForgetRunning removes the record of a server that has stopped.
+// ForgetRunning empties the record of a server that has stopped. The file keeps
+// its room on the disk, for the next record.
 func (d Dir) ForgetRunning() error {
-	if err := os.Remove(d.Path(runningFile)); !errors.Is(err, fs.ErrNotExist) {
+	if err := d.overwrite(runningFile, []byte("{}"), 0); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-// LockServer makes this process the folder's one server, until it unlocks or ends.
-func (d Dir) LockServer(ctx context.Context) (unlock func() error, err error) {
+// writeEvenIfFull is [Dir.WriteJSON], but uses the old file's room if there is none for a new one.
+func (d Dir) writeEvenIfFull(name string, v any) error {
+	err := d.WriteJSON(name, v)
+	if data, _ := json.Marshal(v); err != nil && d.overwrite(name, data, os.O_CREATE) == nil {
+		return nil
+	}
+	return err
+}
+
+// overwrite replaces a file's JSON in one write, with blanks for what is left of the old.
+func (d Dir) overwrite(name string, data []byte, flag int) error {
+	f, err := os.OpenFile(d.Path(name), os.O_WRONLY|flag, 0o600)
+	if err != nil {
+		return err
+	}
+	info, err := f.Stat()
+	if err == nil {
+		_, err = f.Write(append(data, bytes.Repeat([]byte(" "), max(int(info.Size())-len(data), 0))...))
+	}
+	return errors.Join(err, f.Close())
+}
+
+// ServerLock is a server's hold on its folder.
+type ServerLock struct {
+	*flock.Flock
+	file os.FileInfo
+}
+
+// Lost reports whether the lock's file was removed or replaced, so that another server could take the folder.
+func (l ServerLock) Lost() bool {
+	now, err := os.Stat(l.Path())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, l.file)
+}
+
+// LockServer makes this process the folder's one server, until it closes the lock or ends.
+func (d Dir) LockServer(ctx context.Context) (ServerLock, error) {
 	// ServerRuns holds the lock for an instant.
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	lock := flock.New(d.Path(lockFile))
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, hint.Wrap(fmt.Errorf("a server is already running from %s", d), "stop it with `vanzik server stop`, or set VANZIK_HOME to another folder")
+		return ServerLock{}, hint.Wrap(fmt.Errorf("a server is already running from %s", d), "stop it with `vanzik server stop`, or set VANZIK_HOME to another folder")
 	} else if err != nil {
-		return nil, err
+		return ServerLock{}, err
 	}
-	return lock.Close, nil
+	file, err := lock.Stat()
+	return ServerLock{lock, file}, err
 }
 
 // ServerRuns reports whether a server holds the folder. Unlike a recorded
