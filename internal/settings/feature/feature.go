@@ -8,6 +8,7 @@ package feature
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/vanzik/vanzik/agents"
 )
@@ -21,6 +22,10 @@ const (
 	CodeGuard   Kind = "code-guard"
 	ReadOutline Kind = "read-outline"
 	Confine     Kind = "confine"
+	TeamHooks   Kind = "hooks"
+	Servers     Kind = "mcp-servers"
+	Permissions Kind = "permissions"
+	Settings    Kind = "settings"
 )
 
 // Feature is one row.
@@ -33,21 +38,40 @@ type Feature struct {
 
 	// Own is set for one of Vanzik's own hooks. A settings file holds at most one of each.
 	Own *OwnHook
+	// Values is set for what is data, rather than a hook.
+	Values *Values
 }
 
 // All returns the table, in the order in which things are written.
-func All() []Feature {
+func All() []Feature { return slices.Clone(table()) }
+
+// built holds the table from its first use on.
+var built struct {
+	sync.Once
+	rows []Feature
+}
+
+func table() []Feature {
+	built.Do(func() { built.rows = rows() })
+	return built.rows
+}
+
+func rows() []Feature {
 	return []Feature{
 		{Kind: Firewall, Key: "firewall", Supports: is[agents.Agent], Own: firewall()},
 		{Kind: CodeGuard, Key: "code_guard", Supports: is[agents.Editor], Own: codeGuard()},
 		{Kind: ReadOutline, Key: "read_outline", Supports: is[agents.Reader], Own: readOutline()},
 		{Kind: Confine, Supports: is[agents.Confinable], Own: confine()},
+		{Kind: TeamHooks, Key: "hooks", Supports: is[agents.Agent]},
+		{Kind: Servers, Key: "mcp_servers", Supports: is[agents.MCPClient], Values: servers()},
+		{Kind: Permissions, Key: "permissions", Supports: is[agents.Permitter], Values: permissions()},
+		{Kind: Settings, Key: "settings", Supports: is[agents.Configurable], Values: settings()},
 	}
 }
 
 // Of returns the row of a kind, or the zero row.
 func Of(kind Kind) Feature {
-	for _, f := range All() {
+	for _, f := range table() {
 		if f.Kind == kind {
 			return f
 		}
@@ -58,6 +82,11 @@ func Of(kind Kind) Feature {
 // OwnHooks returns the rows of Vanzik's own hooks.
 func OwnHooks() []Feature {
 	return slices.DeleteFunc(All(), func(f Feature) bool { return f.Own == nil })
+}
+
+// ValueRows returns the rows of data that an agent supports.
+func ValueRows(agent agents.Agent) []Feature {
+	return slices.DeleteFunc(All(), func(f Feature) bool { return f.Values == nil || !f.Supports(agent) })
 }
 
 // HookKinds returns the kinds of [OwnHooks].

@@ -163,6 +163,3 @@ func HookOf(agentID string, kind Kind, args []string) (agents.Hook, bool) {
 	}
 	return h, true
 }
-
-// SelectsAll reports whether a matcher leaves nothing out, in any agent.
-func SelectsAll(matcher string) bool { return matcher == "" || matcher == "*" || matcher == ".*" }
