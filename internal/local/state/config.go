@@ -29,6 +29,9 @@ type Config struct {
 	AskInAgent bool `json:"ask_in_agent,omitempty"`
 	// Retention is how long the local server keeps audit records, such as "90d"; empty is for ever.
 	Retention string `json:"retention,omitempty"`
+	// SnapshotDays and SnapshotMegabytes limit the snapshots that are kept; 0 is the default.
+	SnapshotDays      int `json:"snapshot_days,omitempty"`
+	SnapshotMegabytes int `json:"snapshot_megabytes,omitempty"`
 	// CopiedProgram is the copy of Vanzik that setup made, for uninstall to remove.
 	CopiedProgram string `json:"copied_program,omitempty"`
 	// CopiedDirs are the folders that were made for that copy, outermost first.

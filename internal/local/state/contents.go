@@ -28,6 +28,7 @@ server.json
 server.lock
 server.log*
 sign-in.txt
+snapshots
 spool
 start.lock
 team.key

@@ -44,6 +44,9 @@ func (d Dir) Policy() string { return d.Path("policy.yaml") }
 // Database returns the path of the SQLite database.
 func (d Dir) Database() string { return d.Path("vanzik.db") }
 
+// Snapshots returns the path of the folder that undo restores from.
+func (d Dir) Snapshots() string { return d.Path("snapshots") }
+
 // Log returns the path of the background server's log.
 func (d Dir) Log() string { return d.Path("server.log") }
 

@@ -1,0 +1,13 @@
+//go:build !unix
+
+package gitstate
+
+import "os"
+
+func lstat(path string) (fileStat, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return fileStat{}, err
+	}
+	return fileStat{modified: info.ModTime().UnixNano(), size: info.Size(), mode: info.Mode()}, nil
+}
