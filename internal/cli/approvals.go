@@ -1,11 +1,17 @@
 package cli
 
 import (
+	"bufio"
+	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/cli/approvals"
 	"github.com/vanzik/vanzik/internal/local/client"
@@ -51,18 +57,23 @@ func newApproveCmd(a *app) *cobra.Command {
 	f := serverFlags{a: a}
 	var answer api.Answer
 	cmd := f.serverCmd(&cobra.Command{
-		Use:     "approve ID",
+		Use:     "approve [ID]",
 		Short:   "Let a held call run",
-		Example: "  vanzik approve ap_k3x7q2m5vd4rw6ht\n  vanzik approve --session ap_k3x7q2m5vd4rw6ht",
-		Args:    cobra.ExactArgs(1),
+		Long:    "Let a held call run. While only one call waits, the id can be left out: the call is then shown first.",
+		Example: "  vanzik approve\n  vanzik approve --session ap_k3x7q2m5vd4rw6ht",
+		Args:    cobra.MaximumNArgs(1),
 
 		ValidArgsFunction: f.completeApprovals,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
-			answered, err := server.Approve(cmd.Context(), args[0], answer)
-			if answer.ForSession {
-				return f.done(answered, err, "Approved %s, and the same request for the rest of its session.", args[0])
+			id, err := f.heldCall(cmd.Context(), server, args, "Approve it?")
+			if err != nil {
+				return err
 			}
-			return f.done(answered, err, "Approved %s.", args[0])
+			answered, err := server.Approve(cmd.Context(), id, answer)
+			if answer.ForSession {
+				return f.done(answered, err, "Approved %s, and the same request for the rest of its session.\n`vanzik approvals revoke %[1]s` takes that back.", id)
+			}
+			return f.done(answered, err, "Approved %s.", id)
 		}),
 	})
 	cmd.Flags().BoolVar(&answer.ForSession, "session", false, "also approve this exact request for the rest of the agent's session")
@@ -74,19 +85,57 @@ func newDenyCmd(a *app) *cobra.Command {
 	f := serverFlags{a: a}
 	var answer api.Answer
 	cmd := f.serverCmd(&cobra.Command{
-		Use:     "deny ID",
+		Use:     "deny [ID]",
 		Short:   "Block a held call",
 		Example: `  vanzik deny ap_k3x7q2m5vd4rw6ht --note "Open a pull request instead"`,
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 
 		ValidArgsFunction: f.completeApprovals,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
-			answered, err := server.Deny(cmd.Context(), args[0], answer)
-			return f.done(answered, err, "Denied %s.", args[0])
+			id, err := f.heldCall(cmd.Context(), server, args, "Deny it?")
+			if err != nil {
+				return err
+			}
+			answered, err := server.Deny(cmd.Context(), id, answer)
+			return f.done(answered, err, "Denied %s.", id)
 		}),
 	})
 	cmd.Flags().StringVarP(&answer.Note, "note", "m", "", "tell the agent why, or what to do instead")
 	return cmd
+}
+
+// heldCall returns the id in args, or else that of the one call that waits. That
+// need not be the call that the person has in mind, so it is shown, and on a terminal confirmed.
+func (f *serverFlags) heldCall(ctx context.Context, server *client.Client, args []string, question string) (string, error) {
+	if len(args) > 0 {
+		return args[0], nil
+	}
+	pending, err := server.Approvals(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case len(pending) == 0:
+		return "", errors.New("no call is waiting for approval")
+	case len(pending) > 1:
+		return "", hint.Wrap(fmt.Errorf("%d calls are waiting, so name one", len(pending)), "`vanzik approvals` lists their ids")
+	}
+	if err := approvals.Show(f.a.stderr, term.PaletteFor(f.a.stderr, f.a.getenv), pending[0], time.Now()); err != nil {
+		return "", err
+	}
+	return pending[0].ID, f.confirm(question)
+}
+
+// confirm asks a person at a terminal, and returns an error unless they agree.
+func (f *serverFlags) confirm(question string) error {
+	if !f.a.interactive() {
+		return nil
+	}
+	fmt.Fprint(f.a.stderr, question, " [Y/n] ")
+	line, err := bufio.NewReader(f.a.stdin).ReadString('\n')
+	if err != nil || !slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
+		return errors.New("nothing was done")
+	}
+	return nil
 }
 
 // completeApprovals offers the shell the pending ids.

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -19,5 +20,16 @@ func TestOwnSettingsThatNameAnotherServer(t *testing.T) {
 	h.Env = append(h.Env, "VANZIK_URL="+server.URL)
 	if got := h.Run("doctor").Stdout; strings.Contains(got, warning) {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestALargeLogIsMentioned(t *testing.T) {
+	h := testkit.NewHome(t)
+	h.Write(".vanzik/vanzik.db", "")
+	for size, mentioned := range map[int64]bool{9e8: false, 15e8: true} {
+		testkit.Must(t, os.Truncate(h.State.Database(), size)) // sparse, so it takes no space
+		if got := h.Run("doctor").Stdout; strings.Contains(got, "the audit log takes 1.5 GB") != mentioned {
+			t.Errorf("%d bytes: %s", size, got)
+		}
 	}
 }

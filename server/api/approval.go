@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
@@ -19,6 +20,25 @@ type Approval struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 	Resolution
+	// Pieces are all the parts of the request that are held. One answer covers them all.
+	Pieces []engine.Piece `json:"pieces,omitempty"`
+	// Diff is what a held write would change. It is there only while the approval is pending.
+	Diff string `json:"diff,omitempty"`
+}
+
+// MaxDiff is about the most bytes of a diff that an approval keeps.
+const MaxDiff = 64 << 10
+
+// Diff is the body of POST /v1/diff/{id}.
+type Diff struct {
+	Diff string `json:"diff"`
+}
+
+// DiffSender is a [Checker] that can show a person what a held write would change.
+type DiffSender interface {
+	// SendDiff adds a unified diff to the caller's own pending approval. The
+	// server masks it, never audits it, and drops it when the approval ends.
+	SendDiff(ctx context.Context, id, diff string) error
 }
 
 // Resolution is how an approval ended. It is zero while the approval is pending.

@@ -29,33 +29,39 @@ type Claim struct {
 	ActiveAt time.Time
 	// LeaseUntil is when the caller counts as gone. It is zero for one that does not wait.
 	LeaseUntil time.Time
+	// Note is the answer's note as it was typed, for the caller alone. The approval's is masked.
+	Note string
 
 	Approval api.Approval
 }
 
 const (
 	approvalColumns = `a.id, a.tenant, a.key_name, a.request, a.result, a.created_at, a.expires_at,
-		a.outcome, a.resolved_at, a.resolved_by, a.note, a.for_session`
-	selectClaims = `SELECT c.id, c.fingerprint, c.twin, c.call_id, c.cwd, c.state, c.active_at, c.lease_until, ` + approvalColumns +
-		` FROM claims c CROSS JOIN approvals a WHERE a.id = c.approval AND c.tenant = $1 AND `
+		a.outcome, a.resolved_at, a.resolved_by, a.note, a.for_session, a.pieces, a.diff`
+	selectClaims = `SELECT c.id, c.fingerprint, c.twin, c.call_id, c.cwd, c.state, c.active_at, c.lease_until,
+		coalesce(nullif(a.whole_note, ''), a.note), ` + approvalColumns + ` FROM claims c CROSS JOIN approvals a WHERE a.id = c.approval AND c.tenant = $1 AND `
 )
 
 func approvalFields(a *api.Approval) []any {
 	return []any{
 		&a.ID, &a.TenantID, &a.Key, document{&a.Request}, document{&a.Result}, micros{&a.CreatedAt}, micros{&a.ExpiresAt},
-		&a.Outcome, micros{&a.ResolvedAt}, &a.ResolvedBy, &a.Note, &a.ForSession,
+		&a.Outcome, micros{&a.ResolvedAt}, &a.ResolvedBy, &a.Note, &a.ForSession, document{&a.Pieces}, &a.Diff,
 	}
 }
 
 func (c *Claim) fields() []any {
-	return append([]any{&c.ID, &c.Fingerprint, &c.Twin, &c.CallID, &c.Cwd, &c.State, micros{&c.ActiveAt}, micros{&c.LeaseUntil}},
+	return append([]any{&c.ID, &c.Fingerprint, &c.Twin, &c.CallID, &c.Cwd, &c.State, micros{&c.ActiveAt}, micros{&c.LeaseUntil}, &c.Note},
 		approvalFields(&c.Approval)...)
 }
 
 // Pending returns the approvals that wait for an answer, oldest first.
 func (s *Store) Pending(ctx context.Context, tenant string) ([]api.Approval, error) {
-	return list(s.reader(ctx), approvalFields, `SELECT `+approvalColumns+` FROM approvals a
+	pending, err := list(s.reader(ctx), approvalFields, `SELECT `+approvalColumns+` FROM approvals a
 		WHERE resolved_at = 0 AND tenant = $1 AND expires_at > $2 ORDER BY created_at, id LIMIT $3`, tenant, time.Now(), api.MaxLimit)
+	for i := range pending {
+		s.addDiff(&pending[i])
+	}
+	return pending, err
 }
 
 // Resolved returns the approvals that ended last, newest first.
@@ -66,12 +72,16 @@ func (s *Store) Resolved(ctx context.Context, tenant string) ([]api.Approval, er
 
 // Claim returns a claim with its approval.
 func (s *Store) Claim(ctx context.Context, tenant, id string) (Claim, error) {
-	return one(s.reader(ctx), (*Claim).fields, selectClaims+`c.id = $2`, tenant, id)
+	claim, err := one(s.reader(ctx), (*Claim).fields, selectClaims+`c.id = $2`, tenant, id)
+	s.addDiff(&claim.Approval)
+	return claim, err
 }
 
 // Claim returns a claim with its approval.
 func (tx *Tx) Claim(id string) (Claim, error) {
-	return one(tx.querier, (*Claim).fields, selectClaims+`c.id = $2`, tx.tenant, id)
+	claim, err := one(tx.querier, (*Claim).fields, selectClaims+`c.id = $2`, tx.tenant, id)
+	tx.s.addDiff(&claim.Approval)
+	return claim, err
 }
 
 // Twins returns the claims with that twin hash which were made, spent or
@@ -83,7 +93,7 @@ func (tx *Tx) Twins(twin string, since time.Time) ([]Claim, error) {
 
 // Grant returns the claim by which a request was approved for its whole session since a time.
 func (tx *Tx) Grant(fingerprint string, since time.Time) (Claim, error) {
-	return one(tx.querier, (*Claim).fields, selectClaims+`c.fingerprint = $2 AND a.for_session AND a.resolved_at >= $3 LIMIT 1`,
+	return one(tx.querier, (*Claim).fields, selectClaims+`c.fingerprint = $2 AND a.for_session AND a.revoked_at = 0 AND a.resolved_at >= $3 LIMIT 1`,
 		tx.tenant, fingerprint, since)
 }
 
@@ -98,15 +108,22 @@ func (tx *Tx) Claims(approval string) (all, unspent int, err error) {
 func (tx *Tx) Raise(a api.Approval) error {
 	a.TenantID = tx.tenant
 	tx.publish(Event{Kind: ApprovalRaised, ID: a.ID, Approval: &a})
-	return tx.exec(`INSERT INTO approvals (id, tenant, key_name, request, result, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		a.ID, tx.tenant, a.Key, encode(a.Request), encode(a.Result), a.CreatedAt, a.ExpiresAt)
+	return tx.exec(`INSERT INTO approvals (id, tenant, key_name, request, result, created_at, expires_at, pieces) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		a.ID, tx.tenant, a.Key, encode(a.Request), encode(a.Result), a.CreatedAt, a.ExpiresAt, encode(a.Pieces))
 }
 
 // Resolve stores how an approval ended.
 func (tx *Tx) Resolve(a api.Approval) error {
+	a.Diff = ""
+	tx.s.diffs.Delete(a.ID)
 	tx.publish(Event{Kind: ApprovalResolved, ID: a.ID, Approval: &a})
-	return tx.exec(`UPDATE approvals SET outcome = $2, resolved_at = $3, resolved_by = $4, note = $5, for_session = $6 WHERE id = $1`,
+	return tx.exec(`UPDATE approvals SET outcome = $2, resolved_at = $3, resolved_by = $4, note = $5, for_session = $6, diff = '' WHERE id = $1`,
 		a.ID, a.Outcome, a.ResolvedAt, a.ResolvedBy, a.Note, a.ForSession)
+}
+
+// KeepNote stores an answer's note as it was typed. See [Claim.Note].
+func (tx *Tx) KeepNote(approval, note string) error {
+	return tx.exec(`UPDATE approvals SET whole_note = $2 WHERE id = $1`, approval, note)
 }
 
 // AddClaim adds an unspent claim on c.Approval.

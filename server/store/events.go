@@ -13,6 +13,8 @@ type EventKind string
 const (
 	ApprovalRaised   EventKind = "approval_raised"
 	ApprovalResolved EventKind = "approval_resolved"
+	// ApprovalChanged is a pending approval getting its diff, or one for a session being revoked.
+	ApprovalChanged EventKind = "approval_changed"
 	// ClaimWithdrawn is one caller leaving an approval that another may still wait for.
 	ClaimWithdrawn EventKind = "claim_withdrawn"
 	// RecordWritten from another replica can stand for several records.

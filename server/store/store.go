@@ -59,6 +59,7 @@ type Store struct {
 	unprepared *Options
 
 	backlog backlog
+	diffs   sync.Map // by approval, without replicas
 	events  subscribers
 	relay   *relay // nil without replicas
 

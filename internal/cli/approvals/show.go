@@ -23,24 +23,35 @@ func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
 	left := max(a.ExpiresAt.Sub(now).Round(time.Second), 0)
 	fmt.Fprintf(&b, "%s  %s  %s  %s\n", p.Yellow(term.Line(a.ID)), p.Bold(term.Line(cmp.Or(req.AgentID, "(no agent id)"))),
 		term.Line(strings.TrimSpace(req.Scope+" "+req.Action)), p.Dim(left.String()+" left"))
-	for _, text := range []string{req.Command, req.Path, cmp.Or(req.URL, req.Domain), indented(req.Meta[engine.MetaArguments])} {
+	quote := func(text string, paint func(line string) string) {
 		for line := range strings.Lines(text) {
-			fmt.Fprintf(&b, "  %s %s\n", p.Dim("│"), term.Line(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintf(&b, "  %s %s\n", p.Dim("│"), paint(term.Line(strings.TrimSuffix(line, "\n"))))
 		}
 	}
+	for _, text := range []string{req.Command, req.Path, cmp.Or(req.URL, req.Domain), indented(req.Meta[engine.MetaArguments])} {
+		quote(text, func(line string) string { return line })
+	}
+	quote(a.Diff, func(line string) string { return paintChange(p, line) })
 	detail := func(name, value string) {
 		if value != "" {
 			fmt.Fprintf(&b, "  %s %s\n", p.Dim(fmt.Sprintf("%-8s", name)), term.Line(value))
 		}
 	}
-	if a.Result.Matched != req.Target() {
-		detail("matched", a.Result.Matched)
-	}
 	if req.Meta[engine.MetaArgumentsCut] != "" {
-		detail("note", "the arguments are too large to be shown whole")
+		detail("cut", "The arguments were too large to send whole, so their long texts are cut short")
 	}
-	detail("why", a.Result.Reason)
-	detail("rule", a.Result.MatchedRule)
+	pieces := a.Pieces
+	if len(pieces) < 2 {
+		d := a.Result
+		pieces = []engine.Piece{{Target: d.Matched, Reason: d.Reason, Rule: d.MatchedRule, Layer: d.Layer, File: d.RuleFile, Line: d.RuleLine}}
+	}
+	for _, piece := range pieces {
+		if piece.Target != req.Target() {
+			detail("matched", strings.TrimSpace(piece.Action+" "+piece.Target))
+		}
+		detail("why", piece.Reason)
+		detail("rule", piece.Rule+whereWritten(piece))
+	}
 	detail("folder", req.Meta[engine.MetaCwd])
 	detail("key", a.Key)
 	_, err := fmt.Fprintln(out, b.String())
@@ -54,4 +65,21 @@ func indented(text string) string {
 		return text
 	}
 	return out.String()
+}
+
+func paintChange(p term.Palette, line string) string {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return p.Green(line)
+	case strings.HasPrefix(line, "-"):
+		return p.Red(line)
+	}
+	return line
+}
+
+func whereWritten(piece engine.Piece) string {
+	if piece.File == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%s, %s:%d)", piece.Layer, piece.File, piece.Line)
 }

@@ -17,9 +17,11 @@ import (
 
 const (
 	pollEvery = 250 * time.Millisecond
-	// glance is the least time in which a person could read a new request. An
-	// answer that comes sooner after a swap was meant for the one before.
-	glance = time.Second
+	// glance is the least time in which a person could take in a new call. A line
+	// that comes sooner was typed for the call before, so the question waits that long.
+	glance = 500 * time.Millisecond
+	// surprise takes its place after a call went unanswered, or a line was dropped.
+	surprise = time.Second
 )
 
 // Watcher follows the pending approvals until its context ends.
@@ -85,22 +87,29 @@ func (w *Watcher) Print(ctx context.Context) error {
 func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 	lines := readLines(ctx, in)
 	var shown api.Approval
-	var swapped time.Time
+	var askAt time.Time
+	asked := false
 	for {
 		pending, ok, err := w.poll(ctx)
 		if err != nil {
 			return err
 		}
+		delay := glance
 		if ok && shown.ID != "" && !holds(pending, shown.ID) {
 			w.Say("\n%s needs no answer any more.\n", shown.ID)
-			shown, swapped = api.Approval{}, time.Now()
+			shown, delay = api.Approval{}, surprise
 		}
-		if shown.ID == "" && len(pending) > 0 {
-			shown = pending[0]
+		// A write's diff arrives a moment after its call.
+		hasNews := len(pending) > 0 && (shown.ID == "" || pending[0].ID == shown.ID && pending[0].Diff != shown.Diff)
+		if hasNews {
+			shown, askAt, asked = pending[0], time.Now().Add(delay), false
 			fmt.Fprint(w.Out, "\a")
 			if err := Show(w.Out, w.Palette, shown, time.Now()); err != nil {
 				return err
 			}
+		}
+		if shown.ID != "" && !asked && time.Now().After(askAt) {
+			asked = true
 			w.prompt(shown)
 		}
 		select {
@@ -112,7 +121,10 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 			case !more || line == "q":
 				return nil
 			case shown.ID == "":
-			case time.Since(swapped) > glance && w.answer(ctx, shown, line):
+			case !asked:
+				w.Say("That came before the question, so it answers nothing.")
+				askAt = time.Now().Add(surprise)
+			case w.answer(ctx, shown, line):
 				shown = api.Approval{}
 			default:
 				w.prompt(shown)
@@ -136,7 +148,7 @@ func (w *Watcher) answer(ctx context.Context, a api.Approval, line string) bool 
 	switch strings.ToLower(word) {
 	case "y", "yes":
 	case "s", "session":
-		answer.ForSession, done = true, w.Palette.Green("Approved for the session.")
+		answer.ForSession, done = true, w.Palette.Green("Approved for the session.")+" `vanzik approvals revoke "+term.Line(a.ID)+"` takes that back."
 	case "n", "no":
 		send, done = w.Server.Deny, w.Palette.Red("Denied.")
 	default:

@@ -41,6 +41,7 @@ func (s *screen) await(t *testing.T, text string) {
 }
 
 func TestAsk(t *testing.T) {
+	t.Parallel()
 	h := testkit.NewHome(t)
 	h.StartServer()
 	endpoint, err := h.State.Endpoint(func(string) string { return "" })
@@ -81,6 +82,18 @@ func TestAsk(t *testing.T) {
 	if d, err := server.Check(t.Context(), request("sudo id")); d.MatchedRule != "allow:approval:session" {
 		t.Errorf("again: %+v, %v", d, err)
 	}
+
+	// An answer that is typed twice does not reach the next call.
+	id = hold("sudo one", "sudo one")
+	next, err := server.Check(t.Context(), request("sudo two"))
+	testkit.Must(t, err)
+	answer(id, "y\ny")
+	out.await(t, "answers nothing")
+	out.await(t, "Approve?")
+	if status := answer(next.ApprovalID, "n"); status.Decision != engine.Deny {
+		t.Errorf("%+v", status)
+	}
+
 	id = hold("sudo pwd", "sudo pwd")
 	h.MustRun("deny", id)
 	out.await(t, id+" needs no answer any more")
