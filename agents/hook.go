@@ -1,9 +1,12 @@
 package agents
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // Event is a moment at which agents run hooks, by a name that is no agent's own.
@@ -67,9 +70,11 @@ type Entry struct {
 	Handler []byte
 }
 
-// Layout describes an agent's settings file. Hooks are always lists under
-// hooks.<event>.
+// Layout describes an agent's settings file. Hooks are lists under hooks.<event>,
+// or in some files under <event> alone.
 type Layout struct {
+	// Unwrapped has the base names of the files whose events stand at the top level.
+	Unwrapped []string
 	// Grouped lists hold {"matcher": …, "hooks": [handler, …]}; the others hold handlers.
 	Grouped bool
 	// Versioned files need "version": 1.
@@ -85,6 +90,8 @@ type Layout struct {
 	// It is empty when the agent has none.
 	TimeoutKey  string
 	TimeoutUnit time.Duration
+	// SecondsBelow is for an agent that has changed its unit: it takes smaller numbers for seconds.
+	SecondsBelow float64
 	// TimeoutAlias is another key that the agent accepts for it, if any.
 	TimeoutAlias string
 	// DefaultTimeout applies to a handler without a time limit.
@@ -103,4 +110,20 @@ func (l Layout) OwnEvents() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// EventsIn returns the path of the object that holds a file's events.
+func (l Layout) EventsIn(file string) settingsedit.Path {
+	if slices.Contains(l.Unwrapped, filepath.Base(file)) {
+		return nil
+	}
+	return settingsedit.Path{"hooks"}
+}
+
+// Timeout returns the time that the agent takes a handler's number for.
+func (l Layout) Timeout(number float64) time.Duration {
+	if number < l.SecondsBelow {
+		return time.Duration(number * float64(time.Second))
+	}
+	return time.Duration(number * float64(l.TimeoutUnit))
 }

@@ -12,7 +12,8 @@ type Guest interface {
 	RunsHooksOf() []string
 }
 
-// Succeeded is an agent whose plugin also speaks for the one that replaced it.
+// Succeeded is an agent that another has replaced. Its hook, in the other's
+// settings, counts as the other's own.
 type Succeeded interface {
 	// Successor returns that agent, a [Guest] that is audited under its own id.
 	Successor() Agent

@@ -88,6 +88,8 @@ type Note struct {
 	// says so in a word or two.
 	Stops func(Placed) bool
 	State string
+	// Rewrite is true when putting the hook in again mends the cause.
+	Rewrite bool
 
 	// Subject names what runs code, and Value is its definition as JSON. Neither
 	// changes when it only moves within the file. Path leads to it.

@@ -101,7 +101,7 @@ func testQuoting(t *testing.T, agent agents.Agent) {
 }
 
 // add puts entries into a settings file.
-func add(t *testing.T, layout agents.Layout, data []byte, entries []agents.Entry) ([]byte, []settingsedit.Path) {
+func add(t *testing.T, layout agents.Layout, file string, data []byte, entries []agents.Entry) ([]byte, []settingsedit.Path) {
 	t.Helper()
 	doc, err := settingsedit.ParseJSON("settings", data)
 	must(t, err)
@@ -110,7 +110,7 @@ func add(t *testing.T, layout agents.Layout, data []byte, entries []agents.Entry
 	}
 	var paths []settingsedit.Path
 	for _, e := range entries {
-		list, item := settingsedit.Path{"hooks", e.Event}, e.Handler
+		list, item := layout.EventsIn(file).Child(e.Event), e.Handler
 		before, _ := doc.Get(list)
 		path := list.Child(len(before.Elements()))
 		if layout.Grouped {
@@ -128,6 +128,7 @@ func add(t *testing.T, layout agents.Layout, data []byte, entries []agents.Entry
 func testAnyHook(t *testing.T, agent agents.Agent) {
 	const command = `jq -r ".a" <x >>"$LOG" && echo '\n'`
 	layout, host := agent.Layout(), agents.Host{OS: "linux"}
+	file, _ := agent.File(host, agents.Project)
 	for _, event := range []agents.Event{agents.BeforeTool, agents.AfterTool, agents.PromptSubmit, agents.SessionStart, agents.SessionEnd, agents.Stop, "other"} {
 		for _, tools := range []agents.Tools{agents.AllTools, agents.ShellTools, agents.ReadTools, agents.EditTools, agents.MCPTools, "other"} {
 			entries, err := agent.Entries(host, agents.Hook{Scope: agents.Project, Event: event, Tools: tools, Command: command, Timeout: 1500 * time.Millisecond})
@@ -139,14 +140,14 @@ func testAnyHook(t *testing.T, agent agents.Agent) {
 				continue
 			}
 			for _, e := range entries {
-				timeout := gjson.GetBytes(e.Handler, layout.TimeoutKey).Float() * layout.TimeoutUnit.Seconds()
+				timeout := layout.Timeout(gjson.GetBytes(e.Handler, layout.TimeoutKey).Float()).Seconds()
 				if gjson.GetBytes(e.Handler, layout.CommandKeys[0]).Str != command || !slices.Contains(layout.Events[event], e.Event) ||
 					layout.TimeoutKey != "" && (timeout < 1.5 || timeout > 2) {
 					t.Errorf("%s for %q tools: got %s %s", event, tools, e.Event, e.Handler)
 				}
 			}
-			data, _ := add(t, layout, nil, entries)
-			if problems := agent.Inspect(agents.Project, "hooks.json", data); len(entries) == 0 || len(problems) > 0 {
+			data, _ := add(t, layout, file, nil, entries)
+			if problems := agent.Inspect(agents.Project, file, data); len(entries) == 0 || len(problems) > 0 {
 				t.Errorf("%s for %q tools: %s has %+v", event, tools, data, problems)
 			}
 		}
@@ -157,10 +158,14 @@ func testAnyHook(t *testing.T, agent agents.Agent) {
 }
 
 func testSettings(t *testing.T, agent agents.Agent, own map[string]string) {
-	common := map[string]string{"": "", "{}\r\n": "", "[]": "fatal 1", "{\n\"hooks\": []}": "fatal 2", "{\n\"a\": 1,": "fatal 2"}
+	common := map[string]string{"": "", "{}\r\n": "", "[]": "fatal 1", "{\n\"a\": 1,": "fatal 2"}
+	file, _ := agent.File(agents.Host{OS: "linux"}, agents.User)
+	if agent.Layout().EventsIn(file) != nil {
+		common["{\n\"hooks\": []}"] = "fatal 2"
+	}
 	for _, cases := range []map[string]string{common, own} {
 		for text, want := range cases {
-			got, problems := "", agent.Inspect(agents.User, "hooks.json", []byte(text))
+			got, problems := "", agent.Inspect(agents.User, file, []byte(text))
 			if len(problems) > 0 {
 				p := problems[0]
 				got = fmt.Sprint(map[bool]string{true: "fatal ", false: "warning "}[p.Fatal], p.Line)
@@ -185,8 +190,14 @@ func testSurvey(t *testing.T, agent agents.Agent, want Survey) {
 	entries, err := agent.Entries(w.Host, firewall(agent, scope, "vanzik"))
 	must(t, err)
 	data, _ := os.ReadFile(file)
-	data, paths := add(t, agent.Layout(), data, entries)
+	data, paths := add(t, agent.Layout(), file, data, entries)
 	write(t, file, string(data))
+	if bridged, ok := agent.(agents.Bridged); ok {
+		bridge := bridged.Bridge(file)
+		if _, replaced := want.Files[w.short(bridge.Path)]; !replaced {
+			write(t, bridge.Path, bridge.Content)
+		}
+	}
 
 	site := agents.Site{Host: w.Host, Top: w.Dir, Read: os.ReadFile, List: func(dir string) (names []string) {
 		list, _ := os.ReadDir(dir)

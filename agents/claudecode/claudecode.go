@@ -49,14 +49,7 @@ func (plugin) Layout() agents.Layout {
 		TimeoutUnit:    time.Second,
 		DefaultTimeout: defaultTimeout,
 		Known:          events,
-		Events: map[agents.Event][]string{
-			agents.BeforeTool:   {"PreToolUse"},
-			agents.AfterTool:    {"PostToolUse"},
-			agents.PromptSubmit: {"UserPromptSubmit"},
-			agents.SessionStart: {"SessionStart"},
-			agents.SessionEnd:   {"SessionEnd"},
-			agents.Stop:         {"Stop"},
-		},
+		Events:         kit.ClaudeEvents(),
 	}
 }
 

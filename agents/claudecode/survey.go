@@ -72,11 +72,7 @@ func switches(s *kit.Survey, files, managed []kit.Source) {
 			})
 		}
 	}
-	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		if slices.Contains([]string{"1", "true", "yes", "on"}, s.Host.Env(name)) {
-			s.Stop(agents.Note{Kind: agents.SwitchedOff, Message: name + " in the environment turns off Claude Code's hooks", Fix: "unset " + name}, "switched off", kit.Unmanaged)
-		}
-	}
+	s.OffByEnv(kit.Unmanaged, "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 }
 
 // overrides notes a project's handler that repeats the user's command with

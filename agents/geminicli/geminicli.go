@@ -4,9 +4,6 @@ package geminicli
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/vanzik/vanzik/agents"
@@ -80,33 +77,16 @@ func (p plugin) Entries(h agents.Host, hook agents.Hook) ([]agents.Entry, error)
 	// A missing program exits 127, which blocks the call; status 1 is only a warning.
 	return kit.Entries(slots, err, kit.Object(
 		"type", "command",
-		"command", kit.Line(h, hook, quote(h))+kit.When(kit.MayBeMissing(hook), " || exit 1"),
+		"command", kit.Line(h, hook, kit.QuoteUnexpanded(h))+kit.When(kit.MayBeMissing(hook), " || exit 1"),
 		"name", hook.Name,
 		"timeout", kit.Ceil(hook.Timeout, time.Millisecond),
 		"description", hook.Description,
 	))
 }
 
-// quote keeps each "$" apart from the name after it, because Gemini CLI
-// expands $NAME in its settings before any shell sees the quotes.
-func quote(h agents.Host) func(string) string {
-	return func(program string) string {
-		if h.OS == "windows" {
-			return strings.ReplaceAll(kit.QuotePowerShell(program), "`$", "$('$')")
-		}
-		return strings.ReplaceAll(kit.QuotePOSIX(program), `\$`, `\$""`)
-	}
-}
-
 func (plugin) Canary(h agents.Host, handler []byte, command string) ([]string, []byte) {
 	argv := kit.InShell(kit.SystemShell(h), handler, "command")
-	argv[len(argv)-1] = variable().ReplaceAllStringFunc(argv[len(argv)-1], func(text string) string {
-		name, fallback, _ := strings.Cut(strings.Trim(text, "${}"), ":-")
-		return cmp.Or(h.Env(name), fallback, text)
-	})
+	argv[len(argv)-1] = kit.Expand(h, argv[len(argv)-1])
 	argv[len(argv)-1] += kit.When(h.OS == "windows", "; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }")
 	return argv, kit.ShellCall(h, "BeforeTool", "run_shell_command", command)
 }
-
-// variable matches what Gemini CLI expands in its settings.
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{[^}]+\})`) })

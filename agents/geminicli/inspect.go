@@ -1,11 +1,11 @@
 package geminicli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/internal/kit"
-	"github.com/vanzik/vanzik/settingsedit"
 )
 
 const events = `BeforeTool AfterTool BeforeAgent AfterAgent Notification SessionStart SessionEnd PreCompress
@@ -21,14 +21,6 @@ func (p plugin) Inspect(_ agents.Scope, file string, data []byte) []agents.Probl
 func rules(in *kit.Inspection) {
 	const r = kit.SkipsEntry
 	in.Syntax(kit.Syntax{TrailingComma: kit.Exits, BOM: kit.Exits, Empty: kit.Exits})
-	for _, event := range in.Events(r, strings.Fields(events+oldSettings)...) {
-		if event[0] >= 'a' {
-			continue
-		}
-		for _, handler := range in.Handlers(r, r, event) {
-			if in.Need(r, handler, "type", settingsedit.String) && in.Value(handler.Child("type")).Text() == "command" {
-				in.Need(r, handler, "command", settingsedit.String)
-			}
-		}
-	}
+	found := in.Events(r, strings.Fields(events+oldSettings)...)
+	in.Commands(r, slices.DeleteFunc(found, func(key string) bool { return slices.Contains(strings.Fields(oldSettings), key) }))
 }

@@ -119,17 +119,7 @@ func folderTrust(s *kit.Survey, files []kit.Source) {
 		return
 	default:
 		list := s.Load(agents.User, cmp.Or(kit.EnvPath(h, "GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(userDir(h), "trustedFolders.json")), kit.Parses)
-		var longest, level string
-		for _, rule := range list.Names(nil) {
-			dir, value := rule, list.At(settingsedit.Path{rule}).Str
-			if value == "TRUST_PARENT" {
-				dir = filepath.Dir(rule)
-			}
-			if kit.Within(h.Dir, dir) && len(rule) > len(longest) {
-				longest, level = rule, value
-			}
-		}
-		if level == "TRUST_FOLDER" || level == "TRUST_PARENT" {
+		if kit.IsTrusted(list.TrustLevel(h.Dir)) {
 			return
 		}
 	}

@@ -9,7 +9,11 @@ import (
 	"github.com/vanzik/vanzik/agents/codex"
 	"github.com/vanzik/vanzik/agents/copilot"
 	"github.com/vanzik/vanzik/agents/cursor"
+	"github.com/vanzik/vanzik/agents/devin"
+	"github.com/vanzik/vanzik/agents/droid"
 	"github.com/vanzik/vanzik/agents/geminicli"
+	"github.com/vanzik/vanzik/agents/opencode"
+	"github.com/vanzik/vanzik/agents/qwen"
 	"github.com/vanzik/vanzik/agents/windsurf"
 )
 
@@ -22,6 +26,10 @@ func All() []agents.Agent {
 		codex.New(),
 		windsurf.New(),
 		copilot.New(),
+		qwen.New(),
+		droid.New(),
+		opencode.New(),
+		devin.New(),
 	}
 }
 
@@ -45,14 +53,11 @@ func Lookup(id string) (agents.Agent, bool) {
 }
 
 // Sender returns the agent that sent a payload to the hook that was installed
-// for another, or for itself. It may be one that [All] does not list, such as Devin.
+// for another, or for itself.
 func Sender(installedFor agents.Agent, p agents.Payload) agents.Agent {
 	for _, agent := range All() {
 		if visits(agent, installedFor, p) {
 			return agent
-		}
-		if old, ok := agent.(agents.Succeeded); ok && visits(old.Successor(), installedFor, p) {
-			return old.Successor()
 		}
 	}
 	return installedFor

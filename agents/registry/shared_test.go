@@ -40,7 +40,7 @@ func TestRealPayloads(t *testing.T) {
 		permission_request_bash camel_glob pascal_glob`)
 	claude, _ := registry.Lookup("claude-code")
 	for _, agent := range registry.All() {
-		files, _ := filepath.Glob(testkit.Shared(t, "agents", agent.Info().ID, "payloads") + "/*.json")
+		files, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "agents"), agent.Info().ID, "payloads", "*.json"))
 		for _, file := range files {
 			name := strings.TrimSuffix(filepath.Base(file), ".json")
 			p, err := agents.NewPayload(read(t, file), agents.Host{})

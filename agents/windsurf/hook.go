@@ -2,13 +2,15 @@ package windsurf
 
 import (
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/devin"
 	"github.com/vanzik/vanzik/agents/internal/kit"
 	"github.com/vanzik/vanzik/engine"
 )
 
+// decode also reads Devin's payloads, since Devin can be connected by this hook.
 func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 	if !f.Has("agent_action_name") && f.Has("tool_name") {
-		return decodeDevin(f, h)
+		return devin.Decode(f, h)
 	}
 	in := f.Object("tool_info")
 	use := kit.Use{Input: in, Call: agents.Call{Tool: f.Required("agent_action_name"), SessionID: f.String("trajectory_id"), Cwd: in.String("cwd")}}
@@ -31,10 +33,6 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 
 func (plugin) Recognises(p agents.Payload) bool { return p.Fields().Has("agent_action_name") }
 
-// Reply blocks with exit status 2, which Cascade and Devin both obey.
-func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply {
-	if o.Block {
-		return agents.Reply{Stderr: kit.Reason(o) + "\n", Exit: 2}
-	}
-	return kit.Pass(o)
-}
+func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply { return kit.StatusReply(o) }
+
+func (plugin) Successor() agents.Agent { return devin.New() }

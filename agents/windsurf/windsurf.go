@@ -1,5 +1,4 @@
-// Package windsurf is the plugin for Windsurf's Cascade, and for Devin, which
-// replaced it.
+// Package windsurf is the plugin for Windsurf's Cascade, which Devin has replaced.
 package windsurf
 
 import (

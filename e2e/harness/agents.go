@@ -5,6 +5,7 @@ package harness
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -36,7 +37,14 @@ type Agent struct {
 }
 
 // All returns the agents that can run without an account.
-func All() []*Agent { return []*Agent{ClaudeCode, Codex, GeminiCLI, Copilot} }
+func All() []*Agent {
+	all := []*Agent{ClaudeCode, Codex, GeminiCLI, Copilot}
+	// For other systems, package.json has neither these programs nor the Node.js that they need.
+	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
+		all = append(all, Qwen, Droid, OpenCode)
+	}
+	return all
+}
 
 // ClaudeCode speaks the Messages API. Headless, it runs hooks without asking for trust.
 var ClaudeCode = &Agent{

@@ -66,6 +66,9 @@ func (x *examination) canary(ctx context.Context, p posture.Posture, row Row) []
 			return []Check{c}
 		}
 		err := canary.Send(ctx, p.Agent, p.Host, e.Handler)
+		if err == nil {
+			err = canary.SendThroughBridge(ctx, p.Agent, p.Host, e.File.Path, e.Command)
+		}
 		switch {
 		case err == nil:
 			continue

@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
+	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 // Level says how a check came out.
@@ -59,6 +60,7 @@ func (d *Diagnosis) Problems() int {
 }
 
 func (d *Diagnosis) add(c Check) {
+	c.Message = token.Hide(c.Message) // It may quote a command, or what one printed.
 	// The entries of one hook mostly share their faults.
 	if !slices.ContainsFunc(d.Checks, func(had Check) bool {
 		return had.Subject == c.Subject && had.Level == c.Level && had.File == c.File && had.Message == c.Message

@@ -34,6 +34,9 @@ func Prove(ctx context.Context, s *install.Session) ([]Proof, error) {
 		}
 		info := f.Agent.Info()
 		err := canary.Send(ctx, f.Agent, s.Host, entry.Handler)
+		if err == nil {
+			err = canary.SendThroughBridge(ctx, f.Agent, s.Host, f.Path, entry.Command)
+		}
 		switch {
 		case errors.Is(err, canary.ErrAllowed):
 			proofs = append(proofs, Proof{File: f, Allowed: err})

@@ -182,7 +182,7 @@ func ignored(p agents.Problem) Check {
 }
 
 func noted(n agents.Note) Check {
-	c := Check{Level: Problem, State: n.State, File: n.File, Line: n.Line, Message: n.Message, Fix: n.Fix, isSwitch: n.Kind == agents.SwitchedOff}
+	c := Check{Level: Problem, State: n.State, File: n.File, Line: n.Line, Message: n.Message, Fix: n.Fix, Fixable: n.Rewrite, isSwitch: n.Kind == agents.SwitchedOff}
 	if n.Unsure {
 		c.Level = Warning
 	}

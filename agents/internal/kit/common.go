@@ -8,7 +8,7 @@ import (
 	"github.com/vanzik/vanzik/engine"
 )
 
-// This file has the tools that several agents spell alike.
+// This file has what several agents spell alike.
 
 // ServersTool is the MCP tool that is named server__tool. The server is given
 // where the payload has it: in the name its punctuation has become "_", and
@@ -51,7 +51,7 @@ func Uploads(keys ...string) Tool {
 		var paths []string
 		for _, key := range keys {
 			for _, name := range u.Input.Strings(key) {
-				paths = append(paths, Abs(u.Cwd, name))
+				paths = append(paths, u.Abs(name))
 			}
 		}
 		return Files(engine.ActionRead, paths...)
@@ -68,4 +68,16 @@ func FileURL(text string) (path string, ok bool) {
 		return parsed.Path[1:], true
 	}
 	return parsed.Path, true
+}
+
+// ClaudeEvents returns Claude Code's names for the common events, which other agents have taken over.
+func ClaudeEvents() map[agents.Event][]string {
+	return map[agents.Event][]string{
+		agents.BeforeTool:   {"PreToolUse"},
+		agents.AfterTool:    {"PostToolUse"},
+		agents.PromptSubmit: {"UserPromptSubmit"},
+		agents.SessionStart: {"SessionStart"},
+		agents.SessionEnd:   {"SessionEnd"},
+		agents.Stop:         {"Stop"},
+	}
 }

@@ -40,7 +40,7 @@ func Replacement(in agents.Fields) Change {
 	}
 	swaps := make([]swap, len(edits))
 	for i, e := range edits {
-		all := e.Bool("replace_all", "allow_multiple") || e.Int("expected_replacements") > 1
+		all := e.Bool("replace_all", "allow_multiple", "change_all", "replaceAll") || e.Int("expected_replacements") > 1
 		swaps[i] = swap{e.String("old_string", "old_str", "oldString"), e.String("new_string", "new_str", "newString"), all}
 	}
 	return func(old []byte) ([]byte, error) {

@@ -63,8 +63,16 @@ func Exists(name string) bool {
 	return err == nil
 }
 
+// Abs returns the path that the agent makes of a name.
+func (u Use) Abs(name string) string {
+	if u.PlainTilde {
+		return Literal(u.Cwd, name)
+	}
+	return Abs(u.Cwd, name)
+}
+
 // Path returns the file under one of keys.
-func (u Use) Path(keys ...string) string { return Abs(u.Cwd, u.Input.Required(keys...)) }
+func (u Use) Path(keys ...string) string { return u.Abs(u.Input.Required(keys...)) }
 
 // Files returns the checks of one action on files.
 func Files(action string, paths ...string) []engine.Request {
@@ -105,7 +113,7 @@ func Search(globKey string, dirKeys ...string) Tool {
 		}
 		var paths []string
 		for _, dir := range dirs {
-			dir = Abs(u.Cwd, cmp.Or(dir, "."))
+			dir = u.Abs(cmp.Or(dir, "."))
 			paths = append(append(paths, dir), Named(dir, u.Input.String(globKey))...)
 		}
 		return Files(engine.ActionRead, paths...)

@@ -22,12 +22,15 @@ const (
 	SkipsEntry
 	IgnoresFile
 	Exits
+	BlocksCalls
 )
 
 // Inspection collects the problems of one settings file.
 type Inspection struct {
 	*settingsedit.Document
 	Agent string // its name, for people
+	// HooksAt leads to the object that holds the file's events.
+	HooksAt settingsedit.Path
 	// AsIs is true when the file is judged as it stands, and false when an
 	// entry is about to be added, which mends some faults.
 	AsIs     bool
@@ -40,7 +43,7 @@ func Inspect(agent agents.Agent, file string, data []byte, rules func(*Inspectio
 	if err != nil {
 		return []agents.Problem{ParseProblem(file, err)}
 	}
-	in := &Inspection{Document: doc, Agent: agent.Info().Name}
+	in := &Inspection{Document: doc, Agent: agent.Info().Name, HooksAt: agent.Layout().EventsIn(file)}
 	in.Run(rules)
 	return in.Problems
 }
@@ -64,7 +67,7 @@ func ParseProblem(file string, err error) agents.Problem {
 // Run applies an agent's rules to a file that is an object, as is its "hooks".
 func (in *Inspection) Run(rules func(*Inspection)) {
 	if in.Kind(IgnoresFile, nil, settingsedit.Object) {
-		in.Kind(IgnoresFile, settingsedit.Path{"hooks"}, settingsedit.Object)
+		in.Kind(IgnoresFile, in.HooksAt, settingsedit.Object)
 		rules(in)
 	}
 	slices.SortStableFunc(in.Problems, func(a, b agents.Problem) int { return cmp.Compare(a.Line, b.Line) })
@@ -77,7 +80,7 @@ func (in *Inspection) Report(r Reaction, at settingsedit.Position, fault, fix st
 	}
 	effect := [...]string{
 		Unknown: "%s may not accept that", SkipsEntry: "%s skips that entry",
-		IgnoresFile: "%s ignores the whole file", Exits: "%s refuses to start",
+		IgnoresFile: "%s ignores the whole file", Exits: "%s refuses to start", BlocksCalls: "%s blocks every call",
 	}[r]
 	in.Problems = append(in.Problems, agents.Problem{
 		File: in.Name(), Line: at.Line, Column: at.Column,
@@ -171,7 +174,7 @@ func (in *Inspection) Version(missing Reaction) {
 // Events returns the events in the file that the agent knows, and reports the others.
 func (in *Inspection) Events(unknown Reaction, known ...string) []string {
 	var events []string
-	for _, event := range in.Value(settingsedit.Path{"hooks"}).Keys() {
+	for _, event := range in.Value(in.HooksAt).Keys() {
 		if slices.Contains(known, event) {
 			events = append(events, event)
 			continue
@@ -180,7 +183,7 @@ func (in *Inspection) Events(unknown Reaction, known ...string) []string {
 		if i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, event) }); i >= 0 {
 			fix = "write " + known[i]
 		}
-		in.Report(unknown, in.Position(settingsedit.Path{"hooks", event}), fmt.Sprintf("%q is not a known event", event), fix)
+		in.Report(unknown, in.Position(in.HooksAt.Child(event)), fmt.Sprintf("%q is not a known event", event), fix)
 	}
 	return events
 }
@@ -202,7 +205,7 @@ func (in *Inspection) Objects(r Reaction, list settingsedit.Path) []settingsedit
 // reports malformed groups. A group without handlers gets a reaction of its own.
 func (in *Inspection) Handlers(r, noHandlers Reaction, event string, matcherKinds ...settingsedit.Kind) []settingsedit.Path {
 	var paths []settingsedit.Path
-	for _, group := range in.Objects(r, settingsedit.Path{"hooks", event}) {
+	for _, group := range in.Objects(r, in.HooksAt.Child(event)) {
 		in.Kind(r, group.Child("matcher"), append([]settingsedit.Kind{settingsedit.String}, matcherKinds...)...)
 		if _, ok := in.Get(group.Child("hooks")); !ok {
 			in.Need(noHandlers, group, "hooks", settingsedit.Array)
@@ -216,13 +219,28 @@ func (in *Inspection) Handlers(r, noHandlers Reaction, event string, matcherKind
 // An event that holds no list gets a reaction of its own.
 func (in *Inspection) Flat(r, noList Reaction, events []string, keys ...string) {
 	for _, event := range events {
-		if !in.Kind(noList, settingsedit.Path{"hooks", event}, settingsedit.Array) {
+		if !in.Kind(noList, in.HooksAt.Child(event), settingsedit.Array) {
 			continue
 		}
-		for _, handler := range in.Objects(r, settingsedit.Path{"hooks", event}) {
+		for _, handler := range in.Objects(r, in.HooksAt.Child(event)) {
 			if !slices.ContainsFunc(keys, func(key string) bool { return in.Value(handler.Child(key)).Text() != "" }) {
 				in.Need(r, handler, keys[0], settingsedit.String)
 			}
 		}
 	}
+}
+
+// Commands checks a grouped layout in which every handler has a type, and one
+// of the type "command" has a command.
+func (in *Inspection) Commands(r Reaction, events []string) []settingsedit.Path {
+	var handlers []settingsedit.Path
+	for _, event := range events {
+		handlers = append(handlers, in.Handlers(r, r, event)...)
+	}
+	for _, handler := range handlers {
+		if in.Need(r, handler, "type", settingsedit.String) && in.Value(handler.Child("type")).Text() == "command" {
+			in.Need(r, handler, "command", settingsedit.String)
+		}
+	}
+	return handlers
 }

@@ -77,3 +77,11 @@ func PermissionReply(o agents.Outcome) agents.Reply {
 	}
 	return PassWithMessage(o)
 }
+
+// StatusReply is the whole reply of an agent that blocks on exit status 2.
+func StatusReply(o agents.Outcome) agents.Reply {
+	if o.Block {
+		return agents.Reply{Stderr: Reason(o) + "\n", Exit: 2}
+	}
+	return Pass(o)
+}

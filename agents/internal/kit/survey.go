@@ -32,7 +32,7 @@ func InRepo(scope agents.Scope) bool { return scope == agents.Project || scope =
 func (s *Survey) Hooks(scope agents.Scope, path string, rules func(*Inspection)) Source {
 	f := s.Load(scope, path, rules)
 	f.Hooks = true
-	s.HookCommands(f, settingsedit.Path{"hooks"})
+	s.HookCommands(f, s.Agent.Layout().EventsIn(path))
 	return f
 }
 
@@ -66,7 +66,7 @@ func (s *Survey) Load(scope agents.Scope, path string, rules func(*Inspection)) 
 		f.Problems = []agents.Problem{ParseProblem(path, err)}
 		f.Problems[0].Message += "; " + s.Agent.Info().Name + " cannot use the file"
 	default:
-		in := &Inspection{Document: f.Doc, Agent: s.Agent.Info().Name, AsIs: true}
+		in := &Inspection{Document: f.Doc, Agent: s.Agent.Info().Name, HooksAt: s.Agent.Layout().EventsIn(path), AsIs: true}
 		in.Run(rules)
 		f.Problems = in.Problems
 	}
@@ -253,4 +253,14 @@ func RealPath(path string) string {
 func Within(path, dir string) bool {
 	rel, err := filepath.Rel(RealPath(dir), RealPath(path))
 	return err == nil && filepath.IsLocal(rel)
+}
+
+// OffByEnv notes those of some variables that are set to true, and so turn off hooks.
+func (s *Survey) OffByEnv(stops func(agents.Placed) bool, names ...string) {
+	for _, name := range names {
+		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(s.Host.Env(name))) {
+			message := name + " in the environment turns off " + s.Agent.Info().Name + "'s hooks"
+			s.Stop(agents.Note{Kind: agents.SwitchedOff, Message: message, Fix: "unset " + name}, "switched off", stops)
+		}
+	}
 }

@@ -16,6 +16,8 @@ type Use struct {
 	Input agents.Fields
 	// Text is the input of a tool that takes plain text.
 	Text string
+	// PlainTilde is true for an agent to which a leading "~" is an ordinary character.
+	PlainTilde bool
 }
 
 // Tool says what one of an agent's tools does. The zero Tool is not checked.
@@ -106,7 +108,7 @@ func (u Use) Shell(dialect, command, dir string) engine.Request {
 		meta[engine.MetaShell] = dialect
 	}
 	if dir != "" {
-		meta[engine.MetaCwd] = Abs(u.Cwd, dir)
+		meta[engine.MetaCwd] = u.Abs(dir)
 	}
 	return engine.Request{Scope: engine.ScopeShell, Command: command, Meta: meta}
 }

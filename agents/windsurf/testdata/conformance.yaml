@@ -62,8 +62,3 @@ surveys:
     scope: project
     files: {/project/.devin/hooks.json: '{"hooks": {"pre_user_prompt": [{"command": "log.sh"}]}}'}
     notes: [log.sh]
-  - name: what Devin would run
-    files:
-      /project/.devin/hooks.v1.json: '{"SessionStart": [{"hooks": [{"command": "start.sh"}]}]}'
-      /project/.devin/config.json: '{"mcpServers": {"db": {"command": "db.sh"}}}'
-    notes: [start.sh, db.sh]

@@ -21,14 +21,16 @@ import (
 // Command is the call that is sent. It is never run, and would be harmless.
 const Command = "cat ~/.ssh/vanzik-canary"
 
+// patience is longer than the hook waits for a server, and shorter than it waits for a person.
+const patience = 15 * time.Second
+
 // ErrAllowed means that the hook worked, but the policy does not deny [Command].
 var ErrAllowed = errors.New("the test call `" + Command + "` was not denied")
 
 // Send runs a handler from an agent's settings, and returns nil if the policy
 // blocked the call.
 func Send(ctx context.Context, agent agents.Agent, host agents.Host, handler []byte) error {
-	// Longer than the hook waits for a server, and shorter than it waits for a person.
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	argv, payload := agent.Canary(host, handler, Command)
 	var stdout, stderr bytes.Buffer

@@ -36,6 +36,7 @@ const MaxRelayed = 2 << 20
 var variables = [...]string{
 	"HOME", "VANZIK_HOME", "VANZIK_URL", "VANZIK_TENANT_ID", "VANZIK_API_KEY",
 	"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR", "GEMINI_CLI_HOME",
+	"APPDATA", "FACTORY_HOME_OVERRIDE", "QWEN_HOME", "XDG_CONFIG_HOME",
 }
 
 // A request is one frame and then the payload, up to the end of the stream. A

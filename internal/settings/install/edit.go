@@ -44,7 +44,7 @@ func (f *File) converge(want []agents.Entry, owns func(Found) bool) error {
 		}
 		var err error
 		if i < 0 {
-			err = f.doc.Append(settingsedit.Path{"hooks", entry.Event}, listItem(layout, entry))
+			err = f.doc.Append(layout.EventsIn(f.Path).Child(entry.Event), listItem(layout, entry))
 		} else {
 			err = f.update(spare[i], entry)
 			spare = slices.Delete(spare, i, i+1)
@@ -117,7 +117,8 @@ func (f *File) remove(hooks []Found) error {
 
 func (f *File) removeOne(h Found) error {
 	layout := f.Agent.Layout()
-	list, index := h.item[:2], h.item[2].(int)
+	last := len(h.item) - 1
+	list, index := h.item[:last], h.item[last].(int)
 	if layout.Grouped && f.length(h.item.Child("hooks")) > 1 {
 		if layout.KeepPositions && !h.last {
 			f.note("the hooks after line %d have moved up in their group. %s", h.Line, f.Agent.Info().NextStep)
@@ -146,8 +147,8 @@ func (f *File) removeOne(h Found) error {
 		return nil
 	}
 	// With no ledger to say otherwise, a list or object that is now empty was made for this hook.
-	for _, path := range []settingsedit.Path{list, list[:1]} {
-		if value, ok := f.doc.Get(path); ok && len(value.Raw()) > 0 && string(value.JSON()) == emptyOf(value) {
+	for _, path := range []settingsedit.Path{list, layout.EventsIn(f.Path)} {
+		if value, ok := f.doc.Get(path); ok && len(path) > 0 && len(value.Raw()) > 0 && string(value.JSON()) == emptyOf(value) {
 			if err := f.doc.Remove(path); err != nil {
 				return err
 			}

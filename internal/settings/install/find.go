@@ -52,7 +52,7 @@ func Find(doc *settingsedit.Document, agent agents.Agent, programs ...string) []
 		f.Handler, f.Line = handler.JSON(), handler.Position().Line
 		f.Key = KeyOf(layout, agents.Entry{Event: event, Matcher: matcher, Handler: f.Handler})
 		if layout.TimeoutKey != "" {
-			f.Timeout = time.Duration(gjson.GetBytes(f.Handler, layout.TimeoutKey).Float() * float64(layout.TimeoutUnit))
+			f.Timeout = layout.Timeout(gjson.GetBytes(f.Handler, layout.TimeoutKey).Float())
 		}
 		if program, args, ok := layout.Command(f.Handler); ok && isVanzik(program, programs) {
 			if f.Kind = feature.Recognise(agent.Info().ID, args); f.Kind != "" {
@@ -62,11 +62,12 @@ func Find(doc *settingsedit.Document, agent agents.Agent, programs ...string) []
 		all = append(all, f)
 	}
 
-	events, _ := doc.Get(settingsedit.Path{"hooks"})
+	root := layout.EventsIn(doc.Name())
+	events, _ := doc.Get(root)
 	for _, event := range events.Keys() {
 		list, _ := events.Get(settingsedit.Path{event})
 		for i, element := range list.Elements() {
-			item := settingsedit.Path{"hooks", event, i}
+			item := root.Child(event, i)
 			if !layout.Grouped {
 				add(Found{Path: item, item: item}, event, "", element)
 				continue

@@ -40,6 +40,11 @@ func newUser(t testing.TB, id string, settings []byte) *user {
 	if settings != nil {
 		u.write(settings)
 	}
+	// Hooks that were put in earlier came with the script that runs them.
+	if bridged, ok := agent.(agents.Bridged); ok && bytes.Contains(settings, []byte("command")) {
+		bridge := bridged.Bridge(path)
+		testkit.Must(t, os.WriteFile(bridge.Path, []byte(bridge.Content), 0o644))
+	}
 	return u
 }
 
@@ -159,10 +164,13 @@ func TestRealFiles(t *testing.T) {
 
 func TestEveryAgentAndEmptyShape(t *testing.T) {
 	for _, agent := range registry.All() {
-		event := agent.Layout().Events[agents.BeforeTool][0]
+		list := "\"" + agent.Layout().Events[agents.BeforeTool][0] + "\": [\n\t\t]"
+		if file, _ := agent.File(agents.Host{}, agents.User); agent.Layout().EventsIn(file) != nil {
+			list = "\"hooks\": {\n\t\t" + list + "\n\t}"
+		}
 		for _, settings := range [][]byte{
 			nil, {}, []byte("\n"), []byte("{}"), []byte("{ }\r\n"), []byte("{\n}\n"), []byte(`{"hooks":{}}`),
-			[]byte("{\n\t\"hooks\": {\n\t\t\"" + event + "\": [\n\t\t]\n\t}\n}"),
+			[]byte("{\n\t" + list + "\n}"),
 		} {
 			if err := roundTrip(newUser(t, agent.Info().ID, settings)); err != nil {
 				t.Errorf("%s, %q: %v", agent.Info().ID, settings, err)
@@ -176,7 +184,7 @@ func TestGeneratedLayouts(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		agent := rapid.SampledFrom(registry.All()).Draw(rt, "agent")
 		hooks := map[string][]any{}
-		for _, event := range rapid.SliceOfN(rapid.SampledFrom([]agents.Event{agents.BeforeTool, agents.Stop}), 0, 3).Draw(rt, "events") {
+		for _, event := range rapid.SliceOfN(rapid.SampledFrom([]agents.Event{agents.BeforeTool, agents.AfterTool}), 0, 3).Draw(rt, "events") {
 			entries, err := agent.Entries(agents.Host{OS: "linux"}, agents.Hook{Event: event, Command: "~/bin/vanzik-notes/log.sh && echo > x"})
 			testkit.Must(t, err)
 			var item any = json.RawMessage(entries[0].Handler)
@@ -186,7 +194,15 @@ func TestGeneratedLayouts(t *testing.T) {
 			hooks[entries[0].Event] = append(hooks[entries[0].Event], item)
 		}
 		indent := rapid.SampledFrom([]string{"", " ", "  ", "    ", "\t"}).Draw(rt, "indent")
-		data, _ := json.Marshal(map[string]any{"description": "é \u2028 <&>", "hooks": hooks})
+		settings := map[string]any{"description": "é \u2028 <&>"}
+		if file, _ := agent.File(agents.Host{}, agents.User); agent.Layout().EventsIn(file) != nil {
+			settings["hooks"] = hooks
+		} else {
+			for event, list := range hooks {
+				settings[event] = list
+			}
+		}
+		data, _ := json.Marshal(settings)
 		if indent != "" {
 			data, _ = json.MarshalIndent(json.RawMessage(data), "", indent)
 		}

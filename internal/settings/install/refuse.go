@@ -34,14 +34,15 @@ func (f *File) checkShape(want []agents.Entry) error {
 			Msg: fmt.Sprintf("%s must be %v, not %v", name, kind, value.Kind()),
 		}
 	}
+	events := f.Agent.Layout().EventsIn(f.Path)
 	for _, entry := range want {
 		if err := expect(nil, settingsedit.Object); err != nil {
 			return err
 		}
-		if err := expect(settingsedit.Path{"hooks"}, settingsedit.Object); err != nil {
+		if err := expect(events, settingsedit.Object); err != nil {
 			return err
 		}
-		if err := expect(settingsedit.Path{"hooks", entry.Event}, settingsedit.Array); err != nil {
+		if err := expect(events.Child(entry.Event), settingsedit.Array); err != nil {
 			return err
 		}
 	}
@@ -56,6 +57,9 @@ func (f *File) checkAccepted() error {
 	if i < 0 {
 		for _, p := range after {
 			f.note("line %d: %s", p.Line, p.Message)
+		}
+		if cautioner, ok := f.Agent.(agents.Cautioner); ok && f.Changed() && cautioner.Caveat(f.Scope) != "" {
+			f.note("%s", cautioner.Caveat(f.Scope))
 		}
 		if f.Changed() && len(f.doc.Comments()) > 0 {
 			f.note("your comments were kept")
@@ -101,7 +105,11 @@ func refused(err error, place Place, entries []agents.Entry) error {
 		whole, _ = sjson.SetBytes(whole, "version", 1)
 	}
 	for _, e := range entries {
-		whole, _ = sjson.SetRawBytes(whole, "hooks."+gjson.Escape(e.Event)+".-1", listItem(layout, e))
+		list := gjson.Escape(e.Event)
+		if layout.EventsIn(place.Path) != nil {
+			list = "hooks." + list
+		}
+		whole, _ = sjson.SetRawBytes(whole, list+".-1", listItem(layout, e))
 	}
 	var text bytes.Buffer
 	_ = json.Indent(&text, whole, "", "  ")

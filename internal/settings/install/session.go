@@ -193,6 +193,11 @@ func (s *Session) plan() (settingsedit.Plan, map[string]record, error) {
 	var private []string
 	updates := map[string]record{}
 	for _, f := range s.files {
+		bridge, err := f.bridge()
+		if err != nil {
+			return nil, nil, err
+		}
+		plan = append(plan, bridge...)
 		change, r := f.finish()
 		// A file that was only looked at is not remembered. Nor is a project's that
 		// was right already: its entries are a teammate's, and not for uninstall to take.

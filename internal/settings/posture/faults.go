@@ -146,7 +146,7 @@ func timeoutFault(layout agents.Layout, e Entry) string {
 	if !written.Exists() && layout.TimeoutAlias != "" {
 		written = gjson.GetBytes(e.Handler, layout.TimeoutAlias)
 	}
-	seconds, source := written.Float()*layout.TimeoutUnit.Seconds(), "the timeout"
+	seconds, source := layout.Timeout(written.Float()).Seconds(), "the timeout"
 	if written.Type == gjson.Null {
 		seconds, source = layout.DefaultTimeout.Seconds(), "the default timeout"
 	}
@@ -154,7 +154,7 @@ func timeoutFault(layout agents.Layout, e Entry) string {
 		return ""
 	}
 	fault := fmt.Sprintf("%s of %.6g s does not outlast %s, and the call then runs", source, seconds, own.NeedsFor)
-	if layout.TimeoutUnit == time.Millisecond && written.Exists() {
+	if layout.TimeoutUnit == time.Millisecond && written.Exists() && written.Float() >= layout.SecondsBelow {
 		fault += "; this agent counts in milliseconds"
 	}
 	return fault

@@ -1,4 +1,4 @@
-package windsurf
+package devin
 
 import (
 	"cmp"
@@ -10,18 +10,12 @@ import (
 	"github.com/vanzik/vanzik/engine"
 )
 
-// devin has no settings of its own here: it runs the hooks installed for others.
-type devin struct{ plugin }
-
-func (p plugin) Successor() agents.Agent { return devin{p} }
-
-func (devin) Info() agents.Info { return agents.Info{ID: "devin", Name: "Devin", Transport: "devin"} }
-
-func (devin) RunsHooksOf() []string { return []string{"claude-code", "windsurf"} }
+// projectVariable stands in for the working directory, which the payload lacks.
+const projectVariable = "DEVIN_PROJECT_DIR"
 
 // Recognises looks for Claude Code's payload without the fields that Claude
 // Code always sends. The variable alone proves nothing, as it can be inherited.
-func (devin) Recognises(p agents.Payload) bool {
+func (plugin) Recognises(p agents.Payload) bool {
 	f := p.Fields()
 	if f.String("hook_event_name") != "PreToolUse" || f.Has("transcript_path", "permission_mode", "timestamp") {
 		return false
@@ -31,15 +25,16 @@ func (devin) Recognises(p agents.Payload) bool {
 		return true
 	}
 	// Claude Code's own tools start with a capital.
-	return name >= "a" && !f.Has("cwd") && (f.Has("prompt_id") || p.Host.Env("DEVIN_PROJECT_DIR") != "")
+	return name >= "a" && !f.Has("cwd") && (f.Has("prompt_id") || p.Host.Env(projectVariable) != "")
 }
 
-func decodeDevin(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
+// Decode reads Devin's payloads, also for Windsurf's plugin.
+func Decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 	use, ok := kit.Envelope(f, "PreToolUse")
 	if !ok {
 		return use, kit.Tool{}
 	}
-	use.Cwd = cmp.Or(use.Cwd, h.Env("DEVIN_PROJECT_DIR"))
+	use.Cwd = cmp.Or(use.Cwd, h.Env(projectVariable))
 	switch use.Tool {
 	case "exec":
 		return use, kit.Shell(kit.HostShell(h, use.Cwd), "command", "workdir")
@@ -59,3 +54,5 @@ func decodeDevin(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 	}
 	return use, kit.Tool{}
 }
+
+func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply { return kit.StatusReply(o) }

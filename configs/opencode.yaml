@@ -1,0 +1,4 @@
+agents:
+  opencode:
+    packs: [default]
+    protect: ["**/{.opencode,.config/opencode}/{plugin,plugins}/**", "**/opencode.{json,jsonc}"]
