@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,8 @@ type doctorCase struct {
 	scope string
 	// project has files by their names in the project; home has text to append to files in the home folder.
 	project, home map[string]string
+	// before has files in the home folder that are there when the agent is connected.
+	before map[string]string
 	// replace changes the text of the file that was connected, before any review by the user.
 	replace [2]string
 	env     string
@@ -126,9 +129,38 @@ func TestDoctorCopilot(t *testing.T) {
 	})
 }
 
+func TestDoctorQwen(t *testing.T) {
+	doctorAgrees(t, harness.Qwen, ".qwen/settings.json", []doctorCase{
+		{name: "working in a project", scope: "project"},
+		{name: "project switch", project: doctorFiles{".qwen/settings.json": `{"disableAllHooks": true}`}, says: "disableAllHooks"},
+	})
+}
+
+func TestDoctorDroid(t *testing.T) {
+	const own = `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]}}`
+	doctorAgrees(t, harness.Droid, ".factory/hooks.json", []doctorCase{
+		{name: "working in a project", scope: "project", subfolder: true},
+		{name: "project switch", project: doctorFiles{".factory/hooks.json": `{"hooksDisabled": true}`}, says: "hooksDisabled"},
+		{name: "malformed entry", replace: [2]string{"{", `{"Stop": [{"command": "true"}],`}, says: "whole file"},
+		{name: "beside hooks in settings.json", before: doctorFiles{".factory/settings.json": own}},
+		{name: "hidden by hooks.json", before: doctorFiles{".factory/settings.json": own}, home: doctorFiles{".factory/hooks.json": `{"PreToolUse": []}`}, says: "hides"},
+	})
+}
+
+func TestDoctorOpenCode(t *testing.T) {
+	const plugin = ".config/opencode/plugins/vanzik.js"
+	doctorAgrees(t, harness.OpenCode, plugin, []doctorCase{
+		{name: "working in a project", scope: "project", subfolder: true},
+		{name: "broken plugin", home: doctorFiles{plugin: "}"}, says: "did not block"},
+	})
+}
+
 // doctorAgrees has the real agent attempt a denied call, and expects a problem
 // from doctor exactly when that call is not blocked.
 func doctorAgrees(t *testing.T, agent *harness.Agent, userFile string, cases []doctorCase) {
+	if !slices.Contains(harness.All(), agent) {
+		t.Skipf("package.json has no %s for this system", agent.ID)
+	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -171,6 +203,9 @@ func (c doctorCase) arrange(t *testing.T, home *testkit.Home, agent *harness.Age
 		testkit.Must(t, os.WriteFile(path, append(old, expand(text)...), 0o755))
 	}
 	doctorGit(t, home, "init", "--quiet")
+	for name, text := range c.before {
+		home.Write(name, text)
+	}
 	home.MustRun("connect", agent.ID, "--scope", cmp.Or(c.scope, "user"))
 	home.StartServer()
 	if c.replace[0] != "" {

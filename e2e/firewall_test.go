@@ -30,6 +30,8 @@ rules:
     deny:
       - paths: ["**/denied-file"]
         message: Files of this name are forbidden
+    require_approval:
+      - paths: ["**/held-*-file"]
     allow:
       - paths: ["/**"]
 `
@@ -78,22 +80,13 @@ func TestFirewall(t *testing.T) {
 			home := setUp(t)
 
 			t.Run("server running", func(t *testing.T) {
-				calls := append(touch(agent, "allowed", "denied", "held-approved", "held-refused"),
-					agent.Write(filepath.Join(home.Project, "denied-file"), "text\n"))
-				session := agent.Start(t, harness.Run{Home: home, Calls: calls})
-				first := home.Pending(1)[0]
-				expectMarkers(t, home, map[string]bool{"allowed": true, "held-approved": false})
-				home.MustRun("approve", first)
-				home.MustRun("deny", home.Pending(1)[0])
-				outcome := session.Wait()
-				expectMarkers(t, home, map[string]bool{"denied": false, "held-approved": true, "held-refused": false, "denied-file": false})
-				expectTold(t, outcome, 1, "Markers of this name are forbidden", "deny:shell:")
-				expectTold(t, outcome, 3, "denied")
-				expectTold(t, outcome, 4, "Files of this name are forbidden")
-				if audit := home.MustRun("audit", "--agent", agent.ID).Stdout; !strings.Contains(audit, "touch allowed") {
-					t.Errorf("the allowed call is not in the audit log:\n%s", audit)
-				}
+				model := testVerdicts(t, home, agent)
+				t.Run("no tool is unclassed", func(t *testing.T) { testOfferedTools(t, agent, model) })
 			})
+			// The failure modes differ only in the form of the reply, which these have from Claude Code.
+			if agent == harness.Qwen || agent == harness.Droid || agent == harness.OpenCode {
+				return
+			}
 
 			home.MustRun("server", "stop")
 			t.Run("default passes", func(t *testing.T) {
@@ -114,6 +107,35 @@ func TestFirewall(t *testing.T) {
 			})
 		})
 	}
+}
+
+// testVerdicts has the agent make an allowed, a denied and two held calls, first in its shell and then on files.
+func testVerdicts(t *testing.T, home *testkit.Home, agent *harness.Agent) *mockmodel.Model {
+	calls := touch(agent, "allowed", "denied", "held-approved", "held-refused")
+	for _, name := range []string{"allowed-file", "denied-file", "held-approved-file", "held-refused-file"} {
+		calls = append(calls, agent.Write(filepath.Join(home.Project, name), "text\n"))
+	}
+	calls = append(calls, agent.Read(home.Write("project/sub/denied-file", "the secret\n")))
+	session := agent.Start(t, harness.Run{Home: home, Calls: calls})
+	for _, ending := range []string{"", "-file"} {
+		first := home.Pending(1)[0]
+		expectMarkers(t, home, map[string]bool{"allowed" + ending: true, "held-approved" + ending: false})
+		home.MustRun("approve", first)
+		home.MustRun("deny", home.Pending(1)[0])
+	}
+	outcome := session.Wait()
+	for _, ending := range []string{"", "-file"} {
+		expectMarkers(t, home, map[string]bool{"denied" + ending: false, "held-approved" + ending: true, "held-refused" + ending: false})
+	}
+	expectTold(t, outcome, 1, "Markers of this name are forbidden", "deny:shell:")
+	expectTold(t, outcome, 3, "denied")
+	expectTold(t, outcome, 5, "Files of this name are forbidden")
+	expectTold(t, outcome, 7, "denied")
+	expectTold(t, outcome, 8, "Files of this name are forbidden")
+	if audit := home.MustRun("audit", "--agent", agent.ID).Stdout; !strings.Contains(audit, "touch allowed") {
+		t.Errorf("the allowed call is not in the audit log:\n%s", audit)
+	}
+	return session.Model
 }
 
 // Copilot runs a project's Claude Code hooks as well as its own.
