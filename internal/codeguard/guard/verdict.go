@@ -11,8 +11,11 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 )
 
-// maxShown is how many findings an agent is told of at once.
-const maxShown = 5
+// An agent is told of at most maxShown findings, in fewer than maxText characters.
+const (
+	maxShown = 3
+	maxText  = 1500
+)
 
 // outcome turns an answer into a verdict. With nothing to report it says
 // nothing: the analysis cannot show that code is safe.
@@ -25,43 +28,76 @@ func outcome(answer protocol.Response) agents.Outcome {
 			reviews = append(reviews, f)
 		}
 	}
-	var parts []string
-	if len(blocks) > 0 {
-		parts = append(parts, "Vanzik's code guard refused this edit, which would introduce:"+describe(blocks),
-			"Nothing was written. Make the edit again with the fix. If the finding is wrong, ask the developer to suppress it.")
-	}
-	if len(reviews) > 0 {
-		parts = append(parts, "Vanzik's code guard asks for a review of this edit:"+describe(reviews))
+	var remarks []string
+	if len(blocks) > 0 && len(reviews) > 0 {
+		remarks = append(remarks, fmt.Sprintf("Further findings for review: %d. `vanzik guard check` lists them.", len(reviews)))
 	}
 	if len(answer.Notes) > 0 {
-		parts = append(parts, term.Line("Vanzik's code guard notes that "+strings.Join(answer.Notes, "; ")+"."))
+		remarks = append(remarks, "Vanzik's code guard notes that "+strings.Join(answer.Notes, "; ")+".")
 	}
 	if len(answer.Partial) > 0 {
-		parts = append(parts, term.Line("Vanzik's code guard made only a partial check: "+strings.Join(answer.Partial, "; ")+"."))
+		remarks = append(remarks, "Vanzik's code guard made only a partial check: "+strings.Join(answer.Partial, "; ")+".")
 	}
-	text := strings.Join(parts, "\n")
-	if len(blocks) == 0 {
-		return agents.Outcome{Warning: text}
+	for i, remark := range remarks {
+		remarks[i] = clip(term.Line(remark), 250)
 	}
-	return agents.Outcome{Block: true, Reason: text}
+	switch {
+	case len(blocks) > 0:
+		remarks = slices.Insert(remarks, 0, "Nothing was written. Make the edit again with the fix. If the finding is wrong, ask the developer to suppress it.")
+		return agents.Outcome{Block: true, Reason: worded("Vanzik's code guard refused this edit, which would introduce:", blocks, remarks)}
+	case len(reviews) > 0:
+		return agents.Outcome{Warning: worded("Vanzik's code guard asks for a review of this edit:", reviews, remarks)}
+	}
+	return agents.Outcome{Warning: strings.Join(remarks, "\n")}
 }
 
-func describe(list []protocol.Finding) string {
-	var lines []string
-	for _, f := range list[:min(len(list), maxShown)] {
-		lines = append(lines, fmt.Sprintf("%s: %s", f.Rule, headline(f)))
-		for i, hop := range f.Hops {
-			lines = append(lines, fmt.Sprintf("  %-6s %s:%d: %s", role(f, i), hop.File, hop.Line, hop.Text))
+// worded describes findings within maxText: it leaves out hops first, and then findings.
+func worded(opening string, list []protocol.Finding, remarks []string) string {
+	var text string
+	for shown := min(len(list), maxShown); shown > 0; shown-- {
+		for _, mostVia := range []int{8, 2, 0} {
+			text = strings.Join(slices.Concat([]string{opening}, describe(list, shown, mostVia), remarks), "\n")
+			if len(text) < maxText {
+				return text
+			}
 		}
-		lines = append(lines, "  fix    "+f.Fix)
 	}
-	if more := len(list) - maxShown; more > 0 {
+	return clip(text, maxText-1)
+}
+
+// describe returns the lines for the first few findings, each with at most mostVia hops between its ends.
+func describe(list []protocol.Finding, shown, mostVia int) []string {
+	var lines []string
+	for n, f := range list[:shown] {
+		lines = append(lines, fmt.Sprintf("%s: %s", f.Rule, headline(f)))
+		left := max(0, len(f.Hops)-2-mostVia)
+		for i, hop := range f.Hops {
+			switch {
+			case i == 0 || i > left:
+				lines = append(lines, fmt.Sprintf("  %-6s %s:%d: %s", role(f, i), hop.File, hop.Line, hop.Text))
+			case i == left:
+				lines = append(lines, fmt.Sprintf("  via    (hops left out: %d)", left))
+			}
+		}
+		if n == shown-1 || list[n+1].Fix != f.Fix {
+			lines = append(lines, "  fix    "+f.Fix)
+		}
+	}
+	if more := len(list) - shown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	for i, line := range lines {
-		lines[i] = "\n" + term.Line(line)
+		lines[i] = clip(term.Line(line), 250)
 	}
-	return strings.Join(lines, "")
+	return lines
+}
+
+// clip cuts text to at most so many bytes.
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most-len("…")], "") + "…"
 }
 
 // headline returns words such as "SQL injection (critical, proven)".

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vanzik/vanzik/internal/codeguard/scan/front"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/resolve"
@@ -37,11 +36,14 @@ type file struct {
 type content struct {
 	Sum   [sha256.Size]byte
 	Lines int
-	// Code is the encoded IR of a source file, and Config the text of a file that decides imports.
-	Code, Config []byte
-	Methods      []string
-	Secrets      []taint.Finding
-	// Skipped says why a source file has no Code.
+	// Parsed is true for a source file. Code is its encoded IR, unless that is in the shared folder.
+	Parsed bool
+	Code   []byte
+	// Config is the text of a file that decides imports.
+	Config  []byte
+	Methods []string
+	Secrets []taint.Finding
+	// Skipped says why a source file was not parsed.
 	Skipped string
 }
 
@@ -53,7 +55,7 @@ func (f *file) load(x *Index) *file {
 		}
 		src := x.readFile(f.Path)
 		if f.Content = f.admitted; f.Content == nil || f.Content.Sum != sha256.Sum256(src) {
-			f.Content = x.digest(f.Path, src)
+			f.Content = x.digest(f.Path, src, true)
 		}
 	})
 	return f
@@ -77,7 +79,8 @@ func (x *Index) readFile(name string) []byte {
 	return src.Bytes()
 }
 
-func (x *Index) digest(name string, src []byte) (c *content) {
+// digest works out the content of a file that is on disk, or that an edit proposes.
+func (x *Index) digest(name string, src []byte, onDisk bool) (c *content) {
 	c = &content{Sum: sha256.Sum256(src)}
 	isSource := ir.LanguageOf(name) != ""
 	if bytes.IndexByte(src[:min(len(src), 8000)], 0) >= 0 {
@@ -98,15 +101,13 @@ func (x *Index) digest(name string, src []byte) (c *content) {
 			c.Skipped = fmt.Sprint("internal error: ", p)
 		}
 	}()
-	body, err := front.Lower(name, src)
+	lowered, err := x.parse(name, src, c, onDisk)
 	if err != nil {
 		c.Skipped = err.Error()
 		return c
 	}
-	lowered := ir.NewFile(name, body)
-	c.Code, c.Lines = slices.Clone(ir.Encode(body)), bytes.Count(src, []byte("\n"))
+	c.Parsed, c.Lines = true, bytes.Count(src, []byte("\n"))
 	c.Methods = slices.Sorted(maps.Keys(lowered.Methods()))
-	x.decoded.put(c, lowered)
 	return c
 }
 
@@ -115,7 +116,8 @@ func (x *Index) digest(name string, src []byte) (c *content) {
 func (x *Index) admit(f *file) {
 	before, after := f.admitted, f.Content
 	delete(x.unread, f.Path)
-	if x.changed = true; before == after {
+	x.changed = true
+	if before == after {
 		return
 	}
 	if len(x.readers) > 0 {
@@ -130,7 +132,7 @@ func (x *Index) admit(f *file) {
 }
 
 func (x *Index) count(name string, c *content, sign int) {
-	if c == nil || c.Code == nil {
+	if c == nil || !c.Parsed {
 		return
 	}
 	x.sources, x.lines = x.sources+sign, x.lines+sign*c.Lines
@@ -146,7 +148,11 @@ func (x *Index) count(name string, c *content, sign int) {
 
 // difference returns the symbols that differ between two versions of a file.
 func (x *Index) difference(name string, before, after *content) []ir.Symbol {
-	symbols := ir.Changed(x.decode(name, before), x.decode(name, after))
+	old := x.decode(name, before)
+	if old == nil && before != nil && before.Parsed { // It is lost, so anything may differ.
+		return slices.Collect(maps.Keys(x.readers))
+	}
+	symbols := ir.Changed(old, x.decode(name, after))
 	if resolve.IsConfig(name) {
 		symbols = append(symbols, ir.FileSymbol(name))
 	}
@@ -158,47 +164,6 @@ func (x *Index) difference(name string, before, after *content) []ir.Symbol {
 		}
 	}
 	return symbols
-}
-
-func (x *Index) decode(name string, c *content) *ir.File {
-	if c == nil || c.Code == nil {
-		return nil
-	}
-	if f := x.decoded.get(c); f != nil {
-		return f
-	}
-	return x.decoded.put(c, ir.NewFile(name, ir.Decode(c.Code)))
-}
-
-// decodeCache holds the files that were used last, in two generations.
-type decodeCache struct {
-	mu         sync.Mutex
-	young, old map[*content]*ir.File
-	size       int
-}
-
-// generationSize is in bytes of encoded IR, which decodes to about ten times as many.
-const generationSize = 4 << 20
-
-func (d *decodeCache) get(c *content) *ir.File {
-	d.mu.Lock()
-	young, old := d.young[c], d.old[c]
-	d.mu.Unlock()
-	if young == nil && old != nil {
-		return d.put(c, old)
-	}
-	return young
-}
-
-func (d *decodeCache) put(c *content, f *ir.File) *ir.File {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.young == nil || d.size > generationSize {
-		d.young, d.old, d.size = map[*content]*ir.File{}, d.young, 0
-	}
-	d.young[c] = f
-	d.size += len(c.Code)
-	return f
 }
 
 // loadRules reads the project's rules if they have changed, which outdates everything.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rogpeppe/go-internal/cache"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
@@ -37,6 +38,10 @@ type Index struct {
 	mu    sync.RWMutex
 	dirs  map[string]*dir
 	files map[string]*file
+
+	// shared, if set, holds the files that this build has parsed.
+	shared *cache.Cache
+	build  string
 
 	watcher *watcher
 	// The work that is left: folders to list, files to read and files to analyse.

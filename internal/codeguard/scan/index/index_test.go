@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	route = "const db = require('./db');\napp.get('/u', (req, res) => db.find(req.query.name));\n"
-	bad   = "exports.find = (name) => pool.query(`SELECT * FROM u WHERE n = '${name}'`);\n"
-	good  = "exports.find = (name) => pool.query('SELECT * FROM u WHERE n = $1', [name]);\n"
+	route  = "const db = require('./db');\napp.get('/u', (req, res) => db.find(req.query.name));\n"
+	bad    = "exports.find = (name) => pool.query(`SELECT * FROM u WHERE n = '${name}'`);\n"
+	inline = "app.get('/u', (req, res) => pool.query('SELECT * FROM u WHERE n = ' + req.query.name));\n"
+	good   = "exports.find = (name) => pool.query('SELECT * FROM u WHERE n = $1', [name]);\n"
 )
 
 func rulesOf(answer protocol.Response) string {
@@ -57,7 +58,16 @@ func TestOnlyWhatTheEditIntroduces(t *testing.T) {
 		"another function":  {files{"db.js": bad}, files{"db.js": "exports.x = 1;\n" + bad}, "", ""},
 		"other SQL":         {files{"db.js": bad}, files{"db.js": strings.Replace(bad, "*", "id", 1)}, "", ""},
 		"a renamed route":   {files{"db.js": bad}, files{"app.js": strings.Replace(route, "/u", "/v", 1)}, "", ""},
-		"a second route":    {files{"db.js": bad}, files{"app.js": route + "app.get('/v', (req, res) => db.find(req.query.name));"}, "sql-injection", ""},
+		"a second route":    {files{"db.js": bad}, files{"app.js": route + "app.get('/v', (req, res) => db.find(req.query.name));"}, "sql-injection?", ""},
+		"a copy of a route": {files{"db.js": bad}, files{"copy.js": route}, "sql-injection?", ""},
+		"the first caller":  {files{"db.js": bad, "app.js": ""}, files{"copy.js": route}, "sql-injection", ""},
+		"a step of its own": {files{"db.js": bad}, files{"copy.js": strings.Replace(route, "req.query.name", "`a' OR n = '${req.query.name}`", 1)}, "sql-injection", ""},
+		"a wildcard":        {files{"db.js": bad}, files{"copy.js": strings.Replace(route, "req.query.name", "`%${req.query.name}%`", 1)}, "sql-injection?", ""},
+		"a copy of a sink":  {files{"app.js": inline}, files{"app.js": inline + inline}, "sql-injection", ""},
+		"another builder": {
+			files{"db.js": "const run = (sql) => pool.query(sql);\nexports.find = (n) => run('SELECT * FROM u WHERE n = ' + n);\nexports.drop = (n) => run('DELETE FROM u WHERE n = ' + n);"},
+			files{"copy.js": strings.Replace(route, "find", "drop", 1)}, "sql-injection", "",
+		},
 		"a second sink":     {files{"db.js": bad}, files{"db.js": strings.Replace(bad, "=> ", "=> pool.query('DELETE FROM u WHERE n = ' + name) &&\n", 1)}, "sql-injection", ""},
 		"review to proven":  {files{"db.js": strings.Replace(bad, "${name}", "${tidy(name)}", 1)}, files{"db.js": bad}, "sql-injection", ""},
 		"unknown function":  {files{"db.js": good}, files{"db.js": strings.Replace(bad, "${name}", "${tidy(name)}", 1)}, "sql-injection?", ""},

@@ -28,7 +28,7 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 		}
 		var after *content
 		if texts[c.Path] = c.Content; !c.Remove {
-			after = x.digest(c.Path, c.Content)
+			after = x.digest(c.Path, c.Content, false)
 		}
 		before := onDisk.content(c.Path)
 		changed.changes[c.Path] = after
@@ -65,7 +65,14 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 	}
 	// A pull request's suppressions are there for its reviewers to see, so they count.
 	s := newSuppressions(textAfter, textBefore, !backwards)
-	answer.Findings = s.filter(introduced(distinct(before), distinct(after)))
+	found := introduced(distinct(before), distinct(after))
+	edit := &edit{index: x, before: before, textBefore: textBefore, textAfter: textAfter, changed: texts}
+	for i, f := range found {
+		if f.Proven && edit.onlyCallsFlawedCode(f) {
+			found[i].ForReview("the edit adds no unsafe step, and the code that it calls already has this finding")
+		}
+	}
+	answer.Findings = s.filter(found)
 	answer.Notes = append(answer.Notes, s.notes(names)...)
 	return answer
 }
@@ -131,6 +138,7 @@ func (x *Index) Scan(files []string) protocol.Response {
 			answer.Partial = append(answer.Partial, name+" was not checked: it is ignored")
 		}
 	}
+	answer.Partial = append(x.unknownCode(files, wanted), answer.Partial...)
 	found := slices.DeleteFunc(distinct(results), func(f taint.Finding) bool {
 		return !slices.ContainsFunc(f.Hops, func(h protocol.Hop) bool { return wanted(h.File) })
 	})

@@ -50,6 +50,9 @@ func version(data []byte, keep, drop string) string {
 	return b.String()
 }
 
+// isGap reports whether a remark means that the pair itself was not fully analysed.
+func isGap(remark string) bool { return !strings.HasPrefix(remark, "no request sources") }
+
 func TestPairs(t *testing.T) {
 	pairs := loadPairs(t)
 	across := 0
@@ -60,10 +63,13 @@ func TestPairs(t *testing.T) {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			blocked := func(answer protocol.Response) bool {
-				return slices.ContainsFunc(answer.Findings, func(f protocol.Finding) bool { return f.Rule == p.rule && f.Proven })
+				return slices.ContainsFunc(answer.Findings, func(f protocol.Finding) bool {
+					rule, guessed := strings.CutSuffix(p.rule, "?")
+					return f.Rule == rule && f.Proven != guessed && f.Blocks() != guessed
+				})
 			}
 			project := newProject(t, p.fixed)
-			if found := project.Scan(nil); len(blocks(found)) > 0 || len(found.Partial) > 0 {
+			if found := project.Scan(nil); len(blocks(found)) > 0 || slices.ContainsFunc(found.Partial, isGap) {
 				t.Errorf("the fixed version is blocked: %+v", found)
 			}
 			edit := maps.Clone(p.unsafe)

@@ -106,16 +106,29 @@ func (s suppression) shared(other suppression) int {
 // filter returns the findings that are not suppressed at any of their hops.
 func (s *suppressions) filter(findings []taint.Finding) []protocol.Finding {
 	var kept []protocol.Finding
+	seen := map[string]bool{}
 	for _, f := range findings {
-		// Several members of one body on the same way are one finding to a reader.
-		if n := len(kept); n > 0 && len(f.Hops) > 1 && kept[n-1].Rule == f.Rule && kept[n-1].Proven == f.Proven && slices.Equal(kept[n-1].Hops, f.Hops) {
+		if slices.ContainsFunc(f.Hops, func(h protocol.Hop) bool { return s.accepts(f.Rule, h) }) {
 			continue
 		}
-		if !slices.ContainsFunc(f.Hops, func(h protocol.Hop) bool { return s.accepts(f.Rule, h) }) {
-			kept = append(kept, f.Finding)
+		if flow := flowOf(f); !seen[flow] {
+			kept, seen[flow] = append(kept, f.Finding), true
 		}
 	}
 	return kept
+}
+
+// flowOf is the same for what is one finding to a reader: the members of one body
+// that go the same way, and one text that a function hands to either of two sinks.
+func flowOf(f taint.Finding) string {
+	if len(f.Hops) == 1 {
+		return fmt.Sprint(f.Rule, f.Hops)
+	}
+	way, built := f.Hops[:len(f.Hops)-1], f.Steps[:len(f.Steps)-1]
+	if len(way) == 1 && len(built) == 0 { // Each use of the raw input stands by itself.
+		way = f.Hops
+	}
+	return fmt.Sprint(f.Rule, f.Proven, way, built, f.Sink().File, f.In)
 }
 
 func (s *suppressions) accepts(rule string, h protocol.Hop) bool {

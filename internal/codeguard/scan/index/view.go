@@ -95,9 +95,13 @@ func (v *view) analyse(ctx context.Context, names []string) map[string]taint.Res
 				result, ok = taint.Result{Findings: c.Secrets, Cut: true}, true
 			}
 		}()
-		if c.Code != nil && !taint.IsTest(name) { // Only its secrets count in a test.
+		if !c.Parsed || taint.IsTest(name) { // Only its secrets count in a test.
+			return taint.Result{Findings: c.Secrets}, true
+		}
+		// A file that has changed under the index is analysed once that is noticed.
+		if lowered := v.decode(name, c); lowered != nil {
 			var err error
-			if result, err = taint.Analyse(ctx, v, v.rules, v.decode(name, c)); err != nil {
+			if result, err = taint.Analyse(ctx, v, v.rules, lowered); err != nil {
 				return result, false
 			}
 		}

@@ -117,6 +117,14 @@ type Hop struct {
 // Blocks reports whether the finding stops an edit. The others are for review.
 func (f Finding) Blocks() bool { return f.Proven || f.Severity.Severe() }
 
+// ForReview makes a finding one that blocks neither as proven nor by its severity.
+func (f *Finding) ForReview(doubt string) {
+	f.Proven, f.Doubt = false, doubt
+	if f.Severity.Severe() {
+		f.Severity = Medium
+	}
+}
+
 // Source returns the first hop.
 func (f Finding) Source() Hop { return f.Hops[0] }
 

@@ -133,12 +133,19 @@ func (l *Language) Module(module string) []*Name {
 
 // Source is request data.
 type Source struct {
+	Filter
 	// Except has the kinds that the value is harmless for as it is.
 	Except Kinds
 	// Into is the argument that the call fills, or -1.
 	Into int
 	// Structured data is an object, whose members are text.
 	Structured bool
+	// Text is true when the data, or each member of structured data, can only be text.
+	Text bool
+	// Validated data has passed the schema that the route's middleware has for it.
+	Validated bool
+	// Piped data may be checked by any argument but its key.
+	Piped bool
 }
 
 // Filter narrows a rule by the text of a call.

@@ -48,9 +48,10 @@ type handlerEntry struct {
 }
 
 type sourceEntry struct {
-	Values, Except words
-	Into           *uint8
-	Structured     bool
+	filterEntry                        `yaml:",inline"`
+	Values, Except                     words
+	Into                               *uint8
+	Structured, Text, Validated, Piped bool
 }
 
 type sinkEntry struct {
@@ -129,7 +130,9 @@ var effects = []string{
 	"append", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs",
 	"map", "filter", "every", "promise", "chunks", "invoke", "partial",
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
-	"content-type", "exit", "inert", "depend", "shape", "parse", "safe-parse", "field",
+	"argument", "doubt", "probe", "is-object", "is-text", "content-type", "exit", "inert", "checked", "depend", "field",
+	"free-text", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
+	"parse", "safe-parse", "validator",
 }
 
 // conditions are what a sink can ask of its argument.

@@ -54,7 +54,7 @@ func (c *compiler) addHandler(e handlerEntry) {
 	if e.Returns != nil {
 		h.Returns = c.sink(*e.Returns)
 	}
-	c.need(len(h.Params) > 0 || h.Inputs != "", "params or inputs")
+	c.need(len(h.Params) > 0 || h.Inputs != "" || h.Returns != nil, "params, inputs or returns")
 	for _, n := range c.names(e.Calls...) {
 		n.Registers = append(n.Registers, h)
 	}
@@ -69,7 +69,10 @@ func (c *compiler) addHandler(e handlerEntry) {
 
 func (c *compiler) addSource(e sourceEntry) {
 	c.need(len(e.Values) > 0, "values")
-	source := &Source{Except: c.kinds(e.Except, 0), Into: -1, Structured: e.Structured}
+	source := &Source{
+		Filter: c.filter(e.filterEntry), Except: c.kinds(e.Except, 0), Into: -1,
+		Structured: e.Structured, Text: e.Text, Validated: e.Validated, Piped: e.Piped,
+	}
 	if e.Into != nil {
 		source.Into = int(*e.Into)
 	}

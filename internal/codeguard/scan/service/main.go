@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -24,7 +25,7 @@ import (
 const (
 	// Analysis makes much short-lived garbage, so a little memory buys much time.
 	gcPercent   = 300
-	memoryLimit = 700 << 20
+	memoryLimit = 220 << 20
 )
 
 // Main runs the program and returns its exit status.
@@ -97,10 +98,14 @@ func (p *project) once(ctx context.Context) error {
 }
 
 func (p *project) open(watch bool) (err error) {
-	if p.index, err = index.Open(p.root, watch); err == nil && p.saved != "" {
-		p.index.Load(p.saved, p.build)
+	p.index, err = index.Open(p.root, watch)
+	if err != nil || p.saved == "" {
+		return err
 	}
-	return err
+	// Without the folder, parsed files stay in memory.
+	_ = p.index.Share(filepath.Join(filepath.Dir(p.saved), "parsed"), p.build)
+	p.index.Load(p.saved, p.build)
+	return nil
 }
 
 // save is best effort: without the file, the next start only takes longer.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -154,8 +155,8 @@ func (p *project) prune() {
 	dir := filepath.Dir(p.saved)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		ext := filepath.Ext(entry.Name())
-		if info, err := entry.Info(); err == nil && (ext == ".index" || ext == ".tmp") && time.Since(info.ModTime()) > unusedFor {
+		isIndex := strings.Contains(entry.Name(), ".index") // or one that was being written
+		if info, err := entry.Info(); err == nil && isIndex && time.Since(info.ModTime()) > unusedFor {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

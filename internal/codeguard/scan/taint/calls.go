@@ -33,6 +33,9 @@ func (c *call) arg(i int) *value {
 	return unknown
 }
 
+// after returns the arguments from position i on.
+func (c *call) after(i int) []*value { return c.args[min(i, len(c.args)):] }
+
 func (c *call) keyword(name string) *value {
 	if v := (&value{fields: c.keywords}).field(name); v != nil {
 		return v
@@ -59,6 +62,15 @@ func (c *call) operands(name *rules.Name) []*value {
 
 func (c *call) live() bool {
 	return c.recv != nil && c.recv.live || len(c.spread) > 0 || slices.ContainsFunc(c.values(), func(v *value) bool { return v.live })
+}
+
+// mayBeDispatched reports whether it is worth looking for the classes that have the called method.
+func (c *call) mayBeDispatched() bool {
+	if c.recv == nil || c.node.Kids[0].Op != ir.Attr {
+		return false
+	}
+	onInterface := c.recv.class != nil && c.recv.class.abstract
+	return onInterface || c.live()
 }
 
 // given reports whether the call has an option, or is followed by a method, of that name.
@@ -105,7 +117,7 @@ func (r *run) call(n *ir.Node, then string) *value {
 		return unknown
 	}
 	v := r.invoke(c)
-	if target.Op == ir.Index && r.file.Language == ir.Go { // decode[T](r) gives a T
+	if target.Op == ir.Index && r.dialect.EnforcedTypes { // decode[T](r) gives a T
 		if data := result(v, "0"); len(data.taints) > 0 && v.form == tuple {
 			return v.with("0", r.typed(data, r.eval(target.Kids[1])))
 		}
@@ -139,9 +151,9 @@ func (r *run) invoke(c *call) *value {
 	if c.node.Op == ir.New || len(funcs) == 0 {
 		class = classOf(callee)
 	}
-	if len(funcs) == 0 && class == nil && r.linked && c.recv != nil && c.node.Kids[0].Op == ir.Attr &&
-		(c.recv.class != nil && c.recv.class.abstract || c.live()) {
-		funcs = r.implementations(c)
+	sure := true
+	if unresolved := len(funcs) == 0 && class == nil; unresolved && r.linked && c.mayBeDispatched() {
+		funcs, sure = r.implementations(c)
 	}
 	names := callee.names
 	if len(funcs) > 0 || class != nil { // The code says more than a guess from its name.
@@ -160,10 +172,12 @@ func (r *run) invoke(c *call) *value {
 		v = external
 	case class != nil:
 		v = r.construct(class, c)
-	case len(funcs) > 0:
+	case len(funcs) > 0 && sure:
 		v = r.applyAny(funcs, c)
+	case len(funcs) > 0:
+		v = r.applyGuessed(funcs, c)
 	default:
-		v = r.guess(c)
+		v = r.unexplained(c)
 	}
 	return r.produce(c, names, r.guards(c, names, v))
 }
@@ -177,17 +191,35 @@ func (r *run) produce(c *call, names []*rules.Name, v *value) *value {
 	v = v.clone()
 	v.names, v.inert = union(results, v.names), v.inert || anyInert(results)
 	for _, name := range results {
-		switch s := name.Source; {
-		case s == nil:
+		s := name.Source
+		if s == nil || !s.Accepts(c.node) {
 			continue
-		case s.Into >= 0:
-			r.fill(c, s.Into, r.request(name.Label, s, c.node))
-		case c.arg(0).form == exact:
-			v.taints = r.request(name.Label+"."+c.arg(0).text, s, c.node)
-		default:
-			v.taints = r.request(name.Label, s, c.node)
 		}
-		break
+		if s.Into >= 0 {
+			r.fill(c, s.Into, r.request(name.Label, s, c.node))
+			break
+		}
+		return r.read(c, name, v)
+	}
+	return v.sealed()
+}
+
+// read puts the request data that a call returns into its result.
+func (r *run) read(c *call, name *rules.Name, v *value) *value {
+	source, key := name.Source, c.arg(0)
+	v.taints = r.request(name.Label, source, c.node)
+	if key.form == exact {
+		v.taints = changed(v.taints, func(t *taint) {
+			t.id += "." + key.text
+			t.structured = source.Validated
+		})
+	}
+	if source.Validated {
+		return r.validated(key.text, v.sealed())
+	}
+	// What else a framework is given beside the key, such as a pipe, may check the data.
+	if source.Piped && slices.ContainsFunc(c.args, func(arg *value) bool { return arg.form != exact }) {
+		return v.sealed().cleaned(safety{maybe: rules.All})
 	}
 	return v.sealed()
 }
@@ -206,8 +238,8 @@ var validator = regexp.MustCompile(`(?i)valid|sanit|safe|allow|verif|check|asser
 
 var logger = regexp.MustCompile(`(?i)^(log|print|debug|info|warn|error)`)
 
-// guess handles a call that neither the rules nor the project's code explain.
-func (r *run) guess(c *call) *value {
+// unexplained handles a call that neither the rules nor the project's code explain.
+func (r *run) unexplained(c *call) *value {
 	r.callbacks(c)
 	v := &value{foreign: c.callee.foreign}
 	// A wrapper such as asyncHandler(f) stands for the function that it is given.
@@ -223,8 +255,11 @@ func (r *run) guess(c *call) *value {
 	for _, arg := range c.values() {
 		given = mergeTaints(given, arg.all())
 	}
+	// Where a call that the analysis cannot judge says yes, or finds a record, it may have checked its arguments.
+	v.ifTrue = vouch(given, safety{maybe: rules.All})
 	switch {
 	case c.recv != nil && len(c.recv.taints) > 0 && c.recv.class == nil:
+		v.ifTrue = nil
 		v.taints, v.text = derived(c.recv.taints, c.name), c.recv.text
 		if c.recv.form == built {
 			v.form = built
@@ -232,11 +267,13 @@ func (r *run) guess(c *call) *value {
 		return v.sealed()
 	case c.callee.library:
 		// A library's function may well pass its argument on. A second guess is too many.
+		why := "it passes through " + c.node.Kids[0].String() + "(), which is not in the rules"
 		sure := slices.DeleteFunc(slices.Clone(given), func(t *taint) bool { return t.guessed != "" })
-		v.taints = changed(derived(sure, c.name), func(t *taint) { t.guessed = c.node.Kids[0].String() })
+		v.taints = changed(derived(sure, c.name), func(t *taint) { t.guessed = why })
 	}
 	// A host that is looked up or compared by a library is probably being checked.
 	if !logger.MatchString(c.name) {
+		r.unjudged++
 		for _, whole := range wholes(given) {
 			r.checked = r.checked.plus(facts{{whole.id, safety{maybe: whole.maybe & urls}}})
 		}
@@ -245,7 +282,7 @@ func (r *run) guess(c *call) *value {
 	return v.sealed()
 }
 
-// presume lets a function that is not followed, and is named like a check, cast
+// presume lets a function that is not followed in full, and is named like a check, cast
 // doubt on the inputs that its arguments were made from.
 func (r *run) presume(c *call) {
 	if !c.live() || !validator.MatchString(c.name) {

@@ -89,8 +89,9 @@ func (r *run) classMember(c *class, name string) *value {
 			r.aside(c.file, c.scope, func() { v = r.eval(member.Kids[0]) })
 		}
 	}
-	if v == nil && c.name != "" && c.file.Language != ir.Python {
-		if v = r.declared(c.file, c.name+"."+name); v == nil && c.file.Language == ir.Go && r.linked {
+	if v == nil && c.name != "" && r.dialect.OutsideMethods {
+		v = r.declared(c.file, c.name+"."+name)
+		if v == nil && r.dialect.FolderModules && r.linked {
 			v = r.export(c.file.Module(), c.name+"."+name)
 		}
 	}
@@ -108,7 +109,17 @@ func (r *run) classMember(c *class, name string) *value {
 	return v
 }
 
-// validates reports whether a form or a model has a method that checks a field.
+// mayCheck reports whether a model or a form may check a field in a way that the
+// analysis cannot judge: by its own code, or by a library that declares the field.
+func (r *run) mayCheck(c *class, field string) bool {
+	declared := r.classMember(c, field)
+	if declared == nil {
+		return c.foreign && r.dialect.Constructors
+	}
+	return declared.checked || c.validates(field)
+}
+
+// validates reports whether a class has a method that checks a field.
 func (c *class) validates(field string) bool {
 	return slices.ContainsFunc(c.decls, func(member *ir.Node) bool {
 		f := member.Kids[0].Func
@@ -147,7 +158,7 @@ func (r *run) construct(c *class, call *call) *value {
 	case c.inert: // An enumeration refuses any other value.
 		r.checked = r.checked.plus(vouch(call.arg(0).taints, safeFor(rules.All)))
 		return self
-	case len(c.decls) == 0 && c.file.Language == ir.Go: // a conversion
+	case len(c.decls) == 0 && !r.dialect.Constructors: // a conversion
 		return r.typed(call.arg(0), &value{class: c})
 	case slices.ContainsFunc(c.names, func(n *rules.Name) bool { return n.Label == formType }):
 		self.taints = mergeTaints(call.arg(0).taints, call.keyword("data").taints)
@@ -184,10 +195,8 @@ func (r *run) named(v *value) []field {
 // spelled returns an object as text, if its class says how.
 func (r *run) spelled(v *value, n *ir.Node) *value {
 	if v.instance && v.live {
-		for _, name := range []string{"__str__", "toString", "String"} {
-			if method := r.member(v, name); len(method.funcs) > 0 {
-				return r.callback(method, n)
-			}
+		if method := r.member(v, r.dialect.TextMethod); len(method.funcs) > 0 {
+			return r.callback(method, n)
 		}
 	}
 	return v
@@ -197,7 +206,7 @@ func (r *run) spelled(v *value, n *ir.Node) *value {
 func (r *run) blank(c *class) *value {
 	if c.blank == nil {
 		c.blank = c.instance() // for a constructor that takes its own class
-		if r.linked && c.file.Language != ir.Go {
+		if r.linked && r.dialect.Constructors {
 			r.aside(c.file, c.scope, func() { c.blank = r.construct(c, &call{node: ir.Make(ir.Opaque, 0), unknown: true}) })
 		}
 	}
@@ -209,7 +218,7 @@ func (r *run) typed(v, t *value) *value {
 	names := rules.Step(nil, t.names, "()")
 	inert := t.inert || anyInert(names)
 	c := t.class
-	if c == nil && len(names) == 0 && !inert && !t.injected && (!t.foreign || v.live) {
+	if c == nil && len(names) == 0 && !inert && !t.checked && !t.injected && (!t.foreign || v.live) {
 		return v
 	}
 	out := v.clone()
@@ -222,12 +231,11 @@ func (r *run) typed(v, t *value) *value {
 	}
 	out.names = union(out.names, names)
 	out.foreign, out.library = out.foreign || t.foreign, false
-	out.inert, out.injected = v.inert || inert, v.injected || t.injected
+	out.inert, out.checked, out.injected = v.inert || inert, v.checked || t.checked, v.injected || t.injected
 	if t.injected {
 		out.funcs = t.funcs
 	}
-	// Only Go enforces its types.
-	if inert && r.file.Language == ir.Go {
+	if inert && r.dialect.EnforcedTypes {
 		return out.sealed().cleaned(safeFor(rules.All))
 	}
 	return out.sealed()

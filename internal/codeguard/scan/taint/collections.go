@@ -11,50 +11,22 @@ import (
 // collectionEffect handles the calls that read or change lists, maps and buffers.
 func (r *run) collectionEffect(e *rules.Effect, c, on *call) *value {
 	first := on.arg(0)
-	update := func(v *value) *value {
-		if target := c.node.Kids[0]; c.recv == first && target.Op == ir.Attr {
-			v.names = first.names
-			r.store(target.Kids[0], r.through(r.checked.apply(v), c.node.Line, "added to ", target.Kids[0]))
-		}
-		return v
-	}
 	switch e.Name {
-	case "append", "appended":
-		v := first.clone()
-		for i, item := range on.args[min(1, len(on.args)):] {
-			switch {
-			case strings.HasPrefix(strings.ToLower(c.name), "write"):
-				v = r.concat(startOf(v), item)
-			case first.foreign || first.library:
-				return nil
-			case c.name == "extend" || c.name == "update" || c.name == "concat" && first.form == list:
-				v = extended(v, item)
-			case i == 0 && v.form == anything && !v.live && r.file.Language == ir.Go:
-				v = listOf(item)
-			default:
-				v = v.pushed(r.checked.apply(item))
-			}
+	case "append":
+		if v := r.appended(c, on); v != nil {
+			return r.updateReceiver(c, first, v)
 		}
-		if e.Name == "append" {
-			update(v.clone())
-		}
-		return v
+	case "appended":
+		return r.appended(c, on)
 	case "put":
 		if !first.foreign && len(on.args) == 3 {
-			return update(put(first, on.arg(1), on.arg(2)))
+			return r.updateReceiver(c, first, put(first, on.arg(1), on.arg(2)))
 		}
 	case "fill":
-		r.fill(c, len(c.args)-1, changed(first.taints, func(t *taint) { t.structured = true }))
+		r.fill(c, len(c.args)-1, changed(first.taints, func(t *taint) { t.structured, t.text = true, false }))
 		return unknown
 	case "get":
-		if first.library || first.foreign && len(first.taints) == 0 && len(first.fields) == 0 || len(on.args) < 2 {
-			return nil
-		}
-		v := r.lookup(first, on.arg(1), c.node)
-		if on.arg(2).live {
-			return join(v, v.ifFalse.apply(on.arg(2)))
-		}
-		return v
+		return r.get(c, on)
 	case "zip":
 		elements := make([]*value, len(on.args))
 		for i, items := range on.args {
@@ -62,35 +34,90 @@ func (r *run) collectionEffect(e *rules.Effect, c, on *call) *value {
 		}
 		return many(listOf(elements...))
 	case "pairs": // an object that is made of keys and their values
-		if pair := first.element(); first.form == list && pair.field("1") != nil {
+		pair := first.element()
+		if first.form == list && pair.field("1") != nil {
 			return put(&value{form: objectForm}, holding(r.position(pair, "0").taints), pair.field("1"))
 		}
 	case "keys":
 		return many(keysOf(first))
 	case "entries", "values", "enumerate":
-		if first.foreign && !first.live {
-			return nil
-		}
-		item := first.members()
-		if len(first.taints) > 0 {
-			item = join(item, r.lookup(first, unknown, nil))
-		}
-		if item == nil || first.instance || e.Name == "enumerate" {
-			item = first.element()
-		}
-		switch {
-		case e.Name == "values":
-			return many(item)
-		case e.Name == "enumerate" || first.form == list:
-			return many(listOf(unknown, item))
-		case r.file.Language == ir.Go && len(first.taints) > 0: // a slice or a map: each element is the input
-			return many(listOf(keysOf(first), first.element()))
-		}
-		return many(listOf(keysOf(first), item))
+		return r.listed(e.Name, first)
 	case "map", "filter", "every":
 		return r.iterate(e.Name, c, on)
 	}
 	return nil
+}
+
+// updateReceiver stores a changed collection where the call's receiver came from, and returns it.
+func (r *run) updateReceiver(c *call, before, after *value) *value {
+	target := c.node.Kids[0]
+	if c.recv == before && target.Op == ir.Attr {
+		stored := after.clone()
+		stored.names = before.names
+		r.store(target.Kids[0], r.through(r.checked.apply(stored), c.node.Line, "added to ", target.Kids[0]))
+	}
+	return after
+}
+
+// appended returns a list or a buffer with the other operands added, or nil for a library's object.
+func (r *run) appended(c, on *call) *value {
+	first := on.arg(0)
+	writes := strings.HasPrefix(strings.ToLower(c.name), "write")
+	extends := c.name == "extend" || c.name == "update"
+	v := first.clone()
+	for _, item := range on.after(1) {
+		switch {
+		case writes:
+			v = r.concat(c.node, startOf(v), item)
+		case first.foreign || first.library:
+			return nil
+		case extends:
+			v = extended(v, item)
+		case v.form == anything && !v.live && r.dialect.NilCollections:
+			v = listOf(item)
+		default:
+			v = v.pushed(r.checked.apply(item))
+		}
+	}
+	return v
+}
+
+// get reads a key of a map, with a default. It returns nil for a library's object.
+func (r *run) get(c, on *call) *value {
+	table, key, fallback := on.arg(0), on.arg(1), on.arg(2)
+	opaque := table.foreign && len(table.taints) == 0 && len(table.fields) == 0
+	if table.library || opaque || len(on.args) < 2 {
+		return nil
+	}
+	v := r.lookup(table, key, c.node)
+	if fallback.live {
+		return join(v, v.ifFalse.apply(fallback))
+	}
+	return v
+}
+
+// listed returns a collection's values, or its pairs of a key or a position and a value.
+func (r *run) listed(effect string, collection *value) *value {
+	if collection.foreign && !collection.live {
+		return nil
+	}
+	isInput := len(collection.taints) > 0
+	item := collection.members()
+	if isInput {
+		item = join(item, r.lookup(collection, unknown, nil))
+	}
+	if item == nil || collection.instance || effect == "enumerate" {
+		item = collection.element()
+	}
+	switch {
+	case effect == "values":
+		return many(item)
+	case effect == "enumerate" || collection.form == list:
+		return many(listOf(unknown, item))
+	case isInput && r.dialect.NilCollections: // It may be a list, whose elements are the input itself.
+		return many(listOf(keysOf(collection), collection.element()))
+	}
+	return many(listOf(keysOf(collection), item))
 }
 
 // iterate applies a callback to each element of a collection, or to a promise's value.

@@ -146,6 +146,23 @@ func startsWith(v, prefix *value) *value {
 	return test(ifTrue, ifFalse)
 }
 
+// notText returns what follows from v being an object or a list. Text is never
+// one, so the way is not taken. Whether any other member of a request can be one
+// is up to a parser or a type that the analysis does not see.
+func notText(v *value) facts {
+	var out facts
+	for _, t := range v.taints {
+		switch {
+		case t.structured:
+		case t.text:
+			out = append(out, fact{t.id + ".*", safeFor(rules.All)})
+		default:
+			out = append(out, fact{t.id + ".*", safety{maybe: rules.All}})
+		}
+	}
+	return out
+}
+
 // guards adds what the rules say that a call's outcome shows of its operands.
 func (r *run) guards(c *call, names []*rules.Name, v *value) *value {
 	if !c.live() {

@@ -31,7 +31,7 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 	case "partial":
 		if len(first.funcs) == 1 && first.funcs[0].bound == nil {
 			f := first.funcs[0]
-			if f.bound = (&call{args: c.args[min(1, len(c.args)):], keywords: c.keywords}); c.recv == first && f.self == nil {
+			if f.bound = (&call{args: c.after(1), keywords: c.keywords}); c.recv == first && f.self == nil {
 				f.self = c.arg(0)
 			}
 			return &value{funcs: []closure{f}}
@@ -45,13 +45,8 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 		return &value{inert: true}
 	case "depend":
 		return &value{injected: true, funcs: first.funcs, class: first.class}
-	case "shape":
-		return &value{fields: first.fields, foreign: true}
-	case "parse":
-		return r.parsed(first, on.arg(1), 0)
-	case "safe-parse":
-		data := r.parsed(first, on.arg(1), 0)
-		return (&value{form: objectForm}).with("data", data).with("value", data)
+	case "checked":
+		return &value{checked: true}
 	case "field":
 		// Each link of a chain such as query("id").trim().isInt() describes the same input.
 		v := &value{text: first.text, ifTrue: first.ifTrue, foreign: true}
@@ -63,23 +58,4 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 		return v
 	}
 	return nil
-}
-
-// textType is the rules' type for a schema that takes any text.
-const textType = "FreeText"
-
-// parsed returns what a schema lets through of data: only what it takes as free text.
-func (r *run) parsed(schema, data *value, depth int) *value {
-	if len(schema.fields) == 0 || depth > maxDepth {
-		if slices.ContainsFunc(schema.names, func(n *rules.Name) bool { return n.Label == textType }) {
-			return data
-		}
-		r.checked = r.checked.plus(vouch(data.taints, safeFor(rules.All)))
-		return unknown
-	}
-	v := &value{form: objectForm}
-	for _, f := range schema.fields {
-		v.set(f.key, r.parsed(f.value, r.attr(data, f.key, nil), depth+1))
-	}
-	return v.sealed()
 }

@@ -18,10 +18,14 @@ type taint struct {
 	normalised bool
 	// structured is true for an object, as opposed to text.
 	structured bool
-	// guessed names the unknown function that the data went through, if any.
+	// text is true when the data, or each member of structured data, can only be text.
+	text bool
+	// guessed says which hop of the way rests on a guess, if any does.
 	guessed string
-	origin  *origin
-	trail   *hop
+	// built has the places where the data was put into text that gives it a meaning.
+	built  *step
+	origin *origin
+	trail  *hop
 }
 
 // safety says which kinds of sink data is harmless in, and which it may be.
@@ -45,10 +49,23 @@ type hop struct {
 	back *hop
 }
 
+// step is one such place, linked to the one before it.
+type step struct {
+	Step
+	back *step
+}
+
 // input names the request data that t was computed from.
 func (t *taint) input() string {
 	input, _, _ := strings.Cut(t.id, "~")
 	return input
+}
+
+// hasMembers is false for text, which has nothing but its characters.
+func (t *taint) hasMembers() bool { return t.structured || !t.text }
+
+func withMembers(taints []*taint) []*taint {
+	return slices.DeleteFunc(slices.Clone(taints), func(t *taint) bool { return !t.hasMembers() })
 }
 
 func (t *taint) clone() *taint {
@@ -152,16 +169,16 @@ func holding(taints []*taint) *value { return (&value{taints: taints}).sealed() 
 
 // derived returns taints as those of something that a function computed from them.
 func derived(taints []*taint, function string) []*taint {
-	return changed(taints, func(t *taint) { t.id, t.structured = extend(t.id, "~"+function), false })
+	return changed(taints, func(t *taint) { t.id, t.structured, t.text = extend(t.id, "~"+function), false, false })
 }
 
 const maxID = 200
 
-func extend(id, step string) string {
+func extend(id, suffix string) string {
 	if len(id) > maxID {
 		return id
 	}
-	return id + step
+	return id + suffix
 }
 
 // through adds a hop to the request data in v, unless it was on that line already.
@@ -181,15 +198,20 @@ func (r *run) request(id string, source *rules.Source, n *ir.Node) []*taint {
 	}
 	file := r.frame.file.Path
 	return []*taint{{
-		id: id, safety: safeFor(source.Except), structured: source.Structured,
+		id: id, safety: safeFor(source.Except), structured: source.Structured, text: source.Text,
 		origin: &origin{file, r.frame.name()}, trail: &hop{file: file, line: n.Line, node: n},
 	}}
 }
 
+// narrow makes a new taint that of one of its members.
+func (t *taint) narrow(member string) {
+	t.id, t.structured, t.text = extend(t.id, member), false, t.text && t.structured
+}
+
 // part returns the taints of a member of request data, which n reads.
-func (r *run) part(taints []*taint, step string, n *ir.Node) []*taint {
+func (r *run) part(taints []*taint, member string, n *ir.Node) []*taint {
 	return changed(taints, func(t *taint) {
-		t.id, t.structured = extend(t.id, step), false
+		t.narrow(member)
 		if first := t.trail; first.back == nil && n != nil && first.line == n.Line && first.file == r.frame.file.Path {
 			t.trail = &hop{file: first.file, line: first.line, node: n}
 		}

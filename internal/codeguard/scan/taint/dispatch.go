@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -10,16 +11,18 @@ import (
 
 // implementations returns the methods that a call on an object of unknown class
 // may mean: those of the classes that satisfy its interface, or that it is named after.
-func (r *run) implementations(c *call) []closure {
+// Only the first is sure.
+func (r *run) implementations(c *call) (methods []closure, sure bool) {
 	recv := c.recv
 	declared := recv.class
+	byInterface := declared != nil && declared.abstract
 	if c.name == "" || recv.foreign || recv.library || recv.form != anything || len(recv.taints) > 0 || recv.module != "" {
-		return nil
+		return nil, false
 	}
 	r.reads[ir.MethodSymbol(c.name)] = struct{}{}
 	files := r.program.Defining(c.name)
 	if len(files) > maxCandidates {
-		return nil
+		return nil, false
 	}
 	var likely, possible []closure
 	for _, name := range files {
@@ -38,7 +41,7 @@ func (r *run) implementations(c *call) []closure {
 				r.aside(file, nil, func() { method = r.member(r.callback(v, ir.Make(ir.Opaque, 0)), c.name).funcs })
 			}
 			switch {
-			case declared != nil && declared.abstract:
+			case byInterface:
 				if r.satisfies(class, declared) {
 					likely = append(likely, method...)
 				}
@@ -50,14 +53,24 @@ func (r *run) implementations(c *call) []closure {
 		}
 	}
 	// A name of several words that only one class uses is evidence enough.
-	if len(likely) == 0 && len(possible) == 1 && len(c.callee.names) == 0 && declared == nil &&
-		(strings.Contains(strings.Trim(c.name, "_"), "_") || strings.ToLower(c.name[1:]) != c.name[1:]) {
-		return possible
+	severalWords := strings.Contains(strings.Trim(c.name, "_"), "_") || strings.ToLower(c.name[1:]) != c.name[1:]
+	if severalWords && len(likely) == 0 && len(possible) == 1 && len(c.callee.names) == 0 && declared == nil {
+		return possible, false
 	}
 	if len(likely) > maxFuncs {
-		return nil
+		return nil, false
 	}
-	return likely
+	return likely, byInterface
+}
+
+// applyGuessed calls methods that were found by their name alone. Nothing that
+// happens in them, or to the data that they give back, is proven.
+func (r *run) applyGuessed(methods []closure, c *call) *value {
+	outer, why := r.guess, "the method "+c.name+"() was found only by its name"
+	r.guess = why
+	v := r.applyAny(methods, c)
+	r.guess = outer
+	return v.edit(func(t *taint) { t.guessed = cmp.Or(t.guessed, why) })
 }
 
 const maxCandidates = 40

@@ -16,7 +16,7 @@ func (r *run) effect(c *call, names []*rules.Name) *value {
 				continue
 			}
 			on := &call{args: c.operands(name)}
-			for _, apply := range []func(*rules.Effect, *call, *call) *value{r.textEffect, r.collectionEffect, r.controlEffect} {
+			for _, apply := range []func(*rules.Effect, *call, *call) *value{r.textEffect, r.collectionEffect, r.schemaEffect, r.controlEffect} {
 				if v := apply(e, c, on); v != nil {
 					return v
 				}
@@ -26,7 +26,7 @@ func (r *run) effect(c *call, names []*rules.Name) *value {
 	return nil
 }
 
-// textEffect, like the two others, gets the call and its operands. It returns
+// textEffect, like the others, gets the call and its operands. It returns
 // nil for an effect that is not its own or does not apply.
 func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 	first := on.arg(0)
@@ -39,24 +39,37 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 		return holding(derived(taints, c.name)).cleaned(safeFor(e.Kinds))
 	case "number": // It stays the same input, so that a check of the number counts for the text.
 		return holding(taints).cleaned(safeFor(rules.All))
+	case "doubt":
+		return first.cleaned(safety{maybe: rules.All})
+	case "probe":
+		return unknown
+	case "is-object":
+		return test(notText(first), nil)
+	case "is-text":
+		return test(nil, notText(first))
+	case "argument":
+		return c.arg(0)
 	case "equal":
 		return equal(first, on.arg(1))
 	case "same":
 		for _, key := range []string{"Host", "host", "hostname"} {
 			if host := first.field(key); host != nil && host.live && first.foreign { // a URL that is put together
-				return r.concat(text("//"), host, text("/"))
+				return r.concat(c.node, text("//"), host, text("/"))
 			}
 		}
-		if c.name == "str" || c.name == "String" {
+		if c.name == r.dialect.ToText {
 			first = r.spelled(first, c.node)
 		}
 		v := first.clone()
-		for _, operand := range on.args[min(1, len(on.args)):] {
+		for _, operand := range on.after(1) {
 			if operand.live && first != c.recv { // not a method's options
 				v = join(v, operand).clone()
 			}
 		}
 		v.names, v.truth, v.library = nil, 0, false
+		if first != c.recv { // A function may parse the text into anything.
+			v.taints = changed(v.taints, func(t *taint) { t.text = t.text && t.structured })
+		}
 		if v.form == exact { // The text has been changed a little.
 			v.form = built
 		}
@@ -68,17 +81,17 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 	case "decode":
 		return decoded(holding(derived(taints, c.name)))
 	case "path", "normalise":
-		return r.path(on.args, e.Name == "normalise")
+		return r.path(c.node, on.args, e.Name == "normalise")
 	case "concat":
-		return r.concat(append([]*value{first}, on.args[min(1, len(on.args)):]...)...)
+		return r.concat(c.node, append([]*value{first}, on.after(1)...)...)
 	case "format":
-		return r.format(first, on.args[min(1, len(on.args)):])
+		return r.format(c.node, first, on.after(1))
 	case "braces":
 		if c.recv != nil && !c.recv.foreign {
 			return r.formatBraces(c)
 		}
 	case "join":
-		return r.joined(on.args)
+		return r.joined(c.node, on.args)
 	case "split":
 		return split(c.name, first, on.arg(1))
 	case "last":
@@ -99,15 +112,15 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 	case "match":
 		return matches(c.name, on.args)
 	case "replace", "replace-first":
-		return r.replaced(first, on.arg(1), on.arg(2), e.Name == "replace")
+		return r.replaced(c.node, first, on.arg(1), on.arg(2), e.Name == "replace")
 	case "substitute": // The pattern comes first, and the text is the operand with the data.
 		if first.form == exact {
 			first = &value{form: pattern, text: "/" + first.text}
 		}
 		if len(on.arg(1).taints) > 0 {
-			return r.replaced(on.arg(1), first, on.arg(2), true)
+			return r.replaced(c.node, on.arg(1), first, on.arg(2), true)
 		}
-		return r.replaced(on.arg(2), first, on.arg(1), true)
+		return r.replaced(c.node, on.arg(2), first, on.arg(1), true)
 	case "contains":
 		return contains(first, on.arg(1))
 	case "prefix":
@@ -123,13 +136,13 @@ func (r *run) print(c *call) *value {
 	if len(c.args) < 2 {
 		return unknown
 	}
-	written := r.concat(append([]*value{text("")}, c.args[1:]...)...)
+	written := r.concat(c.node, append([]*value{text("")}, c.args[1:]...)...)
 	if strings.HasSuffix(c.name, "f") {
-		written = r.format(c.args[1], c.args[2:])
+		written = r.format(c.node, c.args[1], c.args[2:])
 	}
 	write := &call{node: c.node, recv: c.args[0], callee: r.member(c.args[0], "Write"), args: []*value{written}}
 	if !r.sinks(write, write.callee.names) && len(c.places) > 0 {
-		r.store(c.places[0], r.concat(startOf(c.args[0]), written))
+		r.store(c.places[0], r.concat(c.node, startOf(c.args[0]), written))
 	}
 	return unknown
 }

@@ -67,7 +67,7 @@ func (r *run) eval(n *ir.Node) *value {
 		for i, part := range parts {
 			parts[i] = r.spelled(part, n)
 		}
-		return r.concat(parts...)
+		return r.concat(n, parts...)
 	case ir.Object:
 		return r.object(n)
 	case ir.List, ir.Tuple:

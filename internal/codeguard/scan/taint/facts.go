@@ -161,6 +161,13 @@ func (v *value) outcomes() (ifTrue, ifFalse facts) {
 	return v.ifTrue, v.ifFalse
 }
 
+// implying returns a copy of v of which either outcome also shows some facts.
+func (v *value) implying(known facts) *value {
+	c := v.clone()
+	c.ifTrue, c.ifFalse = known.plus(v.ifTrue), known.plus(v.ifFalse)
+	return c
+}
+
 func test(ifTrue, ifFalse facts) *value {
 	if len(ifTrue)+len(ifFalse) == 0 {
 		return unknown

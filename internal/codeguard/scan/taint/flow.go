@@ -20,8 +20,8 @@ type frame struct {
 	exit   *state
 	// breaks and continues collect the paths that leave the innermost loop's body.
 	breaks, continues **state
-	// returns is the sink that a handler's result goes to.
-	returns *rules.Sink
+	// returns has the sinks that a handler's result goes to. Any may be nil.
+	returns []*rules.Sink
 }
 
 func (f *frame) name() string {
@@ -100,7 +100,12 @@ func merge(a, b *state) *state {
 			continue
 		}
 		if mine.value != theirs.value {
-			mine.value, mine.passed = join(settle(a, mine.value), settle(b, theirs.value)), mine.passed && theirs.passed
+			one, other := settle(a, mine.value), settle(b, theirs.value)
+			// A flag such as `found` tells later which path was taken.
+			if isFlag := one.truth != other.truth; isFlag && !same {
+				one, other = one.implying(a.checked), other.implying(b.checked)
+			}
+			mine.value, mine.passed = join(one, other), mine.passed && theirs.passed
 		}
 	}
 	for i := range a.vars {
@@ -236,8 +241,8 @@ func (r *run) leave(v *value, n *ir.Node) {
 		return
 	}
 	f := r.frame
-	if f.returns != nil {
-		r.respond(f.returns, v, n)
+	for _, sink := range f.returns {
+		r.respond(sink, v, n)
 	}
 	if n != nil { // A file that only hands the data back is still on its way.
 		v = v.edit(func(t *taint) {
@@ -254,8 +259,7 @@ func (r *run) conclude(v *value) *value {
 	if len(r.checked) == 0 {
 		return v
 	}
-	v = r.checked.apply(v).clone()
-	v.ifTrue, v.ifFalse = r.checked.plus(v.ifTrue), r.checked.plus(v.ifFalse)
+	v = r.checked.apply(v).implying(r.checked)
 	v.hints = r.checked.doubted().plus(v.hints)
 	// In Go the last result tells; in Python, as in (ok, message), often the first.
 	if v.form == tuple || v.form == list || v.form == objectForm {

@@ -23,6 +23,8 @@ type entry struct {
 type route struct {
 	*rules.Handler
 	path string
+	// returns has the sinks that further decorators send the result to.
+	returns []*rules.Sink
 	// first is the position of the first parameter that Params describes.
 	first int
 	// left has the arguments that the middleware before has changed, by position,
@@ -86,7 +88,7 @@ func (r *run) enter(f closure, via *route) *summary {
 			args[i] = r.input(f, p, via)
 		}
 	}
-	return r.execute(f, args, via.Returns)
+	return r.execute(f, args, append(via.returns, via.Returns))
 }
 
 // decorated returns the route that a decorator such as @app.get("/") makes, or nil.
@@ -102,8 +104,11 @@ func (r *run) decorated(f closure) *route {
 			}
 			for _, name := range r.eval(callee).names {
 				for _, h := range name.Decorates {
-					if found == nil && h.Accepts(d) && (!name.Loose || strings.HasPrefix(path, "/")) {
+					fits := h.Accepts(d) && (!name.Loose || strings.HasPrefix(path, "/"))
+					if fits && found == nil {
 						found = &route{Handler: h}
+					} else if fits && h.Inputs == "" {
+						found.returns = append(found.returns, h.Returns)
 					}
 				}
 			}
@@ -204,7 +209,13 @@ func (r *run) input(f closure, p ir.Param, via *route) *value {
 		named = true
 		if m[1] != "" {
 			except = allowedBy("^(?:" + m[2] + ")$")
-		} else if converter := m[3] + m[6]; converter != "" && converter != "str" && converter != "string" && converter != "path" {
+			continue
+		}
+		switch converter := m[3] + m[6]; converter {
+		case "path":
+		case "", "str", "string": // One segment of the route holds no slash.
+			except = rules.Path
+		default:
 			except = rules.All
 		}
 	}
@@ -233,8 +244,11 @@ func (r *run) input(f closure, p ir.Param, via *route) *value {
 	}
 	caller := r.frame
 	r.frame = &frame{file: f.file, fn: f.fn}
-	taints := r.request(p.Name, &rules.Source{Except: except, Structured: declared.class != nil}, ir.Named(ir.Name, f.line, "the parameter "+p.Name))
+	taints := r.request(p.Name, &rules.Source{Except: except, Structured: declared.class != nil, Text: named}, ir.Named(ir.Name, f.line, "the parameter "+p.Name))
 	r.frame = caller
+	if declared.checked {
+		taints = changed(taints, func(t *taint) { t.maybe = rules.All })
+	}
 	if via.TypedBy != "" {
 		return r.typed(holding(taints), declared)
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
 )
 
-// each returns what a loop over v sees: in Python, a dictionary's keys.
+// each returns what a loop over v sees: its elements, or a dictionary's keys.
 func (r *run) each(v *value) *value {
-	if v.form == objectForm && r.file.Language == ir.Python {
+	if v.form == objectForm && r.dialect.LoopsOverKeys {
 		return keysOf(v)
 	}
 	return v.element()
@@ -36,7 +36,8 @@ func (r *run) object(n *ir.Node) *value {
 				v.set(entry.Text, r.throughField(member, entry.Text))
 			}
 		case ir.Spread:
-			v.taints, v.rest = mergeTaints(v.taints, member.taints), join(v.rest, member.rest)
+			v.fields = overlaid(v.fields, member)
+			v.taints, v.rest = mergeTaints(v.taints, withMembers(member.taints)), join(v.rest, member.rest)
 			for _, f := range member.fields {
 				v.set(f.key, f.value)
 			}

@@ -2,12 +2,10 @@ package taint
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
-	"github.com/vanzik/vanzik/internal/codeguard/scan/resolve"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
 )
 
@@ -25,8 +23,6 @@ func (r *run) Config(name string) []byte {
 	return r.program.Config(name)
 }
 
-var majorVersion = regexp.MustCompile(`/v\d+\b`)
-
 // imported returns the module that the current file imports as spec.
 func (r *run) imported(spec string) *value {
 	from := r.frame.file.Path
@@ -35,16 +31,10 @@ func (r *run) imported(spec string) *value {
 		return v
 	}
 	var module string
-	switch name := spec; {
-	case !r.linked:
-	case r.file.Language == ir.Go:
-		module = resolve.Go(r, from, name)
-	case r.file.Language == ir.Python:
-		module = resolve.Python(r, from, name)
-	default:
-		module = resolve.JavaScript(r, from, name)
+	if r.linked {
+		module = r.dialect.Resolve(r, from, spec)
 	}
-	v := &value{names: r.lang.Module(majorVersion.ReplaceAllString(strings.TrimPrefix(spec, "node:"), ""))}
+	v := &value{names: r.lang.Module(r.dialect.Library(spec))}
 	if module == "" {
 		v.foreign = !strings.HasPrefix(spec, ".")
 		v.library = true
@@ -57,7 +47,7 @@ func (r *run) imported(spec string) *value {
 
 func (r *run) moduleValue(module string, names []*rules.Name) *value {
 	v := &value{module: module}
-	if r.file.Language == ir.JavaScript {
+	if r.dialect.DefaultExports {
 		if exports := r.export(module, ir.Exports); exports != nil {
 			v = exports.clone()
 		}
@@ -68,13 +58,7 @@ func (r *run) moduleValue(module string, names []*rules.Name) *value {
 
 // ownNames returns the names that the rules have for one of the project's modules.
 func (r *run) ownNames(module string) []*rules.Name {
-	name := strings.TrimSuffix(strings.TrimSuffix(module, "/"), path.Ext(module))
-	switch r.file.Language {
-	case ir.Python:
-		name = strings.ReplaceAll(strings.TrimSuffix(name, "/__init__"), "/", ".")
-	case ir.JavaScript:
-		name = strings.TrimSuffix(name, "/index")
-	}
+	name := r.dialect.OwnName(strings.TrimSuffix(strings.TrimSuffix(module, "/"), path.Ext(module)))
 	// A file at the top must not be taken for the library of the same name.
 	return slices.DeleteFunc(r.lang.Module(name), func(n *rules.Name) bool { return !n.Custom })
 }
@@ -84,7 +68,7 @@ func (r *run) global(file *ir.File, name string) *value {
 	if v := r.declared(file, name); v != nil || !r.linked {
 		return v
 	}
-	if file.Language == ir.Go {
+	if r.dialect.FolderModules {
 		if v := r.export(file.Module(), name); v != nil {
 			return v
 		}
@@ -95,7 +79,7 @@ func (r *run) global(file *ir.File, name string) *value {
 // export returns a name of one of the project's modules, or nil.
 func (r *run) export(module, name string) *value {
 	r.reads[ir.DeclSymbol(module, name)] = struct{}{}
-	if r.file.Language == ir.Go {
+	if r.dialect.FolderModules {
 		key := global{module + "/", name}
 		v, done := r.globals[key]
 		if !done {
@@ -115,8 +99,9 @@ func (r *run) export(module, name string) *value {
 		}
 	}
 	// A package's submodules are its members too.
-	if dir, base := path.Split(module); (v == nil || v == unknown) && r.file.Language == ir.Python && (base == "" || base == "__init__.py") {
-		if sub := resolve.PythonAt(r, path.Join(dir, name)); sub != "" {
+	missing := v == nil || v == unknown
+	if missing && r.dialect.Submodule != nil {
+		if sub := r.dialect.Submodule(r, module, name); sub != "" {
 			return r.moduleValue(sub, nil)
 		}
 	}

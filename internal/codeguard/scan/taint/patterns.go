@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
 )
 
@@ -105,6 +106,14 @@ func caughtBy(re *regexp.Regexp) rules.Kinds {
 	return kinds
 }
 
+// stopsClimbing reports whether a replacement leaves no "../" in a path, even in
+// one that is written so that the removal forms it.
+func stopsClimbing(re *regexp.Regexp, with string) bool {
+	return !slices.ContainsFunc([]string{"../a", "a/../../a", "....//a", "..././a", ".../...//a"}, func(path string) bool {
+		return strings.Contains(re.ReplaceAllLiteralString(path, with), "../")
+	})
+}
+
 // matches is a test against a pattern. Python's match and fullmatch add anchors.
 func matches(function string, operands []*value) *value {
 	i := slices.IndexFunc(operands, func(v *value) bool { return len(v.taints) > 0 })
@@ -141,10 +150,10 @@ func matches(function string, operands []*value) *value {
 }
 
 // replaced returns text after a replacement, which may be a sanitiser.
-func (r *run) replaced(subject, old, with *value, everywhere bool) *value {
+func (r *run) replaced(n *ir.Node, subject, old, with *value, everywhere bool) *value {
 	if len(with.taints) > 0 { // A template is being filled in.
 		before, after, _ := strings.Cut(subject.text, old.text)
-		return r.concat(&value{taints: subject.taints, text: before, form: subject.form}, with, text(after)).sealed()
+		return r.concat(n, &value{taints: subject.taints, text: before, form: subject.form}, with, text(after)).sealed()
 	}
 	if len(subject.taints) == 0 {
 		return &value{text: subject.text, form: min(subject.form, 1) * built}
@@ -164,6 +173,9 @@ func (r *run) replaced(subject, old, with *value, everywhere bool) *value {
 		s = safeFor(rules.Command | rules.SQL)
 	default:
 		s = safeFor(caughtBy(re))
+		if stopsClimbing(re, with.text) {
+			s = s.or(safeFor(rules.Path))
+		}
 	}
 	v := &value{taints: subject.taints, text: subject.text, form: subject.form}
 	return v.sealed().edit(func(t *taint) {

@@ -31,7 +31,12 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	}
 	var handlers []closure
 	var declared facts
+	var schemas []field
+	if c.recv != nil { // a chain such as procedure.input(schema).query(handler)
+		schemas = c.recv.fields
+	}
 	for _, v := range c.values() {
+		schemas = slices.Concat(schemas, v.fields)
 		handlers = append(handlers, r.handlersIn(v)...)
 		declared = declared.plus(v.constraints(0))
 	}
@@ -41,10 +46,11 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	}
 	saved, limit := r.thread, r.limit
 	r.budget()
-	r.checked, r.idle = declared, 0
+	r.checked, r.schemas, r.idle = declared, schemas, 0
 	left := map[int]*value{}
 	for _, f := range handlers {
-		if slices.Contains(r.stack, f.fn) || len(f.fn.Params) == 4 && r.file.Language == ir.JavaScript { // an error handler
+		handlesErrors := len(f.fn.Params) > 0 && len(f.fn.Params) == r.dialect.ErrorHandlerParams
+		if handlesErrors || slices.Contains(r.stack, f.fn) {
 			continue
 		}
 		var passed *value

@@ -35,20 +35,32 @@ func (r *run) report(s *rules.Sink, v *value, n *ir.Node, doubt string) {
 		}
 		slices.Reverse(hops)
 		f := Finding{Finding: s.Rule.Finding(hops...), Input: t.input(), From: t.origin.function, In: r.frame.name(), Shape: sink + v.text}
-		switch f.Handler = r.handler; {
-		case t.guessed != "":
-			f.Doubt = "it passes through " + t.guessed + "(), which is not in the rules"
-		case known.maybe&s.Kind != 0:
-			f.Doubt = "a check or a prefix on the way may make it harmless"
-		default:
-			f.Doubt = doubt
+		f.Handler, f.Steps = r.handler, []Step{r.stepAt(n)}
+		for s := t.built; s != nil; s = s.back {
+			f.Steps = slices.Insert(f.Steps, 0, s.Step)
 		}
-		// A flow that cannot be shown in full must not block by its severity either.
-		if f.Proven = f.Doubt == ""; !f.Proven && f.Severity.Severe() {
-			f.Severity = protocol.Medium
+		f.Proven = true
+		switch {
+		case t.guessed != "":
+			f.ForReview(t.guessed)
+		case r.guess != "":
+			f.ForReview(r.guess)
+		case known.maybe&s.Kind != 0:
+			f.ForReview("a check or a prefix on the way may make it harmless")
+		case doubt != "":
+			f.ForReview(doubt)
 		}
 		r.record(f)
 	}
+}
+
+func (r *run) stepAt(n *ir.Node) Step {
+	step := Step{r.frame.file.Path, r.frame.name(), int(n.Line), int(n.Line)}
+	n.Walk(func(part *ir.Node) bool {
+		step.EndLine = max(step.EndLine, int(part.Line))
+		return part.Op != ir.Lambda
+	})
+	return step
 }
 
 func shown(n *ir.Node) string {

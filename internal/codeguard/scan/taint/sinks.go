@@ -68,11 +68,9 @@ func (r *run) targets(c *call, s *rules.Sink) []*value {
 // under a shell, the script after "sh -c", and otherwise only the program.
 func commandLine(c *call, from int) []*value {
 	var words []*value
-	usesShell := c.keyword("shell").truth > 0
-	for _, v := range append(slices.Clip(c.args[min(from, len(c.args)):]), c.keyword("args")) {
-		switch option := v.field("shell"); {
+	for _, v := range append(slices.Clip(c.after(from)), c.keyword("args")) {
+		switch {
 		case v.form == objectForm:
-			usesShell = usesShell || option != nil && (option.truth > 0 || option.form == exact)
 		case v.form == list:
 			for _, f := range v.fields {
 				words = append(words, f.value)
@@ -84,7 +82,7 @@ func commandLine(c *call, from int) []*value {
 			words = append(words, v)
 		}
 	}
-	if usesShell || len(words) == 0 {
+	if usesShell(c) || len(words) == 0 {
 		return words
 	}
 	for i := 1; i+1 < len(words); i++ {
@@ -98,15 +96,29 @@ func commandLine(c *call, from int) []*value {
 	return words[:1]
 }
 
+// usesShell reports whether a call's keyword or option asks for a shell.
+func usesShell(c *call) bool {
+	return c.keyword("shell").truth > 0 || slices.ContainsFunc(c.args, func(options *value) bool {
+		option := options.field("shell")
+		return options.form == objectForm && option != nil && (option.truth > 0 || option.form == exact)
+	})
+}
+
 // applies reports whether a sink's condition holds, or gives a doubt when it only may.
 func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) {
 	if s.DoubtedBy != nil {
 		if name := r.mention(s.DoubtedBy); name != "" {
 			return "the file's use of " + name + " may make it harmless", true
 		}
+		if c.recv != nil && c.recv.checked {
+			return "the client was made with a transport of its own, which may refuse some hosts", true
+		}
 	}
 	if s.Kind == rules.SSRF && c.recv != nil && c.recv.instance && c.recv.foreign {
 		return "the project's own " + c.recv.class.name + " may refuse some hosts", true
+	}
+	if words := c.arg(0); s.When == "argv" && words.rest != nil && len(words.fields) == 0 && !usesShell(c) {
+		return "the order of the command's words is not known", true
 	}
 	if s.When == "deep" || s.When == "argv" {
 		return "", true
@@ -179,17 +191,20 @@ func (r *run) mention(names []string) string {
 func (r *run) mentionsOtherType() bool {
 	found := false
 	if fn := r.frame.fn; fn != nil {
-		fn.Body.Walk(func(n *ir.Node) bool {
-			found = found || n.Op == ir.Str && otherType.MatchString(n.Text)
-			return !found
-		})
+		for _, part := range append(slices.Clip(fn.Decorators), fn.Body) {
+			part.Walk(func(n *ir.Node) bool {
+				setsType := n.Op == ir.Str && otherType.MatchString(n.Text)
+				found = found || setsType
+				return !found
+			})
+		}
 	}
 	return found
 }
 
 // respond treats what a handler returns as the argument of a sink.
 func (r *run) respond(s *rules.Sink, v *value, n *ir.Node) {
-	if !v.live || !r.reporting() {
+	if s == nil || !v.live || !r.reporting() {
 		return
 	}
 	c := &call{args: []*value{v}}

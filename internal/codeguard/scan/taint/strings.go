@@ -20,7 +20,7 @@ var (
 func fixesHost(prefix string) bool { return fixedHost.MatchString(prefix) }
 
 // concat joins strings, or lists. Data that comes after a URL's host cannot change it.
-func (r *run) concat(parts ...*value) *value {
+func (r *run) concat(n *ir.Node, parts ...*value) *value {
 	if len(parts) > 0 && parts[0].form == list && len(parts) == 2 && parts[1].form != exact && parts[1].form != built {
 		return extended(parts[0], parts[1])
 	}
@@ -34,7 +34,8 @@ func (r *run) concat(parts ...*value) *value {
 				s.maybe = urls
 			}
 			v.taints = mergeTaints(v.taints, changed(taints, func(t *taint) {
-				t.safety, t.structured, t.normalised = t.or(s).or(r.checked.of(t.id)), false, false
+				t.safety = t.or(s).or(r.checked.of(t.id))
+				t.structured, t.text, t.normalised = false, true, false
 			}))
 		}
 		if part.form != exact {
@@ -47,11 +48,16 @@ func (r *run) concat(parts ...*value) *value {
 			v.text += piece
 		}
 	}
+	// Text such as %name% or name.json gives the data no meaning that it did not have.
+	if len(v.taints) > 0 && strings.ContainsAny(v.text, " '\"</=") {
+		here := r.stepAt(n)
+		v.taints = changed(v.taints, func(t *taint) { t.built = &step{here, t.built} })
+	}
 	return v.sealed()
 }
 
 // format fills in a printf template. A verb for a number makes its operand harmless.
-func (r *run) format(template *value, args []*value) *value {
+func (r *run) format(n *ir.Node, template *value, args []*value) *value {
 	if len(args) == 1 && args[0].form == list && args[0].rest == nil && strings.Count(template.text, "%") > 1 {
 		tuple := args[0]
 		args = nil
@@ -60,7 +66,7 @@ func (r *run) format(template *value, args []*value) *value {
 		}
 	}
 	next := 0
-	return r.fillIn(template, verb, args, func(m []string) *value {
+	return r.fillIn(n, template, verb, args, func(m []string) *value {
 		if m[3] == "%" {
 			return text("%")
 		}
@@ -83,7 +89,7 @@ func (r *run) format(template *value, args []*value) *value {
 // formatBraces fills in a template of Python's str.format.
 func (r *run) formatBraces(c *call) *value {
 	next := 0
-	return r.fillIn(c.recv, braces, c.values(), func(m []string) *value {
+	return r.fillIn(c.node, c.recv, braces, c.values(), func(m []string) *value {
 		var v *value
 		switch position, err := strconv.Atoi(m[1]); {
 		case m[0] == "{{" || m[0] == "}}":
@@ -106,9 +112,9 @@ func (r *run) formatBraces(c *call) *value {
 	})
 }
 
-func (r *run) fillIn(template *value, slot *regexp.Regexp, args []*value, operand func([]string) *value) *value {
+func (r *run) fillIn(n *ir.Node, template *value, slot *regexp.Regexp, args []*value, operand func([]string) *value) *value {
 	if template.form != exact && template.form != built || len(template.text) >= maxText {
-		return r.concat(append([]*value{template, text(" ")}, args...)...)
+		return r.concat(n, append([]*value{template, text(" ")}, args...)...)
 	}
 	parts := []*value{holding(template.taints)}
 	if parts[0].form = built; template.form == exact {
@@ -119,11 +125,11 @@ func (r *run) fillIn(template *value, slot *regexp.Regexp, args []*value, operan
 		before, after, _ := strings.Cut(rest, m[0])
 		parts, rest = append(parts, text(before), operand(m)), after
 	}
-	return r.concat(append(parts, text(rest))...)
+	return r.concat(n, append(parts, text(rest))...)
 }
 
 // joined puts a separator between the elements of a list.
-func (r *run) joined(operands []*value) *value {
+func (r *run) joined(n *ir.Node, operands []*value) *value {
 	i := slices.IndexFunc(operands, func(v *value) bool { return v.form == list || v.live })
 	if i < 0 {
 		return unknown
@@ -142,7 +148,7 @@ func (r *run) joined(operands []*value) *value {
 	if len(items.taints) > 0 {
 		parts = append(parts, holding(items.taints), separator)
 	}
-	return r.concat(parts[:max(1, len(parts)-1)]...)
+	return r.concat(n, parts[:max(1, len(parts)-1)]...)
 }
 
 // lastPiece is the member of split text that comes after the last separator.
@@ -165,7 +171,7 @@ func split(function string, whole, separator *value) *value {
 }
 
 // path joins the parts of a file's path.
-func (r *run) path(operands []*value, normalised bool) *value {
+func (r *run) path(n *ir.Node, operands []*value, normalised bool) *value {
 	parts := []*value{text("")}
 	for i, part := range operands {
 		if i > 0 {
@@ -173,11 +179,12 @@ func (r *run) path(operands []*value, normalised bool) *value {
 		}
 		parts = append(parts, part)
 	}
-	v := r.concat(parts...)
+	v := r.concat(n, parts...)
 	// A path that is put after a root cannot climb once it is normalised by itself.
-	rooted := normalised && strings.HasPrefix(v.text, "/"+hole) && len(operands) == 1 && r.file.Language != ir.Python
+	rooted := normalised && strings.HasPrefix(v.text, "/"+hole) && len(operands) == 1 && r.dialect.JoinKeepsRoot
 	return v.edit(func(t *taint) {
-		if t.normalised = normalised; rooted {
+		t.normalised, t.text = normalised, false // It may be an object with a name and a parent.
+		if rooted {
 			t.safety = t.or(safeFor(rules.Path))
 		}
 	})

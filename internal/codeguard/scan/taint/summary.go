@@ -16,6 +16,8 @@ type summary struct {
 	self    *value
 	params  map[int]*value
 	checked facts
+	// unjudged is true when it hands request data to something that nothing explains.
+	unjudged bool
 }
 
 // applyAny calls whichever of several functions is meant.
@@ -47,6 +49,10 @@ func (r *run) apply(f closure, c *call) *value {
 		// A method that only throws is usually overridden.
 		r.dead = f.fn.Self == "" || f.owner == nil
 		return unknown
+	}
+	if s.unjudged {
+		r.unjudged++
+		r.presume(c)
 	}
 	if s.self != nil && c.recv != nil {
 		if place := c.node.Kids[0]; place.Op == ir.Attr {
@@ -91,7 +97,9 @@ func (r *run) summarise(f closure, c *call) *summary {
 		if f.scope != nil && !r.quiet && r.convention(f) == nil {
 			r.covered[f.fn] = true
 		}
+		unjudged := r.unjudged
 		s = r.execute(f, r.arguments(f, c), nil)
+		s.unjudged = r.unjudged > unjudged
 		if idle {
 			r.idle--
 		}
@@ -102,11 +110,11 @@ func (r *run) summarise(f closure, c *call) *summary {
 }
 
 // isSetUp reports whether a call without request data is only a step of the
-// program's start, which leaves nothing that its caller sees. Python's requests
-// are globals, so there any call may check one.
+// program's start, which leaves nothing that its caller sees. Where requests
+// are globals, any call may check one.
 func (r *run) isSetUp(c *call) bool {
-	return !r.serving && c.then == discarded && r.file.Language != ir.Python &&
-		(c.recv == nil || c.recv.module != "" || r.file.Language == ir.Go)
+	changesNoObject := c.recv == nil || c.recv.module != "" || !r.dialect.Constructors
+	return changesNoObject && !r.serving && c.then == discarded && !r.dialect.GlobalRequests
 }
 
 // arguments returns a value for each parameter, or nil for its default.
@@ -116,7 +124,7 @@ func (r *run) arguments(f closure, c *call) []*value {
 		var v *value
 		switch named := c.keyword(p.Name); {
 		case p.Rest == "*":
-			v = listOf(c.args[min(i, len(c.args)):]...)
+			v = listOf(c.after(i)...)
 		case p.Rest == "**":
 			others := slices.DeleteFunc(slices.Clone(c.keywords), func(k field) bool {
 				return slices.ContainsFunc(f.fn.Params, func(p ir.Param) bool { return p.Name == k.key })
@@ -146,7 +154,7 @@ func (r *run) arguments(f closure, c *call) []*value {
 }
 
 // execute runs a function's body.
-func (r *run) execute(f closure, args []*value, returns *rules.Sink) *summary {
+func (r *run) execute(f closure, args []*value, returns []*rules.Sink) *summary {
 	if f.file != r.file && f.fn.Symbol != 0 {
 		r.reads[f.fn.Symbol] = struct{}{}
 	}
@@ -210,6 +218,7 @@ func (r *run) fingerprint(f closure, c *call, idle bool) uint64 {
 	maphash.WriteComparable(&h, f.fn)
 	maphash.WriteComparable(&h, [4]bool{c.unknown, r.quiet, r.serving, idle})
 	maphash.WriteComparable(&h, r.idle)
+	_, _ = h.WriteString(r.guess)
 	room := maxFields
 	for _, v := range append([]*value{f.self, holding(c.spread), {fields: c.keywords, live: true}}, c.args...) {
 		v.digest(&h, &room)
@@ -230,14 +239,15 @@ func (v *value) digest(h *maphash.Hash, room *int) {
 	type header struct {
 		text, module string
 		class        *class
+		schema       *schema
 		form         form
 		truth        int8
 		fields       int
 	}
-	maphash.WriteComparable(h, header{v.text, v.module, v.class, v.form, v.truth, len(v.fields)})
+	maphash.WriteComparable(h, header{v.text, v.module, v.class, v.schema, v.form, v.truth, len(v.fields)})
 	for _, t := range v.taints {
 		key := *t
-		key.trail = nil
+		key.trail, key.built = nil, nil
 		maphash.WriteComparable(h, key)
 	}
 	for _, name := range v.names {

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/codeguard/scan/dialect"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/resolve"
@@ -46,6 +47,15 @@ type Finding struct {
 	Shape string
 	// Handler is the entry point that it was found from.
 	Handler string
+	// Steps are what makes the flow unsafe: the places that put the data into
+	// the text of a query, a command, a page or a path, and last the sink.
+	Steps []Step
+}
+
+// Step is an expression in a function.
+type Step struct {
+	File, Function string
+	Line, EndLine  int
 }
 
 // Result is what the analysis of one file found.
@@ -56,6 +66,8 @@ type Result struct {
 	// Routed has the handlers of other files that were analysed behind their
 	// middleware, which says more than their own file's findings can.
 	Routed []string
+	// HasRequests is true when the file reads a request in a way that the rules know.
+	HasRequests bool
 	// Cut is true when it stopped following calls because there were too many.
 	Cut bool
 }
@@ -75,6 +87,7 @@ type run struct {
 	ctx     context.Context
 	program Program
 	lang    *rules.Language
+	dialect *dialect.Dialect
 	file    *ir.File
 
 	// The first pass stays inside the file. Most files handle no request and
@@ -94,6 +107,8 @@ type run struct {
 	handler         string // the current entry point
 	steps, limit    int
 	stopped         bool
+	// unjudged counts the calls that got request data, and that nothing explains.
+	unjudged int
 
 	thread
 }
@@ -107,6 +122,10 @@ type thread struct {
 	quiet bool
 	// serving is set once the entry point has had to do with a request.
 	serving bool
+	// guess says why the function under way may not be the one that is really called.
+	guess string
+	// schemas has what the route's middleware validates each part of the request with.
+	schemas []field
 	idle    int
 	stack   []*ir.Func
 }
@@ -116,18 +135,21 @@ func Analyse(ctx context.Context, program Program, set *rules.Set, file *ir.File
 	var r *run
 	for _, linked := range []bool{false, true} {
 		r = &run{
-			ctx: ctx, program: program, lang: set.Languages[file.Language], file: file, linked: linked,
+			ctx: ctx, program: program, lang: set.Languages[file.Language], dialect: dialect.Of(file.Language),
+			file: file, linked: linked,
 			reads: map[ir.Symbol]struct{}{}, globals: map[global]*value{}, imports: map[global]*value{},
 			summaries: map[uint64]*summary{}, idleSummaries: map[uint64]*summary{},
 			queued: map[*ir.Func]bool{}, covered: map[*ir.Func]bool{},
 		}
-		if r.all(); !r.handlesRequests {
+		r.all()
+		if !r.handlesRequests {
 			break
 		}
 	}
 	if r.stopped {
 		return Result{}, ctx.Err()
 	}
+	r.result.HasRequests = r.handlesRequests
 	r.result.Reads = slices.Sorted(maps.Keys(r.reads))
 	return r.result, nil
 }
@@ -175,7 +197,7 @@ func IsTest(name string) bool {
 	}
 	for part := range strings.SplitSeq(dir, "/") {
 		switch strings.Trim(part, "_") {
-		case "test", "tests", "mocks", "testdata", "fixture", "fixtures":
+		case "test", "tests", "mocks", "testdata", "fixture", "fixtures", "e2e", "cypress":
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,7 @@ type value struct {
 	class    *class
 	instance bool // of class, rather than the class itself
 	module   string
+	schema   *schema
 
 	text string // with a hole for each unknown part
 	form form
@@ -44,6 +46,7 @@ type value struct {
 	foreign  bool // made by a library
 	library  bool // a library's module, or a member of one
 	inert    bool // a type, or a declared field, that cannot hold an injection
+	checked  bool // a declared field with a check that the analysis cannot judge
 	injected bool // a parameter that the framework computes
 	// live is true when the value holds request data at any depth, or leads to some.
 	live bool
@@ -183,6 +186,9 @@ func joinTo(a, b *value, depth int) *value {
 			}
 		}
 	}
+	if a.form == objectForm || b.form == objectForm {
+		v.fields = overlaid(overlaid(v.fields, a), b)
+	}
 	if depth < maxDepth {
 		v.rest = joinTo(v.rest, b.rest, depth+1)
 	}
@@ -191,9 +197,7 @@ func joinTo(a, b *value, depth int) *value {
 	if v.class == nil {
 		v.class, v.instance = b.class, b.instance
 	}
-	if v.module == "" {
-		v.module = b.module
-	}
+	v.module, v.schema = cmp.Or(a.module, b.module), cmp.Or(a.schema, b.schema)
 	// The text that says most is kept: that around request data, or else the longer.
 	if a.form == anything && len(a.taints) == 0 || b.form != anything && (b.live && !a.live || a.live == b.live && len(b.text) > len(a.text)) {
 		v.form, v.text = b.form, b.text
@@ -210,8 +214,23 @@ func joinTo(a, b *value, depth int) *value {
 		v.truth = 0
 	}
 	v.foreign, v.library = a.foreign || b.foreign, a.library || b.library
-	v.inert, v.injected = a.inert || b.inert, a.injected || b.injected
+	v.inert, v.checked, v.injected = a.inert || b.inert, a.checked || b.checked, a.injected || b.injected
 	return v.sealed()
+}
+
+// overlaid returns members that may each also be the member of that name in some request data.
+func overlaid(fields []field, data *value) []field {
+	if len(fields) == 0 || data.class != nil || !slices.ContainsFunc(data.taints, func(t *taint) bool { return t.structured }) {
+		return fields
+	}
+	fields = slices.Clone(fields)
+	for i, f := range fields {
+		if data.field(f.key) == nil && len(f.funcs) == 0 {
+			member := changed(withMembers(data.taints), func(t *taint) { t.narrow("." + f.key) })
+			fields[i].value = joinTo(f.value, holding(member), maxDepth)
+		}
+	}
+	return fields
 }
 
 func union[T comparable](a, b []T) []T {

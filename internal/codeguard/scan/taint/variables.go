@@ -39,6 +39,9 @@ func (r *run) arrive(v *value, n *ir.Node) *value {
 		if s := name.Source; s != nil && s.Into < 0 && n != nil {
 			v = v.clone()
 			v.taints, v.library, v.foreign = r.request(name.Label, s, n), false, false
+			if s.Validated {
+				return r.validated(name.Label, v.sealed())
+			}
 			return v.sealed()
 		}
 	}
@@ -56,7 +59,7 @@ func (r *run) member(object *value, name string) *value {
 	if v == nil && object.class != nil {
 		v = r.classMember(object.class, name)
 	}
-	if v == nil && name == ir.Default && r.file.Language == ir.JavaScript {
+	if v == nil && name == ir.Default && r.dialect.DefaultExports && len(names) == 0 {
 		return object
 	}
 	switch {
@@ -100,13 +103,13 @@ func (r *run) attr(object *value, name string, n *ir.Node) *value {
 	if slices.ContainsFunc(v.names, func(name *rules.Name) bool { return name.Source != nil }) && len(object.taints) == 0 {
 		return r.arrive(v, n)
 	}
-	if len(object.taints) == 0 {
+	if !slices.ContainsFunc(object.taints, (*taint).hasMembers) {
 		return v
 	}
 	if object.class != nil && (name == "cleaned_data" || name == "validated_data") {
 		return object // A form's members describe its data.
 	}
-	out := &value{taints: r.part(object.taints, "."+name, n), names: v.names, class: v.class, instance: v.instance}
+	out := &value{taints: r.part(withMembers(object.taints), "."+name, n), names: v.names, class: v.class, instance: v.instance}
 	var s safety
 	for _, name := range v.names {
 		s = s.or(safeFor(name.Cleans))
@@ -114,9 +117,11 @@ func (r *run) attr(object *value, name string, n *ir.Node) *value {
 	switch {
 	case v.inert:
 		s = safeFor(rules.All)
-	case object.class != nil && object.class.validates(name):
+	case object.class != nil && r.mayCheck(object.class, name):
 		s.maybe = rules.All
 	case name == "searchParams" || name == "query":
+		isParams := name == "searchParams"
+		out.taints = changed(out.taints, func(t *taint) { t.structured, t.text = isParams, isParams })
 		return decoded(out.sealed())
 	}
 	return out.sealed().cleaned(s)
@@ -141,6 +146,8 @@ func (r *run) position(object *value, position string) *value {
 
 // lookup reads a member by a computed key. The key's own data does not reach the result.
 func (r *run) lookup(object, key *value, n *ir.Node) *value {
+	isClass := object.class != nil && !object.instance
+	isGenericFunction := len(object.funcs) > 0 && r.dialect.EnforcedTypes
 	switch {
 	case key.form == exact && (len(object.taints) > 0 || object.field(key.text) != nil):
 		return r.attr(object, key.text, n)
@@ -148,8 +155,11 @@ func (r *run) lookup(object, key *value, n *ir.Node) *value {
 		return unknown
 	case len(object.taints) > 0:
 		return join(holding(r.part(object.taints, ".?", n)), object.rest)
-	case object.library || object.class != nil && !object.instance || len(object.funcs) > 0 && r.file.Language == ir.Go:
-		// A generic type or function, or an enumeration.
+	case object.library && !r.dialect.SubscriptGenerics && key.form == exact:
+		return r.attr(object, key.text, n)
+	case object.library && !r.dialect.SubscriptGenerics:
+		return external
+	case object.library, isClass, isGenericFunction: // A generic type, or an enumeration.
 		return object
 	}
 	// Finding something under a key shows that the key is one of the table's.

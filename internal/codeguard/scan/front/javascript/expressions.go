@@ -74,6 +74,9 @@ func expr(n *syntax.Node) *ir.Node {
 		operator := strings.TrimSuffix(n.Get("operator").String(), "=")
 		return ir.Make(ir.Assign, line, target(n.Get("left")), binary(line, operator, expr(n.Get("left")), expr(n.Get("right"))))
 	case "binary_expression":
+		if test := typeTest(n); test != nil {
+			return test
+		}
 		return binary(line, n.Get("operator").String(), expr(n.Get("left")), expr(n.Get("right")))
 	case "unary_expression":
 		switch operand := expr(n.Get("argument")); n.Get("operator").String() {
@@ -200,6 +203,30 @@ func binary(line int32, operator string, left, right *ir.Node) *ir.Node {
 		op = ir.In
 	}
 	return ir.Make(op, line, left, right)
+}
+
+// typeTest lowers `typeof x === "string"` to the call typeof.string(x), which
+// the rules describe. It returns nil for any other comparison.
+func typeTest(n *syntax.Node) *ir.Node {
+	left, right, operator := n.Get("left"), n.Get("right"), n.Get("operator").String()
+	if operator == "instanceof" {
+		return typeCall(n.Line, "object", expr(left))
+	}
+	if left.Get("operator").String() != "typeof" || !right.Is("string") {
+		return nil
+	}
+	test := typeCall(n.Line, text(right), expr(left.Get("argument")))
+	switch operator {
+	case "==", "===":
+		return test
+	case "!=", "!==":
+		return ir.Make(ir.Not, n.Line, test)
+	}
+	return nil
+}
+
+func typeCall(line int32, name string, operand *ir.Node) *ir.Node {
+	return ir.Make(ir.Call, line, ir.Named(ir.Attr, line, name, ir.Named(ir.Name, line, "typeof")), operand)
 }
 
 func assignment(n *syntax.Node) *ir.Node {

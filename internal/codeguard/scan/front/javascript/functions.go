@@ -57,10 +57,14 @@ func parameter(f *ir.Func, n *syntax.Node) {
 	if pattern.Is("rest_pattern") {
 		p.Rest, pattern = "*", pattern.At(0)
 	}
-	if pattern.Is("identifier") {
-		p.Name = pattern.Text
-	} else {
+	p.Name = pattern.Text
+	if !pattern.Is("identifier") {
 		p.Name = "argument " + strconv.Itoa(len(f.Params)+1)
+	}
+	if marks := decorators(n.Kids); len(marks) > 0 && f.Name != ir.Constructor {
+		f.Body.Kids = append(f.Body.Kids, let(n.Line, p.Name, supplied(p, marks, n.Get("type"))))
+	}
+	if !pattern.Is("identifier") {
 		f.Body.Kids = append(f.Body.Kids, ir.Make(ir.Let, n.Line, target(pattern), ir.Named(ir.Name, n.Line, p.Name)))
 	}
 	// constructor(private db: Pool) also declares a field.
@@ -69,6 +73,28 @@ func parameter(f *ir.Func, n *syntax.Node) {
 		f.Body.Kids = append(f.Body.Kids, ir.Make(ir.Assign, n.Line, field, ir.Named(ir.Name, n.Line, p.Name)))
 	}
 	f.Params = append(f.Params, p)
+}
+
+// decorators returns the expressions of the decorators among nodes.
+func decorators(nodes []*syntax.Node) []*ir.Node {
+	var found []*ir.Node
+	for _, n := range nodes {
+		if n.Is("decorator") {
+			found = append(found, expr(n.At(0)))
+		}
+	}
+	return found
+}
+
+// supplied returns the value of a parameter such as `@Query("q") q`: what its
+// decorators give, or what a caller passes.
+func supplied(p ir.Param, marks []*ir.Node, annotation *syntax.Node) *ir.Node {
+	line := marks[0].Line
+	value := ir.Make(ir.Either, line, append(marks, ir.Named(ir.Name, line, p.Name))...)
+	if declared := annotation.At(0); declared.Is("predefined_type") && declared.Text != "string" && declared.Text != "any" {
+		return typeCall(line, "declared", value) // The framework may convert to that type.
+	}
+	return typed(value, annotation)
 }
 
 // typeOf returns the class that an annotation names, or nil. Types such as
@@ -101,15 +127,22 @@ func class(n *syntax.Node) *ir.Node {
 		bases.Kids = append(bases.Kids, expr(base))
 	}
 	out := ir.Named(ir.Class, n.Line, n.Get("name").String(), bases)
+	var marks []*ir.Node // A method's decorators stand before it, and a field's inside it.
 	for _, member := range n.Get("body").Children() {
 		name := text(member.Get("name"))
 		switch member.Kind {
+		case "decorator":
+			marks = append(marks, expr(member.At(0)))
 		case "method_definition":
-			out.Kids = append(out.Kids, ir.Named(ir.Keyword, member.Line, name, function(member)))
+			method := function(member)
+			method.Func.Decorators, marks = marks, nil
+			out.Kids = append(out.Kids, ir.Named(ir.Keyword, member.Line, name, method))
 		case "public_field_definition":
 			value := typed(named(expr(member.Get("value")), name), member.Get("type"))
 			if value.Op == ir.Lambda {
 				value.Func.Self = "this"
+			} else if rules := decorators(member.Kids); len(rules) > 0 {
+				value = ir.Make(ir.Either, member.Line, append([]*ir.Node{value}, rules...)...)
 			}
 			out.Kids = append(out.Kids, ir.Named(ir.Keyword, member.Line, name, value))
 		}

@@ -4,6 +4,7 @@ go:
   types:
     - {type: Gin(), values: [github.com/gin-gonic/gin.Context(), Gin().Copy()]}
     - {type: Echo(), values: [github.com/labstack/echo.Context()]}
+    - {type: Fiber(), values: [github.com/gofiber/fiber.Ctx(), Fiber().Status|Type()]}
     - {type: Incoming(), values: [Gin().Request, Echo().Request(), Incoming().WithContext()]}
     - {type: net/http.ResponseWriter(), values: [Gin().Writer]}
     - type: Database()
@@ -57,17 +58,20 @@ go:
         - Gin().Query|DefaultQuery|GetQuery|QueryArray|QueryMap|Param|PostForm|DefaultPostForm|GetPostForm|PostFormArray|Cookie|GetRawData()
         - Gin().Params
         - Echo().QueryParam|Param|FormValue()
+        - Fiber().Query|Queries|Params|AllParams|FormValue|Cookies|Body|BodyRaw()
         - github.com/gorilla/mux.Vars()
         - github.com/go-chi/chi.URLParam()
         - github.com/julienschmidt/httprouter.Params().ByName()
     - values:
         - Gin().Bind|BindJSON|BindQuery|BindUri|BindXML|ShouldBind|ShouldBindJSON|ShouldBindQuery|ShouldBindUri|ShouldBindXML|ShouldBindWith()
         - Echo().Bind()
+        - Fiber().BodyParser|QueryParser|ParamsParser|ReqHeaderParser()
+        - Fiber().Bind().Body|JSON|Form|Query|URI|All()
       into: 0
       structured: true
     # Go keeps only the base name of an upload.
-    - {values: [Incoming().FormFile(), Gin().FormFile()], except: [path-traversal]}
-    - {values: [Incoming().Header, Incoming().UserAgent|Referer(), Gin().GetHeader()], except: [open-redirect]}
+    - {values: [Incoming().FormFile(), Gin().FormFile(), Echo().FormFile(), Fiber().FormFile()], except: [path-traversal]}
+    - {values: [Incoming().Header, Incoming().UserAgent|Referer(), Gin().GetHeader(), Fiber().Get()], except: [open-redirect]}
     - {values: [Incoming().URL.Path|RawQuery, Incoming().RequestURI], except: [open-redirect, ssrf]}
 
   sinks:
@@ -82,9 +86,9 @@ go:
     - {kind: command-injection, calls: [os/exec.CommandContext], args: [1], when: argv}
     - kind: code-evaluation
       calls: [Interpreter().RunString|Run|Eval|DoString, TextTemplate().Parse, HTMLTemplate().Parse, github.com/expr-lang/expr.Eval|Compile]
-    - {kind: path-traversal, calls: [os.Open|OpenFile|Create|ReadFile|WriteFile|ReadDir|Remove|RemoveAll|Mkdir|MkdirAll, Gin().File|FileAttachment, Echo().File]}
+    - {kind: path-traversal, calls: [os.Open|OpenFile|Create|ReadFile|WriteFile|ReadDir|Remove|RemoveAll|Mkdir|MkdirAll, Gin().File|FileAttachment, Echo().File|Attachment|Inline, Fiber().SendFile|Download]}
     - {kind: path-traversal, calls: [os.Rename], args: [0, 1]}
-    - {kind: path-traversal, calls: [Gin().SaveUploadedFile], args: [1]}
+    - {kind: path-traversal, calls: [Gin().SaveUploadedFile, Fiber().SaveFile], args: [1]}
     - {kind: path-traversal, calls: [net/http.ServeFile], args: [2]}
     - {kind: ssrf, calls: [net/http.Get|Head|Post|PostForm, net/http/httputil.NewSingleHostReverseProxy]}
     - {kind: ssrf, calls: [net.Dial|DialTimeout], args: [1]}
@@ -96,7 +100,9 @@ go:
     - {kind: xss, calls: [html/template.HTML|JS|HTMLAttr]}
     - {kind: xss, calls: [Gin().Data], args: [2], when: html}
     - {kind: xss, calls: [Gin().String], args: [1, 2, 3], when: html}
-    - {kind: xss, calls: [Echo().HTML], args: [1]}
+    - {kind: xss, calls: [Echo().HTML|HTMLBlob], args: [1]}
+    - {kind: xss, calls: [Fiber().SendString|Send|WriteString], when: html}
+    - {kind: open-redirect, calls: [Fiber().Redirect|Location, Fiber().Redirect().To]}
     - {kind: xss, calls: [TextTemplate().Execute|ExecuteTemplate], matches: '\((w|rw|res|\w+\.Writer),', args: [1, 2], when: deep}
     - {kind: open-redirect, calls: [net/http.Redirect], args: [2]}
     - {kind: open-redirect, calls: [Gin().Redirect, Echo().Redirect], args: [1]}
@@ -136,7 +142,9 @@ go:
     - {effect: replace, calls: [strings.ReplaceAll|Replace]}
     - {effect: replacer, calls: [strings.NewReplacer]}
     - {effect: substitute, calls: [regexp.Regexp().ReplaceAllString, strings.NewReplacer().Replace]}
-    - {effect: content-type, calls: [net/http.ResponseWriter().Header().Set|Add, Gin().Header]}
+    - {effect: content-type, calls: [net/http.ResponseWriter().Header().Set|Add, Gin().Header, Fiber().Set|Type]}
+    - {effect: argument, calls: [github.com/jmoiron/sqlx.In|Named, Database().Rebind]}
+    - {effect: probe, calls: [os.Stat|Lstat]}
     - {effect: exit, calls: [panic, os.Exit, log.Fatal|Fatalf|Fatalln|Panic|Panicf]}
 
   sanitisers:

@@ -33,7 +33,8 @@ javascript:
         - mssql.connect|Request|ConnectionPool()
         - sequelize()
         - sequelize.Sequelize()
-        - typeorm.DataSource|EntityManager|getConnection|getManager()
+        - typeorm.DataSource|EntityManager|QueryRunner|getConnection|getManager()
+        - bun:sqlite.Database()
         - knex()
         - knex.knex|Knex()
         - Database().connect|getConnection|promise|request()
@@ -44,21 +45,40 @@ javascript:
         - QueryBuilder().leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect|setParameter|setParameters|update|set|delete()
     - {type: DOMPurify, values: [dompurify, dompurify(), isomorphic-dompurify]}
     - {type: zod, values: [zod.z, zod/v4]}
-    - type: FreeText()
+    - type: Schema()
       values:
-        - zod.string|any|unknown|url()
-        - joi.string|any()
-        - yup.string()
-        - FreeText().min|max|length|trim|url|uri|email|optional|nullable|nullish|default|nonempty|required|toLowerCase|describe()
-    - {type: Schema(), values: [zod.object|strictObject|enum|number|literal|uuid(), zod.coerce.number(), joi|yup.object(), FreeText()]}
-    - {type: Schema(), values: [Schema().strict|partial|required|int|positive|min|max|regex|uuid|refine|optional|default()]}
+        - zod|joi|yup.string|any|unknown|mixed|url|email|object|strictObject|looseObject|array|record|tuple|union|discriminatedUnion|intersection()
+        - zod|joi|yup.number|int|bigint|boolean|bool|date|enum|nativeEnum|literal|uuid|cuid|cuid2|ulid|nanoid|ipv4|ipv6|optional|nullable|custom|preprocess()
+        - zod.coerce.string|number|bigint|boolean|date()
+        - Schema().min|max|length|trim|url|uri|email|optional|nullable|nullish|default|catch|nonempty|required|allow|strict|strip|passthrough()
+        - Schema().partial|pick|omit|describe|meta|openapi|brand|readonly|toLowerCase|toUpperCase|lowercase|uppercase|label|messages|unknown()
+        - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe|array|items|of|or|and|extend|merge|keys|shape()
+        - Schema().regex|pattern|matches|refine|transform|pipe|superRefine|check|custom|test|startsWith|endsWith|includes()
+        - Schema().uuid|guid|cuid|cuid2|ulid|nanoid|ip|hostname|datetime|date|time|isoDate|alphanum|hex|token|valid|oneOf()
+    - {type: Incoming(), values: ["@nestjs/common.Req|Request()"]}
+    - {type: Outgoing(), values: ["@nestjs/common.Res|Response()"]}
+    - type: Hono()
+      values:
+        - hono|hono/tiny|hono/quick.Hono()
+        - "@hono/zod-openapi.OpenAPIHono()"
+        - Hono().get|post|put|patch|delete|all|on|use|route|basePath|openapi()
+    - {type: HonoContext(), values: [hono.Context()]}
+    - {type: Procedure(), values: [.input(), Procedure().input|output|use|meta()]}
     - type: Field()
       values:
         - express-validator.body|check|cookie|header|param|query()
         - Field().optional|trim|exists|notEmpty|isString|isLength|isURL|isEmail|withMessage|bail|default|escape()
         - Field().isInt|isFloat|isNumeric|isUUID|isIn|isAlpha|isAlphanumeric|isBoolean|isIP|isFQDN|isMongoId|matches|toInt|toFloat()
 
+  inert:
+    - class-validator.IsInt|IsNumber|IsNumberString|IsPositive|IsBoolean|IsBooleanString|IsDate|IsDateString|IsISO8601|IsUUID|IsMongoId()
+    - class-validator.IsEnum|IsIn|Equals|IsAlpha|IsAlphanumeric|IsHexadecimal|IsHexColor|IsIP|IsFQDN|IsPort|IsCurrency|IsLocale|Min|Max()
+
   handlers:
+    - {calls: [Hono().get|post|put|patch|delete|all|on|use|openapi, hono/factory.createMiddleware], params: [HonoContext()]}
+    - {calls: [Procedure().query|mutation|subscription], params: [ProcedureCall()]}
+    - {decorators: ["@nestjs/common.Get|Post|Put|Patch|Delete|All"], returns: {kind: xss, when: text}}
+    - {decorators: ["@nestjs/common.Redirect"], returns: {kind: open-redirect, args: [url]}}
     - {calls: [Router().get|post|put|patch|delete|all|use, http|https.createServer], params: [Incoming(), Outgoing()]}
     - {calls: [Fastify().get|post|put|patch|delete|all|route], params: [Incoming(), Reply()]}
     - {calls: [.get|post|put|patch|delete|all], params: [Incoming(), Outgoing()]}
@@ -74,10 +94,20 @@ javascript:
     - {directive: use server, inputs: all}
 
   sources:
-    - values: [Incoming().query|body|params|cookies|signedCookies, PageContext().query|params, Props().params|searchParams]
-      structured: true
+    - {values: [Incoming().query|body|cookies|signedCookies], structured: true}
+    - {values: [Incoming().params, PageContext().query|params, Props().params|searchParams], structured: true, text: true}
+    - {values: ["@nestjs/common.Query|Body()"], structured: true, piped: true, unless: &typed 'Parse(Int|Float|Bool|UUID|Enum|Date)Pipe'}
+    - {values: ["@nestjs/common.Param()"], structured: true, text: true, piped: true, unless: *typed}
+    - {values: ["@nestjs/common.Headers()"], except: [open-redirect], structured: true, text: true}
+    # Hono's context is often passed on without a type, and these calls are its alone.
+    - {values: [.req.param|query(), hono/cookie.getCookie()], structured: true, text: true}
+    - {values: [.req.json|parseBody|formData|queries()], structured: true}
+    - {values: [.req.text()], text: true}
+    - {values: [.req.header()], except: [open-redirect], structured: true, text: true}
+    - {values: [.req.valid(), ProcedureCall().input], structured: true, validated: true}
     - {values: [WebRequest().json|formData()], structured: true}
-    - {values: [Incoming().param(), WebRequest().text(), WebRequest().nextUrl.searchParams, WebRequest().cookies, FormInput()]}
+    - {values: [WebRequest().nextUrl.searchParams], structured: true, text: true}
+    - {values: [Incoming().param(), WebRequest().text(), WebRequest().cookies, FormInput()]}
     # Multer keeps only the base name of an upload.
     - {values: [Incoming().file|files.originalname], except: [path-traversal]}
     - {values: [next/headers.cookies(), next/navigation.useSearchParams|useParams()]}
@@ -96,7 +126,7 @@ javascript:
         - .$queryRawUnsafe|$executeRawUnsafe|whereRaw|orWhereRaw|andWhereRaw|havingRaw|orderByRaw|groupByRaw|joinRaw
         - sequelize.literal
         - sequelize.Sequelize.literal
-        - drizzle-orm.sql.raw
+        - drizzle-orm|kysely.sql.raw
         - postgres().unsafe
         - "@prisma/client.Prisma.raw"
     - {kind: sql-injection, calls: [.where|andWhere|orWhere|having], matches: '\.\w+\("[^"]*([=<>]|(?i) like )'}
@@ -118,6 +148,7 @@ javascript:
         - fs.readFile|readFileSync|writeFile|writeFileSync|appendFile|appendFileSync|createReadStream|createWriteStream
         - fs.open|openSync|unlink|unlinkSync|rm|rmSync|rmdir|rmdirSync|readdir|readdirSync|mkdir|mkdirSync
         - fs.remove|removeSync|outputFile|readJson|writeJson
+    - {kind: path-traversal, calls: [Bun.file|write, Deno.readFile|readTextFile|writeFile|writeTextFile|open|remove]}
     - {kind: path-traversal, calls: [fs.rename|renameSync|copyFile|copyFileSync|cp|copy|move], args: [0, 1]}
     - {kind: path-traversal, calls: [Outgoing().sendFile|download], harmless_with: [root]}
     - kind: ssrf
@@ -126,12 +157,16 @@ javascript:
         - axios|got|ky|superagent|needle|request.get|post|put|patch|delete|head|request
         - http|https.get|request
         - undici.request
+        - "@nestjs/axios.HttpService().get|post|put|patch|delete|head|request"
         - .goto
       args: [0, url, uri, baseURL, host, hostname]
-      doubted_by: [lookup, dispatcher]
+      doubted_by: [lookup, dispatcher, agent, httpAgent, httpsAgent]
     - {kind: xss, calls: [Outgoing().send], when: text}
     - {kind: xss, calls: [Outgoing().write|end], when: sniffed}
     - {kind: xss, calls: [Reply().send, Response, next/server.NextResponse], when: html}
+    - {kind: xss, calls: [HonoContext().html, hono/html.raw]}
+    - {kind: xss, calls: [HonoContext().body], when: html}
+    - {kind: open-redirect, calls: [HonoContext().redirect]}
     - {kind: xss, calls: [dangerouslySetInnerHTML], args: [__html]}
     - {kind: open-redirect, calls: [Outgoing().redirect|location, Reply().redirect], args: [0, 1]}
     - {kind: open-redirect, calls: [Response.redirect, next/server.NextResponse.redirect, next/navigation.redirect|permanentRedirect]}
@@ -183,11 +218,42 @@ javascript:
     - {effect: replace-first, calls: [.replace]}
     - {effect: replace, calls: [.replaceAll]}
     - {effect: number, calls: [Number]}
-    - {effect: content-type, calls: [Outgoing().type|contentType|set|header|setHeader|writeHead, Reply().type|header|headers]}
+    - {effect: content-type, calls: [Outgoing().type|contentType|set|header|setHeader|writeHead, Reply().type|header|headers, HonoContext().header]}
     - {effect: exit, calls: [process.exit, next/navigation.redirect|permanentRedirect|notFound]}
-    - {effect: shape, calls: [zod.object|strictObject, joi|yup.object, Schema().strict|partial]}
+    - {effect: is-object, calls: [typeof.object|function, Array.isArray, Buffer.isBuffer, lodash.isObject|isPlainObject|isArray]}
+    - {effect: is-text, calls: [typeof.string, lodash.isString]}
+    - {effect: doubt, calls: [typeof.declared]}
+    - {effect: probe, calls: [fs.exists|existsSync|access|accessSync|stat|statSync|lstat|lstatSync|pathExists, URL.canParse]}
+    - {effect: checked, calls: [class-validator.Matches|Validate|ValidateBy|IsUrl|Contains|NotContains, class-transformer.Transform]}
+    - {effect: checked, calls: [axios.create], matches: '(?i)agent|lookup'}
+    # Schemas.
+    - {effect: free-text, calls: [zod|joi|yup.string|url|email, zod.coerce.string]}
+    - {effect: free, calls: [zod|joi|yup.any|unknown|mixed|record]}
+    - effect: fixed
+      calls:
+        - zod|joi|yup.number|int|bigint|boolean|bool|date|enum|nativeEnum|literal|uuid|cuid|cuid2|ulid|nanoid|ipv4|ipv6
+        - zod.coerce.number|bigint|boolean|date
+        - Schema().uuid|guid|cuid|cuid2|ulid|nanoid|ip|hostname|datetime|date|time|isoDate|alphanum|hex|token|valid|oneOf
+    - effect: wrap
+      calls:
+        - zod.optional|nullable
+        - Schema().min|max|length|trim|url|uri|email|optional|nullable|nullish|default|catch|nonempty|required|allow|strict|strip|passthrough
+        - Schema().partial|pick|omit|describe|meta|openapi|brand|readonly|toLowerCase|toUpperCase|lowercase|uppercase|label|messages|unknown
+        - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe
+        - Procedure().output|use|meta
+    - {effect: shape, calls: [zod|joi|yup.object|strictObject|looseObject]}
+    - {effect: argument, calls: [Schema().keys|shape]}
+    - {effect: array, calls: [zod|joi|yup.array, Schema().array|items|of]}
+    - {effect: any-of, calls: [zod.union|discriminatedUnion|intersection, Schema().or|and|extend|merge]}
+    - {effect: pattern, calls: [Schema().regex|pattern|matches]}
+    - {effect: refine, calls: [Schema().refine]}
+    - {effect: transform, calls: [Schema().transform]}
+    - {effect: pipe, calls: [Schema().pipe]}
+    - {effect: unjudged, calls: [zod.custom|preprocess|tuple, Schema().superRefine|check|custom|test|startsWith|endsWith|includes]}
     - {effect: parse, calls: [Schema().parse|parseAsync|validateAsync|validateSync]}
     - {effect: safe-parse, calls: [Schema().safeParse|safeParseAsync|validate]}
+    - {effect: validator, calls: ["@hono/zod-validator.zValidator", "@hono/standard-validator.sValidator", hono-openapi/zod|hono-openapi.validator]}
+    - {effect: validator, calls: [.input], unless: '\.input\("[^()]*\)$'}
     - effect: field
       calls:
         - express-validator.body|check|cookie|header|param|query
@@ -199,7 +265,7 @@ javascript:
     - {calls: [.indexOf|lastIndexOf|findIndex|charCodeAt|toFixed|digest|localeCompare], values: [.length|size]}
     - {calls: [.toString], matches: '\("(hex|base64url)"\)$'}
     - {calls: [encodeURIComponent, querystring.escape|stringify, qs.stringify], kinds: [xss, ssrf, open-redirect, path-traversal]}
-    - {calls: [encodeURI], kinds: [xss]}
+    - {calls: [encodeURI, hono/html.html], kinds: [xss]}
     - {calls: [.escape|escapeId|escapeLiteral|escapeIdentifier], kinds: [sql-injection, xss]}
     - {calls: [.sql, sql, postgres(), mysql|mysql2|mysql2/promise|sqlstring.escape|escapeId], kinds: [sql-injection]}
     - {calls: [mysql|mysql2|mysql2/promise|sqlstring.format, pg-format], unless: '^[^(]*\([^,]* \+ |%s', kinds: [sql-injection]}
@@ -218,6 +284,7 @@ javascript:
         - validator.isInt|isFloat|isNumeric|isUUID|isIn|isAlpha|isAlphanumeric|isIP|isFQDN|isMongoId|isHexadecimal|isSlug|matches
         - Field().isInt|isFloat|isNumeric|isUUID|isIn|isAlpha|isAlphanumeric|isBoolean|isIP|isFQDN|isMongoId|matches|toInt|toFloat
     - {calls: [Field().escape], kinds: [xss]}
+    - {calls: [typeof.number|boolean|bigint|undefined]}
     - {calls: [isNaN, Number.isNaN], when: "false"}
 
   checks:

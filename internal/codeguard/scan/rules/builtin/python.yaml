@@ -95,8 +95,8 @@ python:
     - {kind: path-traversal, calls: [os.rename|replace, shutil.copy|copy2|copyfile|copytree|move], args: [0, 1]}
     - {kind: path-traversal, calls: [pathlib.Path().open|unlink|iterdir|mkdir|rmdir|touch, .read_text|read_bytes|write_text|write_bytes], args: [receiver]}
     - {kind: path-traversal, calls: [.save], when: upload}
-    - {kind: ssrf, calls: [HTTPClient().get|post|put|patch|delete|head, urllib.request.urlopen|urlretrieve, .goto, http.client.HTTPConnection|HTTPSConnection], args: [0, url]}
-    - {kind: ssrf, calls: [HTTPClient().request|stream, urllib3.request, urllib3.PoolManager().request], args: [1, url]}
+    - {kind: ssrf, calls: [HTTPClient().get|post|put|patch|delete|head, urllib.request.urlopen|urlretrieve, .goto, http.client.HTTPConnection|HTTPSConnection], args: [0, url], doubted_by: &transport [transport, mounts, mount, connector]}
+    - {kind: ssrf, calls: [HTTPClient().request|stream, urllib3.request, urllib3.PoolManager().request], args: [1, url], doubted_by: *transport}
     - {kind: xss, calls: [flask.make_response|Response, django.http.HttpResponse|HttpResponseNotFound|HttpResponseBadRequest|HttpResponseForbidden], args: [0, content, response], when: text}
     - {kind: xss, calls: [fastapi.responses.HTMLResponse], args: [0, content]}
     - {kind: xss, calls: [fastapi.Response, fastapi.responses.Response], args: [0, content], when: html}
@@ -132,7 +132,7 @@ python:
     - {effect: decode, calls: [base64.b64decode|urlsafe_b64decode, binascii.unhexlify, urllib.parse.unquote|unquote_plus|parse_qs, html.unescape]}
     - {effect: wrap, calls: [.as_view|as_manager, asgiref.sync.sync_to_async, django.views.decorators.csrf.csrf_exempt, string.Template]}
     - {effect: partial, calls: [functools.partial]}
-    - {effect: path, calls: [os.path.join, pathlib.Path|PurePath|PosixPath, operator.truediv, .joinpath]}
+    - {effect: path, calls: [os.path.join, pathlib.Path|PurePath|PosixPath, operator.truediv, .joinpath, pathlib.Path().absolute|expanduser]}
     - {effect: normalise, calls: [os.path.abspath|realpath|normpath|relpath, pathlib.Path().resolve]}
     - {effect: format, calls: [operator.mod]}
     - {effect: braces, calls: [.format]}
@@ -159,14 +159,20 @@ python:
     - {effect: match, calls: [re.match|fullmatch|search, .match|fullmatch|search]}
     - {effect: replace, calls: [.replace]}
     - {effect: substitute, calls: [re.sub, re.compile().sub]}
+    - {effect: probe, calls: [isinstance]}
+    - {effect: is-object, calls: [isinstance], unless: ', .*\b(str|bytes)\b'}
+    - {effect: is-text, calls: [isinstance], matches: ', str\)$'}
     - {effect: exit, calls: [flask.abort, werkzeug.exceptions.abort, flask_restful.abort, sys.exit]}
     - {effect: inert, calls: [wtforms.StringField|HiddenField], matches: '\b(Regexp|AnyOf|UUID|IPAddress)\('}
+    - {effect: checked, calls: [httpx.Client|AsyncClient, aiohttp.ClientSession], matches: '\b(transport|mounts|connector)='}
+    - {effect: checked, calls: [pydantic.AfterValidator|BeforeValidator|PlainValidator|WrapValidator]}
+    - {effect: probe, calls: [os.path.exists|isfile|isdir, os.access, pathlib.Path().exists, .is_file|is_dir]}
     - {effect: depend, calls: [fastapi.Depends|Security]}
     - {effect: inert, calls: [fastapi.Query|Path|Body|Form|Header|Cookie, pydantic.Field|constr|StringConstraints], matches: '\b(pattern|regex)='}
 
   sanitisers:
     - calls:
-        - int|float|bool|len|hash|abs|round|ord|isinstance|hasattr|type
+        - int|float|bool|len|hash|abs|round|ord|hasattr|type
         - uuid.UUID
         - decimal.Decimal
         - ipaddress.ip_address|ip_network|IPv4Address|IPv6Address

@@ -1,0 +1,137 @@
+//go:build cgo
+
+package index_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/index"
+	"github.com/vanzik/vanzik/internal/testkit"
+)
+
+func TestOnlyProofBlocks(t *testing.T) {
+	const flask = "import os\nfrom flask import Flask, request\napp = Flask(__name__)\n"
+	express := func(helper, body string) files {
+		return files{"a.js": helper + "\napp.get('/u/:id', async (req, res) => {\n" + body + "\n});"}
+	}
+	python := func(helper, route, body string) files {
+		return files{"a.py": flask + helper + "\n@app.route('" + route + "')\ndef view(name=None):\n    " + body}
+	}
+	const spreads = "const column = (v) => (typeof v === 'object' ? { ...v }.name : 'id');"
+	const lookUp = "def known(name):\n    found = None\n    for kind, names in TABLE.items():\n        if name in names:\n" +
+		"            found = kind\n            break\n    if found is None:\n        raise ValueError(name)"
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"a member of the globals":   {express("const cache = globalThis['c'] || make();", "cache.fetch(req.query.k)"), ""},
+		"fetch among the globals":   {express("", "globalThis['fetch'](req.query.k)"), "ssrf"},
+		"text is no object":         {express(spreads, "pool.query('SELECT a FROM t ORDER BY ' + column(req.params.id))"), ""},
+		"a member may be an object": {express(spreads, "pool.query('SELECT a FROM t ORDER BY ' + column(req.body.by))"), "sql-injection?"},
+		"a body is an object":       {express(spreads, "pool.query('SELECT a FROM t ORDER BY ' + column(req.body))"), "sql-injection"},
+		"a default is overridden":   {express("", "eval({ code: '1', ...req.query }.code)"), "code-evaluation"},
+		"a default object":          {express("", "eval((req.body || { code: '1' }).code)"), "code-evaluation"},
+		"the request is overridden": {express("", "eval({ ...req.query, code: '1' }.code)"), ""},
+		"a test for text":           {express("", "if (typeof req.query.c === 'string') eval(req.query.c)"), "code-evaluation"},
+		"a test for a number":       {express("", "if (typeof req.body.n === 'number') eval(req.body.n)"), ""},
+		"a record was found":        {express("", "if (!await orm.find({ id: req.params.id })) return;\neval(req.params.id)"), "code-evaluation?"},
+		"the file exists":           {express("const fs = require('fs');", "if (fs.existsSync(req.query.f)) fs.readFileSync(req.query.f)"), "path-traversal"},
+		"an unknown schema":         {express("import { z } from 'zod';", "eval(z.object({ c: elsewhere }).parse(req.body).c)"), "code-evaluation?"},
+		"one flow, two sinks": {
+			express("const run = (sql) => replica\n  ? replica.query(sql)\n  : pool.query(sql);", "run('SELECT a FROM t WHERE b = ' + req.query.b)"), "sql-injection",
+		},
+		"dots are removed":   {python("", "/", "open('f/' + request.args['n'].replace('..', ''))"), ""},
+		"a removal forms it": {python("", "/", "open('f/' + request.args['n'].replace('../', ''))"), "path-traversal"},
+		"one segment":        {python("", "/<name>", "open(os.path.join('f', name))"), ""},
+		"several segments":   {python("", "/<path:name>", "open(os.path.join('f', name))"), "path-traversal"},
+		"an allow-list":      {python(lookUp, "/<name>", "known(name)\n    os.system('make ' + name)"), ""},
+		"a JSON reply":       {python("", "/", "return {'name': request.args['n']}"), ""},
+		"a token in a test":  {files{"tests/data/a.txt": "ghp_" + strings.Repeat("aB3dE5gH7jK9", 3)}, "provider-token?"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if answer := newProject(t, nil).judge(c.files); rulesOf(answer) != c.want {
+				t.Errorf("want %q, got %+v", c.want, answer)
+			}
+		})
+	}
+}
+
+func TestReducedRealCases(t *testing.T) {
+	data, err := os.ReadFile(testkit.Shared(t, "cases", "guard.jsonl"))
+	testkit.Must(t, err)
+	for line := range strings.Lines(string(data)) {
+		var c struct{ Name, Path, Text, Want string }
+		testkit.Must(t, json.Unmarshal([]byte(line), &c))
+		answer, got := newProject(t, nil).judge(files{c.Path: c.Text}), "silent"
+		if len(blocks(answer)) > 0 {
+			got = "block"
+		} else if len(answer.Findings) > 0 {
+			got = "note"
+		}
+		if got != c.Want {
+			t.Errorf("%s: want %s, got %+v", c.Name, c.Want, answer)
+		}
+	}
+}
+
+func TestSaysWhatWasNotAnalysed(t *testing.T) {
+	p := newProject(t, files{"U.java": "class U {}", "web/V.java": "", "a.py": "import unheard_of"})
+	for name, want := range map[string][]string{
+		"U.java": {"U.java was not analysed"},
+		".":      {".java files (2) were not analysed", "no request sources"},
+		"a.py":   {"no request sources"},
+	} {
+		got := p.Scan([]string{name}).Partial
+		for i, start := range want {
+			if len(got) != len(want) || !strings.HasPrefix(got[i], start) {
+				t.Errorf("%s: want %q, got %q", name, want, got)
+			}
+		}
+	}
+	p.write(files{"app.js": route})
+	if got := p.Scan([]string{"a.py"}).Partial; len(got) > 0 {
+		t.Errorf("a project with routes: %q", got)
+	}
+}
+
+func TestWorktreesShareParsedFiles(t *testing.T) {
+	shared := t.TempDir()
+	worktree := func() *project {
+		p := &project{t: t, root: t.TempDir()}
+		x, err := index.Open(p.root, false)
+		testkit.Must(t, err)
+		testkit.Must(t, x.Share(shared, "test"))
+		p.Index = x
+		p.write(files{"app.js": route, "db.js": bad})
+		return p
+	}
+	kept := func() []string {
+		names, _ := filepath.Glob(filepath.Join(shared, "*", "*-d"))
+		return names
+	}
+	first := worktree()
+	first.judge(files{"db.js": good})
+	if second := worktree(); len(kept()) != 2 || rulesOf(second.Scan(nil)) != "sql-injection" {
+		t.Errorf("two files are kept as %q, and give %+v", kept(), second.Scan(nil))
+	}
+
+	// An index that is loaded later finds one file damaged, and the other gone.
+	saved := filepath.Join(t.TempDir(), "index")
+	testkit.Must(t, first.Save(saved, "test"))
+	testkit.Must(t, os.WriteFile(kept()[0], []byte("damaged"), 0o600))
+	testkit.Must(t, os.Remove(kept()[1]))
+	first.open()
+	testkit.Must(t, first.Share(shared, "test"))
+	first.Load(saved, "test")
+	if first.write(files{"db.js": good}); rulesOf(first.Scan(nil)) != "" {
+		t.Errorf("the fix was missed: %+v", first.Scan(nil))
+	}
+	if answer := first.judge(files{"db.js": bad}); rulesOf(answer) != "sql-injection" {
+		t.Errorf("the flow was missed: %+v", answer)
+	}
+}
