@@ -23,8 +23,12 @@ type Caller struct {
 	// Key is the name of the caller's key. It is empty for the server's own keys.
 	Key  string
 	Role api.Role
+	// Person is whom the key belongs to, or who signed in. It may be empty.
+	Person string
 
 	keyHash string
+	expires time.Time
+	revoked bool
 }
 
 // Name returns the caller as the audit log names it.
@@ -32,7 +36,7 @@ func (c Caller) Name() string {
 	if c.Role == api.RoleHook {
 		return cmp.Or(c.Key, string(api.RoleHook))
 	}
-	return cmp.Or(c.Key, string(api.RoleAdmin))
+	return cmp.Or(c.Key, c.Person, string(api.RoleAdmin))
 }
 
 // NewKey returns a new secret key.
@@ -44,9 +48,13 @@ func hashKey(key string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// directory remembers the keys and tenants that were looked up. A change to
+// directory remembers the keys, tenants and trials that were looked up. A change to
 // any of them, on any replica, replaces it with an empty one.
-type directory struct{ keys, tenants sync.Map }
+type directory struct {
+	keys, tenants, trials sync.Map
+	// refused has, for each key that has ended, when its use was last audited.
+	refused sync.Map
+}
 
 func load[T any](m *sync.Map, key string) (T, bool) {
 	stored, _ := m.Load(key)
@@ -103,14 +111,13 @@ func (s *Server) Authorize(r *http.Request, role api.Role) (Caller, error) {
 	if _, err := s.tenantPolicy(ctx, tenant); err != nil {
 		return Caller{}, err
 	}
-	switch {
-	case caller.Role == api.RoleOperator:
-	case role == api.RoleOperator:
-		return Caller{}, refuse(http.StatusForbidden, "this route needs the server's own admin key")
-	case caller.Tenant != tenant:
-		return Caller{}, refuse(http.StatusForbidden, "this key is for tenant %q", caller.Tenant)
-	case role == api.RoleAdmin && caller.Role != api.RoleAdmin:
-		return Caller{}, refuse(http.StatusForbidden, "this route needs an admin key, and this is a hook key")
+	if caller.Role != api.RoleOperator {
+		if caller.Tenant != tenant && role != api.RoleOperator {
+			return Caller{}, refuse(http.StatusForbidden, "this key is for tenant %q", caller.Tenant)
+		}
+		if err := permit(caller, role); err != nil {
+			return Caller{}, err
+		}
 	}
 	caller.Tenant = tenant
 	return caller, nil
@@ -136,16 +143,27 @@ func wrongKey(err error) error {
 
 // keyOwner compares hashes, so that its timing tells nothing of a key.
 func (s *Server) keyOwner(ctx context.Context, hash string) (Caller, error) {
-	return cached(&s.known.Load().keys, &s.lastKnown.keys, hash, func() (Caller, error) {
+	caller, err := cached(&s.known.Load().keys, &s.lastKnown.keys, hash, func() (Caller, error) {
 		switch hash {
 		case hashKey(s.opts.HookKey):
 			return Caller{Tenant: api.LocalTenant, Role: api.RoleHook, keyHash: hash}, nil
 		case hashKey(s.opts.AdminKey):
 			return Caller{Tenant: api.LocalTenant, Role: api.RoleOperator, keyHash: hash}, nil
 		}
-		key, err := s.store.Key(ctx, hash)
-		return Caller{Tenant: key.TenantID, Key: key.Name, Role: key.Role, keyHash: hash}, err
+		key, err := s.store.Holder(ctx, hash)
+		return Caller{
+			Tenant: key.TenantID, Key: key.Name, Role: key.Role, Person: key.Person,
+			keyHash: hash, expires: key.ExpiresAt, revoked: !key.RevokedAt.IsZero(),
+		}, err
 	})
+	if err != nil {
+		return Caller{}, err
+	}
+	if err := s.refuseEnded(caller); err != nil {
+		s.lastKnown.keys.Delete(hash)
+		return Caller{}, err
+	}
+	return caller, nil
 }
 
 // PurposeBearer is the purpose of a token that is accepted in place of its key.

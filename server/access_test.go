@@ -2,7 +2,6 @@ package server
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server/api"
-	"github.com/vanzik/vanzik/server/internal/conform"
 )
 
 func (f fixture) newKey(tenant, name string, role api.Role) string {
@@ -19,41 +17,16 @@ func (f fixture) newKey(tenant, name string, role api.Role) string {
 	return call[api.Key](f, adminKey, "POST /v1/t/"+tenant+"/keys", map[string]any{"name": name, "role": role}).Secret
 }
 
-func TestEveryRouteNeedsItsKey(t *testing.T) {
+// The package people tries every route with every role.
+func TestOnlyLocalChecksNeedNoKey(t *testing.T) {
 	t.Parallel()
 	for _, local := range []bool{true, false} {
 		f := start(t, testdb.SQLite(t), func(o *Options) { o.Local = local })
-		f.expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "other"})
-		foreign := f.newKey("other", "theirs", api.RoleAdmin)
-		ladder := []api.Role{api.RoleHook, api.RoleAdmin, api.RoleOperator}
-		keys := []string{hookKey, f.newKey("local", "ours", api.RoleAdmin), adminKey}
-		for operation, role := range conform.Operations(t, false) {
-			if role == "" {
-				continue
-			}
-			operation = strings.NewReplacer("{id}", "x", "{name}", "x").Replace(operation)
-			for _, line := range []string{operation, strings.Replace(operation, "/v1/", "/v1/t/local/", 1)} {
-				switch {
-				case local && strings.HasSuffix(line, "/check"):
-					f.expect(http.StatusOK, "", line, shell("ls"))
-				case local && strings.HasSuffix(line, "/checks"):
-					f.expect(http.StatusOK, "", line, api.Call{Checks: []engine.Request{shell("ls")}})
-				case local && strings.HasSuffix(line, "/tool-scope"):
-					f.expect(http.StatusOK, "", line, nil)
-				default:
-					f.expect(http.StatusUnauthorized, "", line, nil)
-				}
+		for _, r := range f.routes() {
+			for _, prefix := range []string{" /v1/", " /v1/t/local/"} {
+				line := r.method + prefix + strings.NewReplacer("{id}", "x", "{name}", "x").Replace(r.path)
+				equal(t, line+" needs a key", f.send("", line, nil).Code == http.StatusUnauthorized, !local || r.role != keyless)
 				f.expect(http.StatusUnauthorized, "wrong", line, nil)
-				f.expect(http.StatusForbidden, foreign, line, nil)
-				for i, key := range keys {
-					code := f.send(key, line, nil).Code
-					if weak := i < slices.Index(ladder, role); weak != (code == http.StatusForbidden) || code == http.StatusUnauthorized {
-						t.Errorf("%s with the %s key: %d", line, ladder[i], code)
-					}
-				}
-			}
-			if strings.Contains(operation, "/v1/") {
-				f.expect(http.StatusNotFound, adminKey, strings.Replace(operation, "/v1/", "/v1/t/nobody/", 1), nil)
 			}
 		}
 		equal(t, "health", call[api.Health](f, "", "GET /health", nil), api.Health{Status: "ok", Version: "test"})
@@ -104,7 +77,7 @@ func TestTenantsAreApart(t *testing.T) {
 			b.expect(http.StatusNotFound, blue, strings.Replace(line, " ", " /v1/t/blue/", 1)+held.ApprovalID, nil)
 		}
 		b.expect(http.StatusOK, red, "POST /v1/t/red/approve/"+held.ApprovalID, nil)
-		for _, route := range []string{"audit", "audit?q=secret", "approvals", "approvals?resolved=true", "sessions"} {
+		for _, route := range []string{"audit?kind=check", "audit?kind=approval", "audit?q=secret", "approvals", "approvals?resolved=true", "sessions"} {
 			equal(t, "blue's "+route, b.expect(http.StatusOK, blue, "GET /v1/t/blue/"+route, nil), "[]\n")
 			equal(t, "local's "+route, b.expect(http.StatusOK, adminKey, "GET /v1/"+route, nil), "[]\n")
 		}

@@ -42,7 +42,14 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 	answer.Note = mask.Text(strings.TrimSpace(answer.Note))
 	return s.change(caller.Tenant, id, func(tx *store.Tx, claim store.Claim) error {
 		a, approving := claim.Approval, outcome == api.OutcomeApproved
+		key, err := keyBehind(tx, a)
 		switch {
+		case err != nil:
+			return err
+		case !caller.SeesAll() && !caller.owns(key):
+			return store.ErrNotFound
+		case approving && a.Result.SecondPerson && caller.owns(key):
+			return refuse(http.StatusForbidden, "the rule %s needs a second person, and this call is your own: ask an approver", a.Result.MatchedRule)
 		case answer.ForSession && !approving:
 			return refuse(http.StatusBadRequest, "only an approval can be for the whole session")
 		case a.Outcome == api.OutcomeApproved && answer.ForSession && !a.ForSession:
@@ -66,9 +73,17 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 		if answer.Note != "" {
 			reason += ": " + answer.Note
 		}
-		_, err := resolve(tx, a, api.Resolution{Outcome: outcome, ResolvedBy: caller.Name(), Answer: answer}, reason)
+		_, err = resolve(tx, a, api.Resolution{Outcome: outcome, ResolvedBy: caller.Name(), Answer: answer}, reason)
 		return err
 	})
+}
+
+// keyBehind returns the key that a held call came with. The server's own have no name.
+func keyBehind(tx *store.Tx, a api.Approval) (api.Key, error) {
+	if a.Key == "" {
+		return api.Key{}, nil
+	}
+	return tx.Key(a.Key)
 }
 
 // withdraw gives up the caller's claim.
@@ -105,7 +120,11 @@ func resolve(tx *store.Tx, a api.Approval, how api.Resolution, reason string) (a
 	a.Resolution = how
 	result := a.Result
 	result.Decision, result.Reason, result.ApprovalURL = verdictOf(how.Outcome), reason, ""
-	record := newRecord(Caller{Key: a.Key}, a.Request, result)
+	key, err := keyBehind(tx, a)
+	if err != nil {
+		return a, err
+	}
+	record := newRecord(Caller{Key: a.Key, Person: key.Person}, a.Request, result)
 	record.Kind, record.Approval = api.KindApproval, &how
 	tx.Append(record)
 	return a, tx.Resolve(a)

@@ -35,7 +35,7 @@ func newRecord(caller Caller, req engine.Request, d engine.Decision) api.Record 
 	req, d = redact(req, d, maxText)
 	return api.Record{
 		Kind: kind, AgentID: req.AgentID, SessionID: req.SessionID, Transport: clip(req.Meta[engine.MetaTransport], maxName),
-		Request: req, Result: d, Key: caller.Key,
+		Request: req, Result: d, Key: caller.Key, Person: caller.Person,
 	}
 }
 
@@ -86,25 +86,15 @@ func cut(s string, keep, gone int) string {
 func (s *Server) record(caller Caller, sent []api.Record) (added int, err error) {
 	records := make([]api.Record, len(sent))
 	for i, r := range sent {
-		kind := cmp.Or(r.Kind, api.KindCheck)
-		switch err := validate(r.Request); {
-		case err != nil:
+		masked, err := Reported(caller, r)
+		if err := cmp.Or(validate(r.Request), err); err != nil {
 			return 0, refuse(http.StatusBadRequest, "record %d: %v", i+1, err)
-		case kind != api.KindCheck && kind != api.KindGuard && kind != api.KindTest:
-			return 0, refuse(http.StatusBadRequest, "record %d: kind must be check or guard", i+1)
-		case r.Result.Decision.Severity() == 0:
-			return 0, refuse(http.StatusBadRequest, "record %d: result.decision must be ALLOW, DENY or REQUIRE_APPROVAL", i+1)
-		case r.Timestamp.Unix() <= 0:
+		} else if r.Timestamp.Unix() <= 0 {
 			return 0, refuse(http.StatusBadRequest, "record %d: timestamp is missing", i+1)
 		}
-		r.Result.SchemaVersion, r.Result.ApprovalID, r.Result.ApprovalURL = engine.SchemaVersion, "", ""
-		masked := newRecord(caller, r.Request, r.Result)
-		if kind == api.KindGuard {
-			masked.Kind = kind
-		}
-		masked.Offline, masked.Timestamp, masked.DurationMS = true, r.Timestamp.UTC(), r.DurationMS
+		masked.Offline = true
 		if masked.ID = clip(r.ID, maxName); r.ID == "" {
-			masked.ID = s.store.Sum("offline", kind, masked.Timestamp.String(), s.fingerprint(caller, r.Request), r.Result.Reason)[:32]
+			masked.ID = s.store.Sum("offline", masked.Kind, masked.Timestamp.String(), s.fingerprint(caller, r.Request), r.Result.Reason)[:32]
 		}
 		records[i] = masked
 	}
@@ -157,7 +147,12 @@ func (s *Server) tidy(ctx context.Context) {
 	}
 	tenants, err := s.store.Tenants(ctx)
 	for _, t := range tenants {
-		err = errors.Join(err, s.store.Write(t.ID, func(tx *store.Tx) error { return tx.Forget(tx.Now.Add(-grantTime)) }))
+		err = errors.Join(err, s.store.Write(t.ID, func(tx *store.Tx) error {
+			if err := noteRetention(tx, keep); err != nil {
+				return err
+			}
+			return tx.Forget(tx.Now.Add(-grantTime))
+		}))
 		if keep > 0 {
 			_, failed := s.prune(ctx, t.ID, "Retention", time.Now().Add(-keep))
 			err = errors.Join(err, failed)

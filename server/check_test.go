@@ -191,7 +191,8 @@ func TestRetention(t *testing.T) {
 		f = start(t, database, func(o *Options) { o.Retention = func() time.Duration { return time.Nanosecond } })
 		testkit.Eventually(t, "the removal is audited", func() bool { return len(f.audit("kind=retention")) == 1 })
 		v := call[api.Verification](f, adminKey, "GET /v1/audit/verify", nil)
-		equal(t, "verification", v, api.Verification{OK: true, Records: 1, Pruned: 1, KeyInDatabase: true})
+		// The record of the new retention went too.
+		equal(t, "verification", v, api.Verification{OK: true, Records: 1, Pruned: 2, KeyInDatabase: true})
 	})
 }
 

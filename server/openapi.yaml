@@ -3,8 +3,10 @@ info:
   title: Vanzik
   version: v1
   description: >
-    Decides, holds and audits the tool calls of AI agents. x-role is the weakest
-    key that an operation takes: hook, admin, or operator (the server's own admin key).
+    Decides, holds and audits the tool calls of AI agents. x-role says who may use an
+    operation besides the tenant's admins: hook; viewer (and approvers); member (and approvers);
+    anyone (with a named key, or signed in); admin (nobody else). With operator, only the server's
+    own admin key may. Hook keys and members get only their own calls.
   license: {name: Apache-2.0}
 servers:
   - url: /v1
@@ -106,7 +108,7 @@ paths:
     get:
       operationId: listApprovals
       summary: List the pending approvals, oldest first
-      x-role: admin
+      x-role: anyone
       parameters:
         - {name: resolved, in: query, schema: {type: boolean}, description: List the 100 that ended last instead.}
       responses:
@@ -116,7 +118,7 @@ paths:
     get:
       operationId: getApproval
       summary: Show one approval
-      x-role: admin
+      x-role: anyone
       parameters: [*id]
       responses:
         "200": {description: The approval., content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}}
@@ -125,7 +127,7 @@ paths:
     post:
       operationId: approve
       summary: Approve a held request
-      x-role: admin
+      x-role: member
       parameters: [*id]
       requestBody: &answer {content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}}
       responses: *answered
@@ -133,7 +135,7 @@ paths:
     post:
       operationId: deny
       summary: Deny a held request
-      x-role: admin
+      x-role: member
       parameters: [*id]
       requestBody: *answer
       responses: *answered
@@ -142,7 +144,7 @@ paths:
     get:
       operationId: listRecords
       summary: Read the audit log
-      x-role: admin
+      x-role: anyone
       parameters:
         - {name: agent_id, in: query, schema: {type: string}}
         - {name: session_id, in: query, schema: {type: string}}
@@ -151,6 +153,9 @@ paths:
         - {name: scope, in: query, schema: {type: string}}
         - {name: transport, in: query, schema: {type: string}}
         - {name: rule, in: query, schema: {type: string}}
+        - {name: key, in: query, schema: {type: string}}
+        - {name: person, in: query, schema: {type: string}}
+        - {name: trial, in: query, schema: {type: string}, description: "Only the checks that this version, on trial, would have decided differently."}
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
         - {name: q, in: query, schema: {type: string}, description: Words that must all occur. The last may be the start of a word.}
         - {name: outcome, in: query, schema: {type: string}, description: "A record's outcome, or several with commas between them."}
@@ -169,7 +174,7 @@ paths:
     get:
       operationId: verify
       summary: Check the hash chain
-      x-role: admin
+      x-role: viewer
       responses:
         "200": {description: Intact or not., content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}}
         default: *error
@@ -190,7 +195,7 @@ paths:
     get:
       operationId: stats
       summary: Count verdicts over time, and the busiest rules; by default for the last day
-      x-role: admin
+      x-role: viewer
       parameters:
         - *since
         - *until
@@ -203,7 +208,7 @@ paths:
     get:
       operationId: listSessions
       summary: List the latest agent sessions
-      x-role: admin
+      x-role: viewer
       parameters:
         - *limit
         - {name: offset, in: query, schema: {type: integer, minimum: 0}}
@@ -216,7 +221,7 @@ paths:
     get:
       operationId: getPolicy
       summary: Show the policy in force
-      x-role: admin
+      x-role: viewer
       responses:
         "200": {description: The policy., content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}}
         default: *error
@@ -237,7 +242,14 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [name], properties: {name: {type: string}, role: {type: string, enum: [hook, admin]}}}
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string}
+                role: {type: string, enum: [hook, viewer, approver, admin]}
+                person: {type: string}
+                for: {type: string, description: "How long it lasts, such as 90d. The default is until it is revoked."}
       responses: &key
         "200": {description: The key., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
         default: *error
@@ -278,6 +290,151 @@ paths:
       x-role: operator
       parameters: [*id]
       responses: *tenant
+  /identity:
+    get:
+      operationId: identity
+      summary: Say whom the server takes the caller for
+      x-role: anyone
+      responses:
+        "200": {description: The caller., content: {application/json: {schema: {$ref: "#/components/schemas/Identity"}}}}
+        default: *error
+
+  /invites:
+    get:
+      operationId: listInvites
+      tags: [team]
+      summary: List the tenant's invites
+      x-role: admin
+      responses:
+        "200": {description: The invites., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Invite"}}}}}
+        default: *error
+    post:
+      operationId: addInvite
+      tags: [team]
+      summary: Make an invite
+      x-role: admin
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewInvite"}}}}
+      responses:
+        "200": {description: The invite with its token., content: {application/json: {schema: {$ref: "#/components/schemas/Invite"}}}}
+        default: *error
+  /invites/{id}:
+    delete:
+      operationId: revokeInvite
+      tags: [team]
+      summary: Revoke an invite
+      x-role: admin
+      parameters: [*id]
+      responses:
+        "200": {description: The invite., content: {application/json: {schema: {$ref: "#/components/schemas/Invite"}}}}
+        default: *error
+  /join:
+    servers: [{url: /v1}]
+    post:
+      operationId: join
+      tags: [team]
+      summary: Trade an invite's token for a hook key
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Join"}}}}
+      responses:
+        "200": {description: The key and the tenant's policy., content: {application/json: {schema: {$ref: "#/components/schemas/Joined"}}}}
+        default: *error
+  /sync:
+    post:
+      operationId: sync
+      tags: [team]
+      summary: Report on a laptop, and wait for a policy other than the laptop's
+      x-role: hook
+      parameters: [*wait]
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+      responses:
+        "200": {description: The policy. It has no text if the laptop has it already., content: {application/json: {schema: {$ref: "#/components/schemas/Bundle"}}}}
+        default: *error
+  /batches:
+    post:
+      operationId: submitBatch
+      tags: [team]
+      summary: Append a stretch of a laptop's audit log
+      description: The batch is written whole if it starts where the last one of that log ended, and else not at all.
+      x-role: hook
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
+      responses:
+        "200": {description: How far the server has that log., content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}}
+        default: *error
+  /fleet:
+    get:
+      operationId: listLaptops
+      tags: [team]
+      summary: List the tenant's laptops
+      x-role: viewer
+      responses:
+        "200": {description: One for each hook key that is not revoked., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Laptop"}}}}}
+        default: *error
+  /policy/versions:
+    get:
+      operationId: listPolicyVersions
+      tags: [team]
+      summary: List the policy's versions, newest first
+      x-role: viewer
+      responses:
+        "200": {description: The versions without their texts., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/PolicyVersion"}}}}}
+        default: *error
+  /policy/versions/{id}:
+    get:
+      operationId: getPolicyVersion
+      tags: [team]
+      summary: Show a version, by its number or its hash
+      x-role: viewer
+      parameters: [*id]
+      responses:
+        "200": {description: The version., content: {application/json: {schema: {$ref: "#/components/schemas/PolicyVersion"}}}}
+        default: *error
+  /policy/rollback:
+    post:
+      operationId: rollback
+      tags: [team]
+      summary: Put an earlier policy back in force
+      description: In the tenant local it rewrites the policy file, and needs the server's own admin key.
+      x-role: admin
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Rollback"}}}}
+      responses:
+        "200": {description: The new entry., content: {application/json: {schema: {$ref: "#/components/schemas/PolicyVersion"}}}}
+        default: *error
+  /policy/trial:
+    get:
+      operationId: getTrial
+      tags: [team]
+      summary: Show the trial, and what it would have decided differently
+      x-role: viewer
+      responses:
+        "200": {description: The trial. It is empty if there is none., content: {application/json: {schema: {$ref: "#/components/schemas/Trial"}}}}
+        default: *error
+    put:
+      operationId: startTrial
+      tags: [team]
+      summary: Run a policy beside the one in force
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Trial"}}}}
+      responses:
+        "200": {description: The trial., content: {application/json: {schema: {$ref: "#/components/schemas/Trial"}}}}
+        default: *error
+    delete:
+      operationId: stopTrial
+      tags: [team]
+      summary: End the trial
+      x-role: admin
+      responses:
+        "200": {description: The trial., content: {application/json: {schema: {$ref: "#/components/schemas/Trial"}}}}
+        default: *error
+  /policy/promote:
+    post:
+      operationId: promote
+      tags: [team]
+      summary: Put the policy on trial in force
+      description: In the tenant local it rewrites the policy file, and needs the server's own admin key.
+      x-role: admin
+      responses:
+        "200": {description: The new entry., content: {application/json: {schema: {$ref: "#/components/schemas/PolicyVersion"}}}}
+        default: *error
 
   /sign-in-links:
     post:
@@ -372,7 +529,7 @@ components:
     Time: {type: string, format: date-time}
     Verdict: {type: string, enum: [ALLOW, DENY, REQUIRE_APPROVAL]}
     Outcome: {type: string, enum: [approved, denied, expired, withdrawn]}
-    Kind: {type: string, enum: [check, approval, guard, retention, test]}
+    Kind: {type: string, enum: [check, approval, guard, retention, test, admin]}
     Request:
       type: object
       required: [scope]
@@ -488,6 +645,13 @@ components:
         outcome: {type: string, enum: [allowed, held, denied, approved, expired, withdrawn, revoked, flagged, pruned, test, admin]}
         offline: {type: boolean, description: The caller decided and reported afterwards.}
         key: *keyName
+        person: {type: string, description: "Whom the key belongs to, or who signed in."}
+        policy_version: {type: string, description: The version of the policy that decided.}
+        forwarded: {type: boolean, description: "In a laptop's log: the team's server decided, and has a record of its own."}
+        trial:
+          type: object
+          description: Present when the policy on trial would have given another verdict.
+          properties: {version: *text, was: *verdict, decision: *verdict, matched_rule: *text}
         approval:
           type: object
           properties: {outcome: *outcome, resolved_at: *time, resolved_by: *text, note: *text, for_session: *flag}
@@ -531,6 +695,7 @@ components:
         source: *text
         text: *text
         loaded_at: *time
+        version: {type: string, description: The first 12 digits of the SHA-256 of the whole text.}
         error: {type: string, description: Why a newer text is not in force.}
     Key:
       type: object
@@ -538,7 +703,10 @@ components:
       properties:
         name: *text
         tenant_id: *text
-        role: {type: string, enum: [hook, admin]}
+        role: {type: string, enum: [hook, viewer, approver, admin]}
+        person: *text
+        host: *text
+        expires_at: *time
         created_at: *time
         revoked_at: *time
         key: {type: string, description: The secret; only in the reply that makes the key.}
@@ -560,3 +728,85 @@ components:
         status: {type: string, enum: [ok, failing]}
         version: *text
         policy_stale: {type: boolean, description: The policy file is broken and an earlier text is in force.}
+    Identity:
+      type: object
+      required: [tenant_id, role]
+      properties: {tenant_id: *text, role: {type: string, enum: [hook, member, viewer, approver, admin, operator]}, key: *text, person: *text}
+    NewInvite:
+      type: object
+      properties:
+        person: {type: string, description: Without it each laptop names its own.}
+        for: {type: string, default: 7d}
+        uses: {type: integer, default: 1}
+    Invite:
+      type: object
+      required: [id, tenant_id, uses, used, created_by, created_at, expires_at]
+      properties:
+        {id: *text, tenant_id: *text, person: *text, uses: *count, used: *count, created_by: *text, created_at: *time,
+         expires_at: *time, revoked_at: *time, token: {type: string, description: Only in the reply that makes the invite.}}
+    Join:
+      type: object
+      required: [token, host]
+      properties: {token: *text, person: *text, host: *text, dry_run: {type: boolean, description: Leave the invite unused and make no key.}}
+    Joined:
+      type: object
+      required: [key, policy]
+      properties: {key: {$ref: "#/components/schemas/Key"}, policy: {$ref: "#/components/schemas/Bundle"}}
+    Bundle:
+      type: object
+      required: [version, text]
+      properties:
+        version: *text
+        text: {type: string, description: The policy without its notifications.}
+        trial: {type: object, properties: {version: *text, text: *text}}
+    Report:
+      type: object
+      properties: &report
+        host: *text
+        version: {type: string, description: "Vanzik's. Without it, the report is not kept."}
+        policy_version: *text
+        trial_version: *text
+        problem: {type: string, description: Why the laptop could not load a newer policy.}
+        unsent: {type: integer, description: Records that it has yet to send.}
+        agents: {type: array, items: {type: object, properties: {id: *text, guarded: *flag, state: *text}}}
+    Laptop:
+      type: object
+      required: [key, quiet, behind]
+      properties:
+        <<: *report
+        key: *text
+        person: *text
+        last_seen: *time
+        quiet: {type: boolean, description: Not heard from for five minutes.}
+        behind: {type: boolean, description: It reported another policy than the one in force.}
+    Batch:
+      type: object
+      required: [log, after, through]
+      properties:
+        log: {type: string, maxLength: 64, description: The laptop's random name for its log.}
+        after: {type: integer, description: Where the last batch ended.}
+        through: {type: integer, description: Where this one ends.}
+        sent_at: {type: string, format: date-time, description: By the laptop's clock. It lets the server correct the timestamps.}
+        records: {type: array, nullable: true, maxItems: 1000, items: {$ref: "#/components/schemas/OfflineRecord"}}
+    Receipt:
+      type: object
+      required: [accepted, through]
+      properties: {accepted: *flag, through: *count}
+    PolicyVersion:
+      type: object
+      required: [number, version, by, created_at]
+      properties: {number: *count, version: *text, by: *text, created_at: *time, note: *text, text: *text}
+    Rollback:
+      type: object
+      properties: {to: {type: string, description: A number or a version. The default is the one before the newest.}}
+    Trial:
+      type: object
+      properties:
+        version: *text
+        text: {type: string, description: Only in the request that starts the trial.}
+        by: *text
+        created_at: *time
+        differences:
+          type: array
+          items: {type: object, properties: {was: *verdict, decision: *verdict, rule: *text, count: *count, example: *text}}
+        partial: {type: boolean, description: Only the newest 10000 are counted.}

@@ -67,7 +67,11 @@ func (s *Server) Policy(ctx context.Context, tenant string) (*engine.Policy, api
 	} else if l == nil {
 		l = s.reloadPolicy(false)
 	}
-	return l.policy, l.about, nil
+	about := l.about
+	if about.Version == "" {
+		about.Version = api.VersionOf(about.Text)
+	}
+	return l.policy, about, nil
 }
 
 // tenantPolicy returns nil for a tenant that follows the server's policy.
@@ -80,7 +84,7 @@ func (s *Server) tenantPolicy(ctx context.Context, id string) (*loaded, error) {
 		if err != nil || tenant.Policy == "" {
 			return nil, missing(err, "tenant", id)
 		}
-		about := api.Policy{Source: "tenant " + id, Text: tenant.Policy, LoadedAt: time.Now().UTC()}
+		about := api.Policy{Source: "tenant " + id, Text: tenant.Policy, Version: api.VersionOf(tenant.Policy), LoadedAt: time.Now().UTC()}
 		policy, err := engine.Load(about.Source, []byte(tenant.Policy))
 		return &loaded{policy: policy, about: about}, err
 	})

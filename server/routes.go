@@ -10,6 +10,8 @@ import (
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/internal/policytext"
+	"github.com/vanzik/vanzik/server/store"
 )
 
 //go:embed openapi.yaml
@@ -31,18 +33,19 @@ func (s *Server) routes() []route {
 		{"POST", "records", api.RoleHook, s.postRecords},
 		{"GET", "tool-scope", keyless, s.getToolScope},
 
-		{"GET", "approvals", api.RoleAdmin, s.getApprovals},
-		{"GET", "approvals/{id}", api.RoleAdmin, s.getApproval},
-		{"POST", "approve/{id}", api.RoleAdmin, s.postAnswer(api.OutcomeApproved)},
-		{"POST", "deny/{id}", api.RoleAdmin, s.postAnswer(api.OutcomeDenied)},
+		{"GET", "approvals", Anyone, s.getApprovals},
+		{"GET", "approvals/{id}", Anyone, s.getApproval},
+		{"POST", "approve/{id}", api.RoleMember, s.postAnswer(api.OutcomeApproved)},
+		{"POST", "deny/{id}", api.RoleMember, s.postAnswer(api.OutcomeDenied)},
 
-		{"GET", "audit", api.RoleAdmin, s.getAudit},
-		{"GET", "audit/verify", api.RoleAdmin, s.getVerify},
+		{"GET", "audit", Anyone, s.getAudit},
+		{"GET", "audit/verify", api.RoleViewer, s.getVerify},
 		{"POST", "audit/prune", api.RoleAdmin, s.postPrune},
-		{"GET", "stats", api.RoleAdmin, s.getStats},
-		{"GET", "sessions", api.RoleAdmin, s.getSessions},
-		{"GET", "policy", api.RoleAdmin, s.getPolicy},
+		{"GET", "stats", api.RoleViewer, s.getStats},
+		{"GET", "sessions", api.RoleViewer, s.getSessions},
+		{"GET", "policy", api.RoleViewer, s.getPolicy},
 
+		{"GET", "identity", Anyone, getIdentity},
 		{"GET", "keys", api.RoleAdmin, s.getKeys},
 		{"POST", "keys", api.RoleAdmin, s.postKey},
 		{"DELETE", "keys/{name}", api.RoleAdmin, s.deleteKey},
@@ -55,13 +58,7 @@ func (s *Server) routes() []route {
 
 func (s *Server) addRoutes() {
 	for _, each := range s.routes() {
-		s.Route(each.method, each.path, each.role, func(w http.ResponseWriter, r *http.Request, caller Caller) error {
-			result, err := each.handle(r, caller)
-			if err == nil {
-				Reply(w, http.StatusOK, result)
-			}
-			return err
-		})
+		s.Handle(each.method, each.path, each.role, each.handle)
 	}
 	s.Route("GET", "openapi.yaml", api.RoleHook, func(w http.ResponseWriter, _ *http.Request, _ Caller) error {
 		w.Header().Set("Content-Type", "application/yaml")
@@ -105,15 +102,15 @@ func (s *Server) postChecks(r *http.Request, caller Caller) (any, error) {
 }
 
 func (s *Server) getStatus(r *http.Request, caller Caller) (any, error) {
-	wait, err := waitOf(r)
+	wait, err := WaitOf(r)
 	if err != nil {
 		return nil, err
 	}
 	return s.status(r.Context(), caller, r.PathValue("id"), wait)
 }
 
-// waitOf returns how long a long poll may be held.
-func waitOf(r *http.Request) (time.Duration, error) {
+// WaitOf returns how long a long poll may be held.
+func WaitOf(r *http.Request) (time.Duration, error) {
 	seconds, err := strconv.ParseFloat(cmp.Or(r.URL.Query().Get("wait"), "0"), 64)
 	if err != nil || !(seconds >= 0) {
 		return 0, refuse(http.StatusBadRequest, "wait must be a number of seconds, 0 or more")
@@ -127,15 +124,28 @@ func (s *Server) postWithdraw(r *http.Request, caller Caller) (any, error) {
 }
 
 func (s *Server) getApprovals(r *http.Request, caller Caller) (any, error) {
+	list := s.store.Pending
 	if r.URL.Query().Get("resolved") == "true" {
-		return s.store.Resolved(r.Context(), caller.Tenant)
+		list = s.store.Resolved
 	}
-	return s.store.Pending(r.Context(), caller.Tenant)
+	approvals, err := list(r.Context(), caller.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	return s.visible(r.Context(), caller, approvals)
 }
 
 func (s *Server) getApproval(r *http.Request, caller Caller) (any, error) {
-	claim, err := s.store.Claim(r.Context(), caller.Tenant, r.PathValue("id"))
-	return claim.Approval, missing(err, "approval", r.PathValue("id"))
+	id := r.PathValue("id")
+	claim, err := s.store.Claim(r.Context(), caller.Tenant, id)
+	if err != nil {
+		return nil, missing(err, "approval", id)
+	}
+	seen, err := s.visible(r.Context(), caller, []api.Approval{claim.Approval})
+	if err == nil && len(seen) == 0 {
+		err = missing(store.ErrNotFound, "approval", id)
+	}
+	return claim.Approval, err
 }
 
 func (s *Server) postAnswer(outcome string) func(*http.Request, Caller) (any, error) {
@@ -160,9 +170,14 @@ func (s *Server) getToolScope(r *http.Request, caller Caller) (any, error) {
 
 func (s *Server) getPolicy(r *http.Request, caller Caller) (any, error) {
 	_, about, err := s.Policy(r.Context(), caller.Tenant)
-	if caller.Tenant != api.LocalTenant && caller.Role != api.RoleOperator && about.Source == s.opts.PolicyFile {
+	serversOwn := about.Source == s.opts.PolicyFile
+	switch {
+	case err != nil || caller.SeesSecrets(serversOwn):
+	case serversOwn && caller.Tenant != api.LocalTenant:
 		// The server's own policy can hold the operator's webhook addresses and secrets.
-		about = api.Policy{Source: "the server's policy", LoadedAt: about.LoadedAt}
+		about = api.Policy{Source: "the server's policy", LoadedAt: about.LoadedAt, Version: about.Version}
+	default:
+		about.Text, err = policytext.WithoutNotifications(about.Text)
 	}
 	return about, err
 }

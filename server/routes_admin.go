@@ -22,40 +22,6 @@ func checkName(what, name string) error {
 	return nil
 }
 
-func (s *Server) getKeys(r *http.Request, caller Caller) (any, error) {
-	return s.store.Keys(r.Context(), caller.Tenant)
-}
-
-func (s *Server) postKey(r *http.Request, caller Caller) (any, error) {
-	var asked api.Key
-	if err := ReadJSON(r, &asked); err != nil {
-		return nil, err
-	}
-	key := api.Key{Name: asked.Name, TenantID: caller.Tenant, Role: cmp.Or(asked.Role, api.RoleHook), CreatedAt: time.Now().UTC(), Secret: NewKey()}
-	switch err := checkName("a key's name", key.Name); {
-	case err != nil:
-		return nil, err
-	case key.Role != api.RoleHook && key.Role != api.RoleAdmin:
-		return nil, refuse(http.StatusBadRequest, "a key's role must be hook or admin")
-	case key.Name == string(api.RoleHook) || key.Name == string(api.RoleAdmin):
-		return nil, refuse(http.StatusConflict, "%q is the name of one of the server's own keys: choose another", key.Name)
-	}
-	err := s.store.AddKey(key, hashKey(key.Secret))
-	if errors.Is(err, store.ErrConflict) {
-		return nil, refuse(http.StatusConflict, "a key has or had the name %q: choose another, so that the audit log stays unambiguous", key.Name)
-	}
-	return key, s.logged(err, caller, "made a key", "tenant", key.TenantID, "key", key.Name, "role", key.Role)
-}
-
-func (s *Server) deleteKey(r *http.Request, caller Caller) (any, error) {
-	name := r.PathValue("name")
-	key, err := s.store.RevokeKey(caller.Tenant, name)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, refuse(http.StatusNotFound, "tenant %q has no key %q", caller.Tenant, clip(name, maxName))
-	}
-	return key, s.logged(err, caller, "revoked a key", "tenant", caller.Tenant, "key", name)
-}
-
 func (s *Server) getTenants(r *http.Request, _ Caller) (any, error) {
 	return s.store.Tenants(r.Context())
 }
@@ -77,8 +43,17 @@ func (s *Server) postTenant(r *http.Request, caller Caller) (any, error) {
 		return nil, err
 	}
 	t.CreatedAt = time.Now().UTC()
-	if err = s.store.AddTenant(t); errors.Is(err, store.ErrConflict) {
+	err = s.store.Write(api.LocalTenant, func(tx *store.Tx) error {
+		if err := tx.AddTenant(t); err != nil {
+			return err
+		}
+		tx.Append(AdminRecord(caller, "tenant.add", t.ID, "added the tenant %s", t.ID))
+		return nil
+	})
+	if errors.Is(err, store.ErrConflict) {
 		return nil, refuse(http.StatusConflict, "tenant %q exists already", t.ID)
+	} else if err == nil {
+		err = s.setTenantPolicy(caller, t.ID, t.Policy) // It begins the history.
 	}
 	return t, s.logged(err, caller, "added a tenant", "tenant", t.ID)
 }
@@ -91,8 +66,8 @@ func (s *Server) putTenant(r *http.Request, caller Caller) (any, error) {
 	} else if id == api.LocalTenant {
 		return nil, refuse(http.StatusConflict, "the local tenant's policy is the server's file, %s", s.opts.PolicyFile)
 	}
-	if err := s.logged(s.store.SetPolicy(id, t.Policy), caller, "set a tenant's policy", "tenant", id); err != nil {
-		return nil, missing(err, "tenant", id)
+	if err := s.logged(s.setTenantPolicy(caller, id, t.Policy), caller, "set a tenant's policy", "tenant", id); err != nil {
+		return nil, err
 	}
 	return s.store.Tenant(r.Context(), id)
 }
@@ -103,6 +78,12 @@ func (s *Server) deleteTenant(r *http.Request, caller Caller) (any, error) {
 		return nil, refuse(http.StatusConflict, "the local tenant cannot be removed")
 	}
 	err := missing(s.store.RemoveTenant(r.Context(), id), "tenant", id)
+	if err == nil { // Its own log went with it.
+		err = s.store.Write(api.LocalTenant, func(tx *store.Tx) error {
+			tx.Append(AdminRecord(caller, "tenant.remove", id, "removed the tenant %s, with its keys and its log", id))
+			return nil
+		})
+	}
 	return api.Tenant{ID: id}, s.logged(err, caller, "removed a tenant", "tenant", id)
 }
 

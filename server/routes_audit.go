@@ -22,10 +22,11 @@ func filterOf(r *http.Request) (api.Filter, error) {
 // getAudit waits, if asked to, until a record passes the filter.
 func (s *Server) getAudit(r *http.Request, caller Caller) (any, error) {
 	filter, err := filterOf(r)
-	wait, waitErr := waitOf(r)
+	wait, waitErr := WaitOf(r)
 	if err := cmp.Or(err, waitErr); err != nil {
 		return nil, err
 	}
+	filter = caller.Narrow(filter)
 	written := make(chan struct{}, 1)
 	defer s.store.Subscribe(func(e store.Event) {
 		if e.Kind == store.RecordWritten && e.Tenant == caller.Tenant || e.Kind == store.Missed {

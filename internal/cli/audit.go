@@ -17,13 +17,15 @@ func newAuditCmd(a *app) *cobra.Command {
 	f := &serverFlags{a: a}
 	var follow bool
 	var limit uint32
+	var cursorFile string
 	cmd := f.serverCmd(&cobra.Command{
 		Use:   "audit",
 		Short: "Show the audit log",
 		Long:  "Show the newest records of the audit log, oldest first.",
 		Example: `  vanzik audit --decision deny --since 24h
   vanzik audit --search "git push" --json
-  vanzik audit --follow`,
+  vanzik audit --follow
+  vanzik audit --json --cursor audit.cursor`,
 		Args: cobra.NoArgs,
 	})
 	filtered := auditFilterFlags(cmd, f)
@@ -31,6 +33,9 @@ func newAuditCmd(a *app) *cobra.Command {
 		emit := auditlog.Text(a.stdout, a.palette())
 		if f.asJSON {
 			emit = auditlog.JSONLines(a.stdout)
+		}
+		if cursorFile != "" || cmd.Flags().Changed("after") {
+			return a.resumeAudit(cmd, server, filter, cursorFile, follow, emit)
 		}
 		// A program that reads the log cannot tell that it was cut short.
 		if f.asJSON && !follow && (limit == 0 || !cmd.Flags().Changed("limit")) {
@@ -42,7 +47,7 @@ func newAuditCmd(a *app) *cobra.Command {
 		switch {
 		case err != nil:
 		case follow:
-			return auditlog.Follow(cmd.Context(), server, filter, seq, emit, func(err error) { a.say("Lost the server (%v). Trying again.", err) })
+			return auditlog.Follow(cmd.Context(), server, filter, seq, emit, a.sayLost)
 		case seq == 0 && !f.asJSON:
 			a.say("No records.")
 		case shown == limit && !cmd.Flags().Changed("limit"):
@@ -52,8 +57,29 @@ func newAuditCmd(a *app) *cobra.Command {
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new records")
 	cmd.Flags().Uint32VarP(&limit, "limit", "n", api.DefaultLimit, "how many of the newest records to show; 0 for all, as --json shows")
+	cmd.Flags().StringVar(&cursorFile, "cursor", "", "print what is new since the last run with this `file`, and note there how far this one got")
+	cmd.MarkFlagsMutuallyExclusive("cursor", "limit")
+	cmd.MarkFlagsMutuallyExclusive("after", "limit")
 	cmd.AddCommand(newAuditExportCmd(f), newAuditVerifyCmd(f), newAuditPruneCmd(f), newAuditRetentionCmd(f))
 	return cmd
+}
+
+func (a *app) sayLost(err error) { a.say("Lost the server (%v). Trying again.", err) }
+
+// resumeAudit prints every record after the filter's start, or after the cursor in file.
+func (a *app) resumeAudit(cmd *cobra.Command, server *client.Client, filter api.Filter, file string, follow bool, emit auditlog.Printer) (err error) {
+	if file != "" {
+		cursor, openErr := auditlog.OpenCursor(file)
+		if openErr != nil {
+			return openErr
+		}
+		defer func() { err = errors.Join(err, cursor.Save()) }()
+		filter.After, emit = max(filter.After, cursor.Seq), cursor.Track(emit)
+	}
+	if follow {
+		return auditlog.Follow(cmd.Context(), server, filter, filter.After, emit, a.sayLost)
+	}
+	return auditlog.All(cmd.Context(), server, filter, emit)
 }
 
 func newAuditExportCmd(f *serverFlags) *cobra.Command {
@@ -93,7 +119,11 @@ func auditFilterFlags(cmd *cobra.Command, f *serverFlags) func(filteredRun) func
 		{"scope", "scope", "only this `scope`, such as shell"},
 		{"transport", "transport", "only this `transport`, such as claude_code"},
 		{"rule", "rule", "only what the rule with this `id` decided"},
-		{"kind", "kind", "only this `kind`: check, approval, guard or retention"},
+		{"kind", "kind", "only this `kind`: check, approval, guard, retention or admin"},
+		{"person", "person", "only this `person`'s calls and changes"},
+		{"key", "key", "only what came with the key of this `name`"},
+		{"trial", "trial", "only what this `version`, on trial, would have decided differently"},
+		{"after", "after", "only the records after this `seq`, oldest first"},
 		{"search", "q", "only records with all these `words`"},
 		{"since", "since", "from this `time` on: an age (2h, 7d), a date, or RFC 3339"},
 		{"until", "until", "before this `time`"},

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,33 +22,14 @@ func newKeysCmd(a *app) *cobra.Command {
 		}
 		var rows [][]string
 		for _, k := range keys {
-			rows = append(rows, []string{k.Name, string(k.Role), k.TenantID, localTime(k.CreatedAt), localTime(k.RevokedAt)})
+			rows = append(rows, []string{k.Name, string(k.Role), k.TenantID, cmp.Or(k.Person, "-"), localTime(k.CreatedAt), localTime(k.ExpiresAt), localTime(k.RevokedAt)})
 		}
-		return a.printTable([]string{"NAME", "ROLE", "TENANT", "CREATED", "REVOKED"}, rows)
+		return a.printTable([]string{"NAME", "ROLE", "TENANT", "PERSON", "CREATED", "EXPIRES", "REVOKED"}, rows)
 	})
-	var role string
-	add := &cobra.Command{
-		Use:     "add NAME",
-		Aliases: []string{"create"},
-		Short:   "Make a key, and print it this once",
-		Example: "  vanzik keys add laptop-17 --tenant payments\n  vanzik keys add on-call --role admin",
-		Args:    cobra.ExactArgs(1),
-		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
-			if role != string(api.RoleHook) && role != string(api.RoleAdmin) {
-				return usagef("--role must be hook or admin")
-			}
-			key, err := server.AddKey(cmd.Context(), args[0], api.Role(role))
-			if err == nil && !f.asJSON {
-				_, err = fmt.Fprintln(a.stdout, term.Line(key.Secret))
-			}
-			return f.done(key, err, "Made the %s key %s for tenant %s. It cannot be shown again.", key.Role, key.Name, key.TenantID)
-		}),
-	}
-	add.Flags().StringVar(&role, "role", string(api.RoleHook), "hook (checks and waits) or admin (also approves, reads the log and manages keys)")
 	cmd := f.serverCmd(&cobra.Command{
 		Use: "keys", Short: "List, make and revoke a tenant's keys", Example: "  vanzik keys --tenant payments", Args: cobra.NoArgs, RunE: list,
 	})
-	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: list}, add, &cobra.Command{
+	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: list}, newKeysAddCmd(f), &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a key's use, at once and on every replica",
 		Example: "  vanzik keys revoke laptop-17 --tenant payments",
@@ -56,6 +39,44 @@ func newKeysCmd(a *app) *cobra.Command {
 			return f.done(key, err, "Revoked the key %s.", key.Name)
 		}),
 	})
+	return cmd
+}
+
+func newKeysAddCmd(f *serverFlags) *cobra.Command {
+	var asked api.NewKey
+	cmd := &cobra.Command{
+		Use:     "add NAME",
+		Aliases: []string{"create"},
+		Short:   "Make a key, and print it this once",
+		Long: `Make a key, and print it this once. Its role says what it may do:
+
+  hook      check calls, wait for answers, and list its own calls
+  viewer    read the approvals, the audit log, the policy and the fleet
+  approver  read, and answer approvals
+  admin     all of that, and manage keys, invites, the policy and the log`,
+		Example: "  vanzik keys add build-agent --tenant payments\n  vanzik keys add on-call --role approver --for 90d",
+		Args:    cobra.ExactArgs(1),
+		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
+			if !slices.Contains([]api.Role{api.RoleHook, api.RoleViewer, api.RoleApprover, api.RoleAdmin}, asked.Role) {
+				return usagef("--role must be hook, viewer, approver or admin")
+			}
+			if err := checkLifetime(asked.For); err != nil && cmd.Flags().Changed("for") {
+				return err
+			}
+			asked.Name = args[0]
+			key, err := server.AddKey(cmd.Context(), asked)
+			if err == nil && asked.For != "" && key.ExpiresAt.IsZero() {
+				f.a.say("warning: the server is too old to know --for, so this key lasts until it is revoked")
+			}
+			if err == nil && !f.asJSON {
+				_, err = fmt.Fprintln(f.a.stdout, term.Line(key.Secret))
+			}
+			return f.done(key, err, "Made the %s key %s for tenant %s. It cannot be shown again.", key.Role, key.Name, key.TenantID)
+		}),
+	}
+	cmd.Flags().StringVar((*string)(&asked.Role), "role", string(api.RoleHook), "hook, viewer, approver or admin")
+	cmd.Flags().StringVar(&asked.For, "for", "", "how long the key lasts, as a `duration` such as 90d (default: until it is revoked)")
+	cmd.Flags().StringVar(&asked.Person, "person", "", "the `email` address of the person whom it belongs to")
 	return cmd
 }
 

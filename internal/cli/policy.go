@@ -16,7 +16,8 @@ import (
 
 func newPolicyCmd(a *app) *cobra.Command {
 	return parentCmd("policy", "Validate, edit and update the policy",
-		newPolicyValidateCmd(a), newPolicyAddCmd(a), newPolicyEditCmd(a), newPolicyDiffCmd(a), newPolicySchemaCmd(a))
+		newPolicyValidateCmd(a), newPolicyAddCmd(a), newPolicyEditCmd(a), withVersionDiff(a, newPolicyDiffCmd(a)), newPolicySchemaCmd(a),
+		newPolicyHistoryCmd(a), newPolicyRollbackCmd(a), newPolicyTrialCmd(a), newPolicyPromoteCmd(a))
 }
 
 // policyPath returns the file that a policy command was given, or the user's.

@@ -59,6 +59,8 @@ Start with "vanzik setup".`,
 		newAuditCmd(a),
 		newTenantsCmd(a),
 		newKeysCmd(a),
+		newInvitesCmd(a),
+		newFleetCmd(a),
 	)
 	group(
 		"code", "Guard and trace code:",

@@ -38,16 +38,21 @@ func newTenantsCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-// tenantWithPolicy checks the policy here, so that a fault is reported with the file's name.
-func tenantWithPolicy(id, file string) (api.Tenant, error) {
-	if file == "" {
-		return api.Tenant{ID: id}, nil
-	}
+// readValidPolicy checks a policy here, so that a fault is reported with the file's name.
+func readValidPolicy(file string) (string, error) {
 	text, err := policyfile.Read(file)
 	if err == nil {
 		_, err = engine.Load(file, text)
 	}
-	return api.Tenant{ID: id, Policy: string(text)}, err
+	return string(text), err
+}
+
+func tenantWithPolicy(id, file string) (api.Tenant, error) {
+	if file == "" {
+		return api.Tenant{ID: id}, nil
+	}
+	text, err := readValidPolicy(file)
+	return api.Tenant{ID: id, Policy: text}, err
 }
 
 func newTenantsAddCmd(f *serverFlags) *cobra.Command {
@@ -63,7 +68,7 @@ func newTenantsAddCmd(f *serverFlags) *cobra.Command {
 			if err == nil {
 				tenant, err = server.AddTenant(cmd.Context(), tenant)
 			}
-			return f.done(tenant, err, "Added tenant %[1]s. Give it a key with `vanzik keys add NAME --tenant %[1]s`.", tenant.ID)
+			return f.done(tenant, err, "Added tenant %[1]s. Invite a laptop with `vanzik invites add --tenant %[1]s`.", tenant.ID)
 		}),
 	}
 	cmd.Flags().StringVar(&file, "policy", "", "`file` to copy the tenant's policy from (default: follow the server's policy)")

@@ -43,6 +43,8 @@ func Text(out io.Writer, p term.Palette) Printer {
 			label, why = r.Approval.Outcome, r.Result.Reason
 		case r.Kind == api.KindRetention:
 			label, why = "pruned", r.Result.Reason
+		case r.Kind == api.KindAdmin:
+			label, why = "admin", r.Result.Reason
 		case r.Offline:
 			why += ", " + map[string]string{api.KindCheck: "decided offline", api.KindGuard: "code guard"}[r.Kind]
 		}
@@ -63,7 +65,7 @@ func CSV(out io.Writer) (Printer, error) {
 	err := w.WriteAll([][]string{{
 		"seq", "timestamp", "kind", "tenant_id", "key", "agent_id", "session_id", "parent_session_id", "transport", "tool", "cwd",
 		"scope", "action", "command", "path", "domain", "url", "est_cost",
-		"decision", "matched_rule", "reason", "approval_id", "resolved_by", "offline", "duration_ms",
+		"decision", "matched_rule", "reason", "approval_id", "resolved_by", "offline", "duration_ms", "person", "policy_version",
 	}})
 	number := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 	return func(r api.Record) error {
@@ -73,7 +75,7 @@ func CSV(out io.Writer) (Printer, error) {
 			r.Transport, req.Meta[engine.MetaTool], req.Meta[engine.MetaCwd],
 			req.Scope, req.Action, req.Command, req.Path, req.Domain, req.URL, number(req.EstCost),
 			string(r.Result.Decision), r.Result.MatchedRule, r.Result.Reason, r.Result.ApprovalID, answer.ResolvedBy,
-			strconv.FormatBool(r.Offline), number(r.DurationMS),
+			strconv.FormatBool(r.Offline), number(r.DurationMS), r.Person, r.PolicyVersion,
 		}
 		for i := range row {
 			row[i] = cell(row[i])

@@ -93,8 +93,8 @@ func (c *Client) Keys(ctx context.Context) ([]api.Key, error) {
 }
 
 // AddKey makes a key. Only this reply holds its secret.
-func (c *Client) AddKey(ctx context.Context, name string, role api.Role) (api.Key, error) {
-	return admin[api.Key](ctx, c, http.MethodPost, "keys", map[string]any{"name": name, "role": role})
+func (c *Client) AddKey(ctx context.Context, asked api.NewKey) (api.Key, error) {
+	return admin[api.Key](ctx, c, http.MethodPost, "keys", asked)
 }
 
 // RevokeKey ends a key's use.

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -82,16 +81,24 @@ func Check(t testing.TB, r *http.Request, w *httptest.ResponseRecorder) error {
 }
 
 // Operations maps lines such as "GET /v1/audit" to the role that the document
-// gives them: those of the dashboard, or else all others.
+// gives them: those of the dashboard, or else those of the server itself.
 func Operations(t testing.TB, dashboard bool) map[string]api.Role {
+	if dashboard {
+		return Tagged(t, "dashboard")
+	}
+	return Tagged(t, "")
+}
+
+// Tagged is [Operations] for any tag. The empty one stands for none.
+func Tagged(t testing.TB, tag string) map[string]api.Role {
 	doc := document(t)
 	roles := map[string]api.Role{}
 	for path, item := range doc.Paths.Map() {
-		if item.Servers == nil {
+		if item.Servers == nil || item.Servers[0].URL == "/v1" {
 			path = "/v1" + path
 		}
 		for method, operation := range item.Operations() {
-			if role, _ := operation.Extensions["x-role"].(string); slices.Contains(operation.Tags, "dashboard") == dashboard {
+			if role, _ := operation.Extensions["x-role"].(string); strings.Join(operation.Tags, ",") == tag {
 				roles[method+" "+path] = api.Role(role)
 			}
 		}

@@ -1,0 +1,74 @@
+package fleet
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/vanzik/vanzik/server"
+	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/store"
+)
+
+const (
+	mostInFlight = 4 * api.MaxLimit // records
+	mostLogName  = 64               // bytes
+	// tolerance is how far a laptop's clock may seem off, by a slow link, before its timestamps are corrected.
+	tolerance = time.Minute
+)
+
+// postBatch appends a stretch of a laptop's log. The mark of how far that log has
+// arrived moves in the same commit, and only from where the stretch begins: so
+// each record arrives once and in order, whichever request or reply is lost.
+func (s *Service) postBatch(r *http.Request, caller server.Caller) (any, error) {
+	var batch api.Batch
+	if err := server.ReadJSON(r, &batch); err != nil {
+		return nil, err
+	}
+	records, err := recordsOf(batch, caller)
+	if err != nil {
+		return nil, err
+	}
+	weight := int64(len(records))
+	if err := s.writing.Acquire(r.Context(), weight); err != nil {
+		return nil, err
+	}
+	defer s.writing.Release(weight)
+	var receipt api.Receipt
+	err = s.srv.Store().Write(caller.Tenant, func(tx *store.Tx) (err error) {
+		if receipt, err = tx.Advance(caller.Key, batch.Log, batch.After, batch.Through); err != nil || !receipt.Accepted {
+			return err
+		}
+		for _, record := range records {
+			tx.Append(record)
+		}
+		return nil
+	})
+	return receipt, err
+}
+
+// recordsOf returns a batch's records as the log may hold them, timed by the server's clock.
+func recordsOf(batch api.Batch, caller server.Caller) ([]api.Record, error) {
+	switch {
+	case batch.Log == "" || len(batch.Log) > mostLogName:
+		return nil, server.Refuse(http.StatusBadRequest, "log must be a name of 1 to %d bytes", mostLogName)
+	case batch.After < 0 || batch.Through <= batch.After:
+		return nil, server.Refuse(http.StatusBadRequest, "through must be greater than after, and after 0 or more")
+	case len(batch.Records) > api.MaxLimit:
+		return nil, server.Refuse(http.StatusBadRequest, "a batch has at most %d records", api.MaxLimit)
+	}
+	skew := time.Since(batch.SentAt)
+	if batch.SentAt.IsZero() || skew.Abs() < tolerance {
+		skew = 0
+	}
+	records := make([]api.Record, len(batch.Records))
+	for i, sent := range batch.Records {
+		if sent.Timestamp = sent.Timestamp.Add(skew); sent.Timestamp.Unix() <= 0 {
+			sent.Timestamp = time.Time{} // It gets the time of its arrival.
+		}
+		var err error
+		if records[i], err = server.Reported(caller, sent); err != nil {
+			return nil, server.Refuse(http.StatusBadRequest, "record %d: %v", i+1, err)
+		}
+	}
+	return records, nil
+}
