@@ -16,15 +16,41 @@ func (inv *invocation) act() {
 			inv.dir = w.enter(inv.dir, u.word)
 		}
 	}
-	if !inv.mode(roleInert) {
+	if !inv.mode(roleInert) && !inv.onlyPrintsPartitions() {
 		inv.touch()
 	}
-	if !inv.builtin() && (inv.mode(roleInert) || !inv.launch()) && w.out != nil {
+	inv.gitLosses()
+	inv.readSQL()
+	inv.noteShown()
+	outputKnown := inv.builtin() || !inv.mode(roleInert) && inv.launch()
+	if !outputKnown && w.out != nil {
 		w.out.opaque = true
 	}
 	if w.out != nil {
 		w.credit(w.out, inv.Name)
 		w.credit(w.out, inv.PipedFrom...)
+	}
+}
+
+// noteShown notes whose output the command puts before the agent's eyes.
+func (inv *invocation) noteShown() {
+	w := inv.w
+	show := func(names []string) {
+		for _, name := range names {
+			if w.spend(len(w.shown)) && !slices.Contains(w.shown, name) {
+				w.shown = append(w.shown, name)
+			}
+		}
+	}
+	onTerminal := w.out == nil && !inv.spec.wraps()
+	if onTerminal && inv.PipedFrom != nil && !slices.Contains(inv.Args, "login") {
+		show(inv.PipedFrom)
+	}
+	echoes := inv.spec.name == "echo" || inv.spec.name == "printf"
+	if onTerminal && echoes || inv.mode(roleVerbose) {
+		for _, v := range inv.argv {
+			show(v.origin.producers())
+		}
 	}
 }
 
@@ -46,7 +72,8 @@ func (inv *invocation) addOutput(v word) {
 	}
 	content := inv.w.create(*f)
 	inv.w.credit(content, inv.Name)
-	if inv.w.credit(content, inv.PipedFrom...); inv.spec.name == "tee" {
+	inv.w.credit(content, inv.PipedFrom...)
+	if inv.spec.name == "tee" {
 		inv.w.pour(content, inv.w.in)
 	}
 }
@@ -56,17 +83,30 @@ func (inv *invocation) touch() {
 	for _, u := range inv.uses {
 		switch v := u.word; u.role {
 		case roleRead:
-			if inv.addFile(v, Read); inv.mode(roleEdit) {
+			inv.addFile(v, Read)
+			if inv.mode(roleEdit) {
 				inv.addFile(v, Write)
+				inv.addLoss(Overwritten, v)
 			}
+		case roleSQLFile:
+			inv.addFile(v, Read)
 		case roleSource, roleProgram:
 			if !inv.mode(roleInline) && !inv.mode(roleStdin) {
 				inv.addFile(v, Read)
 			}
 		case roleWrite:
 			inv.addOutput(v)
+			if inv.mode(roleRecurse) {
+				inv.addLoss(Permissions, v).Tree = true
+			}
+		case roleReplace:
+			inv.addOutput(v)
+			if !inv.mode(roleKeep) {
+				inv.addLoss(Overwritten, v)
+			}
 		case roleDelete:
 			inv.addFile(v, Delete).Tree = true
+			inv.addDeleted(v)
 		case roleList:
 			inv.addFile(v, Read).Listing = true
 		case roleFill:
@@ -75,8 +115,10 @@ func (inv *invocation) touch() {
 			if isRemotePath(v.text) {
 				break
 			}
-			if inv.addFile(v, Read); u.role == roleMove {
+			inv.addFile(v, Read)
+			if u.role == roleMove {
 				inv.addFile(v, Delete).Tree = true
+				inv.addLoss(Moved, v)
 			}
 		case roleInto:
 			inv.copyInto(v)
@@ -118,19 +160,41 @@ func (inv *invocation) copyInto(dest word) {
 		return
 	}
 	inv.addFile(dest, Write)
+	var sources []word
 	for _, u := range inv.uses {
-		if !inv.w.spend(1) || u.role != roleCopy && u.role != roleMove {
-			continue
-		}
-		u.text, u.glob = strings.TrimRight(u.text, "/"), strings.TrimRight(u.glob, "/")
-		name := word{text: u.text[strings.LastIndexAny(u.text, `/\:`)+1:], unknown: u.unknown}
-		if u.glob != "" {
-			name = wildWord(u.glob[strings.LastIndexAny(u.glob, `/\`)+1:])
-		}
-		if name.text != "" && name.text != ".." && inv.w.spend(len(dest.text)) {
-			inv.addFile(inv.w.join(dest, name), Write).Tree = name.glob == ""
+		if inv.w.spend(1) && (u.role == roleCopy || u.role == roleMove) {
+			sources = append(sources, u.word)
 		}
 	}
+	for _, source := range sources {
+		if len(sources) == 1 && !strings.HasSuffix(dest.text, "/") {
+			inv.addCopy(source, dest)
+		}
+		name := inv.nameOfCopy(source)
+		if name.text == "" || name.text == ".." || !inv.w.spend(len(dest.text)) {
+			continue
+		}
+		target := inv.w.join(dest, name)
+		inv.addFile(target, Write).Tree = name.glob == ""
+		inv.addCopy(source, target).Tree = true
+		if inv.mode(roleMirror) {
+			loss := inv.addLoss(Deleted, target)
+			loss.Tree, loss.Partial = true, true
+		}
+	}
+}
+
+// nameOfCopy returns the name that a source gets in the folder that it is copied to.
+func (inv *invocation) nameOfCopy(source word) word {
+	if inv.spec.slashed && strings.HasSuffix(source.text, "/") {
+		return word{text: "."}
+	}
+	if source.glob != "" {
+		glob := strings.TrimRight(source.glob, "/")
+		return wildWord(glob[strings.LastIndexAny(glob, `/\`)+1:])
+	}
+	text := strings.TrimRight(source.text, "/")
+	return word{text: text[strings.LastIndexAny(text, `/\:`)+1:], unknown: source.unknown}
 }
 
 func (inv *invocation) upload(v word) {
@@ -160,8 +224,9 @@ func (inv *invocation) fetch(v word) {
 	if known, _, _ := strings.Cut(v.text, "$"); v.unknown && known != v.text && strings.Count(known, "/") <= 2 && isNumber(known[max(len(known)-1, 0):]) {
 		inv.URLs = append(inv.URLs, known) // What follows an address is its path.
 	}
-	saves := inv.Name == "curl" && inv.hasAnyFlag("O", "remote-name") || inv.Name == "wget" && !inv.hasAnyFlag("O", "output-document", "spider")
-	if saves && err == nil && path.Base(u.Path) != "/" && u.Path != "" && inv.w.spend(len(inv.uses)) {
+	curlSaves := inv.Name == "curl" && inv.hasAnyFlag("O", "remote-name")
+	wgetSaves := inv.Name == "wget" && !inv.hasAnyFlag("O", "output-document", "spider")
+	if (curlSaves || wgetSaves) && err == nil && path.Base(u.Path) != "/" && u.Path != "" && inv.w.spend(len(inv.uses)) {
 		name := word{text: path.Base(u.Path), unknown: v.unknown}
 		if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
 			name = inv.w.join(inv.uses[i].word, name)

@@ -37,10 +37,15 @@ type walker struct {
 	redirects []File             // waiting for the command that they belong to
 	functions map[string]*function
 	aliases   map[string]string
+	searches  map[string]*search // what each stand-in for find's results stands for
+	shown     []string           // programs whose output reaches the terminal by way of another
+	via       []string           // the programs that lead to the other machine
 
 	powerShell bool
 	sawCmdlet  bool // a script said to be POSIX has turned out to be PowerShell
 	remote     bool // the commands run on another machine
+	embedded   bool // the commands were found in another language's code
+	errexit    bool // set -e is in force
 	forks      int  // pipes and & around the current command
 
 	depth, budget int
@@ -58,7 +63,7 @@ func Analyze(src string, opts Options) (script *Script) {
 	// A hook that crashes lets the call through, so a fault here must not.
 	defer func() {
 		if fault := recover(); fault != nil {
-			w.Unreadable = append(w.Unreadable, Unreadable{src, fmt.Sprint("the analysis failed: ", fault)})
+			w.Unreadable = append(w.Unreadable, Unreadable{Text: src, Why: fmt.Sprint("the analysis failed: ", fault)})
 			script = &w.Script
 		}
 	}()
@@ -80,27 +85,43 @@ func Analyze(src string, opts Options) (script *Script) {
 			}
 		}
 	}
+	if w.shown != nil {
+		for i := range w.Commands {
+			c := &w.Commands[i]
+			c.Captured = c.Captured && !slices.Contains(w.shown, c.Name)
+		}
+	}
 	return &w.Script
 }
 
 func (w *walker) unreadable(text, why string) {
-	u := Unreadable{text, why}
-	if n := len(w.Unreadable); !w.remote && !w.stopped && (n == 0 || w.Unreadable[n-1] != u) {
+	if !w.remote && !w.embedded {
+		w.report(Unreadable{Text: text, Why: why})
+	}
+}
+
+// forgot reports a use of values that a limit has dropped. The walk goes on.
+func (w *walker) forgot(text string) {
+	w.report(Unreadable{Text: text, Why: "a variable in it has too many values, or too long a one", Budget: true})
+}
+
+func (w *walker) report(u Unreadable) {
+	repeated := len(w.Unreadable) > 0 && w.Unreadable[len(w.Unreadable)-1] == u
+	if !w.stopped && !repeated {
 		w.Unreadable = append(w.Unreadable, u)
 	}
 }
 
 // stop gives up on the rest of the script.
 func (w *walker) stop(why string) {
-	if !w.stopped {
-		w.stopped = true
-		w.Unreadable = append(w.Unreadable, Unreadable{w.src, why})
-	}
+	w.report(Unreadable{Text: w.src, Why: why, Budget: true})
+	w.stopped = true
 }
 
 // spend reports whether the budget allows going on.
 func (w *walker) spend(cost int) bool {
-	if w.budget -= cost; w.budget < 0 {
+	w.budget -= cost
+	if w.budget < 0 {
 		w.stop("it has too many commands, files or words")
 	}
 	return !w.stopped
@@ -132,6 +153,8 @@ func (w *walker) script(src string) {
 		// Agents on macOS run their commands in zsh.
 		if zsh, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(src), ""); zshErr == nil {
 			file = zsh
+		} else if strings.Contains(err.Error(), "too deep") {
+			defer w.stop("it is nested too deeply to be parsed")
 		} else {
 			w.unreadable(src, "it is not valid shell ("+err.Error()+")")
 		}

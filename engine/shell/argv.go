@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -17,8 +18,11 @@ type invocation struct {
 	uses     []use
 	operands []word // of spec, but not those in rest
 	rest     []word // the command that it wraps, or its script's arguments
+	tool     []word // the command of a tool that it probably starts
 	skipped  int    // operands that an option stands in for
 	modes    []role // of the options without a value
+	// beforeDashes is 1 more than the count of operands before a --, or 0 without one.
+	beforeDashes int
 }
 
 // use is a word and what the program does with it.
@@ -37,7 +41,8 @@ func (inv *invocation) mode(r role) bool { return slices.Contains(inv.modes, r) 
 
 func (inv *invocation) findSpec() *program {
 	name := inv.Name
-	if inv.PowerShell && !slices.ContainsFunc(inv.Words[1:], isUnixCluster) && !strings.ContainsAny(inv.Words[0], `/\.`) {
+	mayBeAlias := inv.PowerShell && !strings.ContainsAny(inv.Words[0], `/\.`)
+	if mayBeAlias && !slices.ContainsFunc(inv.Words[1:], isUnixCluster) {
 		if spec := findProgram(aliasPrefix + name); spec != nil {
 			inv.Name = spec.name
 			return spec
@@ -58,73 +63,143 @@ func (inv *invocation) findSpec() *program {
 
 // isUnixCluster spots the likes of -rf: outside Windows, PowerShell's rm is rm.
 func isUnixCluster(s string) bool {
-	return len(s) > 2 && s[0] == '-' && strings.Trim(s[1:], "rRfvd") == "" || strings.HasPrefix(s, "--")
+	if strings.HasPrefix(s, "--") {
+		return true
+	}
+	return len(s) > 2 && s[0] == '-' && strings.Trim(s[1:], "rRfvd") == ""
 }
+
+// argReader takes a command's words one at a time. Only next and takeRest move on.
+type argReader struct {
+	*invocation
+	unread []word
+
+	subcommandAt int  // the index of the first subcommand, or 0
+	flagsEnded   bool // a -- has been read
+	mayBeValue   bool // the last word was an unknown flag, so the next may be its value
+}
+
+func (r *argReader) next() word {
+	v := r.unread[0]
+	r.unread = r.unread[1:]
+	return v
+}
+
+func (r *argReader) takeRest() []word {
+	rest := r.unread
+	r.unread = nil
+	return rest
+}
+
+// position is the index of the word that was read last.
+func (r *argReader) position() int { return len(r.argv) - len(r.unread) - 1 }
 
 // parse sorts the words into flags and operands, and gives them their roles.
 func (inv *invocation) parse() {
 	inv.spec = inv.findSpec()
 	// A program that PowerShell starts reads its own flags.
-	inv.PowerShell = inv.PowerShell && (inv.spec.isCmdlet || inv.spec == unknownProgram && strings.Contains(inv.Name, "-"))
+	unknownCmdlet := inv.spec == unknownProgram && strings.Contains(inv.Name, "-")
+	inv.PowerShell = inv.PowerShell && (inv.spec.isCmdlet || unknownCmdlet)
 	inv.Args = make([]string, 0, len(inv.argv)-1)
-	subcommandAt, options, mayBeValue := 0, true, false
-	for i := 1; i < len(inv.argv); i++ {
-		v, spec := inv.argv[i], inv.spec
-		if v.text == "--" && spec.dashes {
-			i = inv.values(option{values: []role{roleCommand}}, nil, i)
-			continue
-		}
-		if options && v.text == "--" {
-			if rest := inv.argv[i+1:]; spec == unknownProgram && subcommandAt == 0 && len(rest) > 1 && findProgram(rest[0].text) != nil {
-				inv.rest, inv.uses = rest, append(inv.uses, use{role: roleCommand})
-			}
-			options, mayBeValue = false, false
-			continue
-		}
-		if options && inv.isFlag(v.text, i) {
-			i, mayBeValue = inv.flag(i)
-			continue
-		}
-		if inv.Args = append(inv.Args, v.text); v.text == "" && inv.mode(roleEdit) {
-			continue // BSD's sed -i ''
-		}
-		switch r := spec.roleAt(inv.skipped+len(inv.operands), math.MaxInt); {
-		case r == roleSub:
-			sub := findProgram(spec.name + " " + v.text)
-			if subcommandAt == 0 {
-				inv.Leading++
-			}
-			if sub == nil && mayBeValue {
-				break
-			}
-			if subcommandAt == 0 {
-				subcommandAt = i
-			}
-			if inv.spec = sub; sub == nil {
-				inv.spec = unknownProgram
-			}
-		case r == roleCommand || r == roleLine:
-			inv.uses = append(inv.uses, use{r, v})
-			inv.rest, i = inv.argv[i:], len(inv.argv)
-		case r == roleSource || r == roleProgram && spec.repeated < 0:
-			inv.uses = append(inv.uses, use{r, v})
-			for inv.rest = inv.argv[i+1:]; i+1 < len(inv.argv) && !inv.mode(roleInline); i++ {
-				inv.guessPath(inv.argv[i+1], strings.HasPrefix(inv.Words[i], "-"))
-			}
-			i = len(inv.argv)
-		case spec == unknownProgram:
-			inv.guessPath(v, mayBeValue)
+	r := argReader{invocation: inv, unread: inv.argv[1:]}
+	for len(r.unread) > 0 {
+		switch v := r.next(); {
+		case v.text == "--" && inv.spec.dashes:
+			r.values(option{values: []role{roleCommand}}, nil)
+		case v.text == "--" && !r.flagsEnded:
+			r.endFlags()
+		case !r.flagsEnded && r.isFlag(v.text):
+			r.flag(v)
 		default:
-			inv.operands = append(grown(inv.operands), v)
+			r.operand(v)
 		}
-		mayBeValue = false
 	}
 	if inv.spec == unknownProgram && inv.rest != nil {
 		inv.spec = unknownWrapper
 	}
 	inv.assignRoles()
-	if start := max(subcommandAt, 1); start > 1 || inv.Name != inv.Words[0] {
+	start := max(r.subcommandAt, 1)
+	if start > 1 || inv.Name != inv.Words[0] {
 		inv.Plain = append([]string{inv.Name}, inv.Words[start:]...)
+	}
+}
+
+// endFlags reads a --. A known program after that of an unknown one is a command.
+func (r *argReader) endFlags() {
+	mayWrap := r.spec == unknownProgram && (r.subcommandAt == 0 || r.Words[r.subcommandAt] == "exec")
+	if mayWrap && len(r.unread) > 1 && findProgram(r.unread[0].text) != nil {
+		r.rest = r.unread
+		r.uses = append(r.uses, use{role: roleCommand})
+	}
+	r.flagsEnded, r.mayBeValue = true, false
+	r.beforeDashes = len(r.operands) + 1
+}
+
+func (r *argReader) operand(v word) {
+	r.Args = append(r.Args, v.text)
+	if v.text == "" && r.mode(roleEdit) {
+		return // BSD's sed -i ''
+	}
+	spec := r.spec
+	role := spec.roleAt(r.skipped+len(r.operands), math.MaxInt)
+	takesArguments := role == roleSource || role == roleProgram && spec.repeated < 0
+	switch {
+	case role == roleSub:
+		r.subcommand(v)
+	case role == roleCommand || role == roleLine:
+		r.uses = append(r.uses, use{role, v})
+		r.rest = r.argv[r.position():]
+		r.takeRest()
+	case takesArguments:
+		r.uses = append(r.uses, use{role, v})
+		r.scriptArguments(v)
+	case spec == unknownProgram:
+		r.guessPath(v, r.mayBeValue)
+	default:
+		r.operands = append(grown(r.operands), v)
+	}
+	r.mayBeValue = false
+}
+
+func (r *argReader) subcommand(v word) {
+	sub := findProgram(r.spec.name + " " + v.text)
+	if r.subcommandAt == 0 {
+		r.Leading++
+	}
+	if sub == nil && r.spec.runsTools {
+		r.noteTool(v)
+	}
+	if sub == nil && r.mayBeValue {
+		return
+	}
+	if r.subcommandAt == 0 {
+		r.subcommandAt = r.position()
+	}
+	r.spec = cmp.Or(sub, unknownProgram)
+}
+
+// noteTool notes that the words from v on may be a command, if v names a program
+// with subcommands: pnpm prisma db push, python manage.py flush.
+func (r *argReader) noteTool(v word) {
+	spec := findProgram(programName(v.text))
+	if spec != nil && spec.has(roleSub) && r.tool == nil {
+		r.tool = append([]word{v}, r.unread...)
+	}
+}
+
+// scriptArguments takes the words after a script's file.
+func (r *argReader) scriptArguments(script word) {
+	if r.spec.runsTools {
+		r.noteTool(script)
+	}
+	r.rest = r.takeRest()
+	if r.mode(roleInline) {
+		return
+	}
+	previous := script
+	for _, v := range r.rest {
+		r.guessPath(v, strings.HasPrefix(previous.text, "-"))
+		previous = v
 	}
 }
 
@@ -149,7 +224,8 @@ func (inv *invocation) assignRoles() {
 			inv.uses = append(inv.uses, use{spec.operands[spec.repeated], in.item(strings.TrimSpace(line))})
 		}
 	}
-	if spec.implied != "" && !inv.hasUse(spec.implied) && (spec.implied != roleRead || in == nil) {
+	readsPipe := spec.implied == roleRead && in != nil
+	if spec.implied != "" && !inv.hasUse(spec.implied) && !readsPipe {
 		inv.uses = append(inv.uses, use{spec.implied, word{text: "."}})
 	}
 }
@@ -163,114 +239,8 @@ func (inv *invocation) hasUse(r role) bool {
 // more likely to use the file than to show it.
 func (inv *invocation) guessPath(v word, afterFlag bool) {
 	s := v.text
-	if !afterFlag && (isAbs(s) || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")) && !strings.ContainsAny(s, " \n") {
+	speltAsPath := isAbs(s) || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")
+	if speltAsPath && !afterFlag && !strings.ContainsAny(s, " \n") {
 		inv.uses = append(inv.uses, use{roleRead, v})
 	}
-}
-
-func (inv *invocation) isFlag(text string, i int) bool {
-	spec := inv.spec
-	switch {
-	case len(text) < 2:
-		return spec.bundled && i == 1 && text != ""
-	case text[0] == '-' || spec.bundled && i == 1:
-		return true
-	case text[0] == '+':
-		return spec.has(roleSource)
-	case text[0] == '/':
-		// The switches of cmd and its commands, such as /c, /s/q and Git Bash's //c.
-		return (spec.isCmdlet || spec.inPwsh) && (len(text) == 2 || text == "//c" || strings.Trim(text, "/sqfSQF") == "" && 2*strings.Count(text, "/") == len(text))
-	}
-	return spec.keyed && strings.Contains(text, "=")
-}
-
-// flag reads the option at i. It returns the index of its last word, and whether
-// it is an unknown one, whose value the next word may be.
-func (inv *invocation) flag(i int) (last int, open bool) {
-	v, spec := inv.argv[i], inv.spec
-	dashes := 0
-	if strings.HasPrefix(v.text, "--") || strings.HasPrefix(v.text, "//") {
-		dashes = 2
-	} else if strings.IndexByte("-+/", v.text[0]) >= 0 {
-		dashes = 1
-	}
-	folded := inv.PowerShell || spec.inPwsh
-	name := v.text[dashes:]
-	if dashes < 2 && !spec.oneDash && !spec.keyed && !folded {
-		return inv.cluster(i, dashes)
-	}
-	end := strings.IndexByte(name, '=')
-	if folded {
-		end = strings.IndexByte(name, ':')
-	}
-	var attached []word
-	if end >= 0 {
-		name, attached = name[:end], []word{v.cut(dashes + end + 1)}
-	}
-	if folded {
-		name = strings.ToLower(name)
-	}
-	if v.text[0] == '/' && slices.Contains(strings.Split(name, "/"), "s") {
-		name = "recurse"
-	}
-	// --dry-run=false is no dry run.
-	if attached == nil || !slices.Contains([]string{"false", "f", "0", "$false"}, strings.ToLower(attached[0].text)) {
-		inv.flags = append(inv.flags, flag{name: name})
-	}
-	o, known := spec.option(name)
-	if !known {
-		return i, attached == nil
-	}
-	return inv.values(o, attached, i), false
-}
-
-// cluster reads short options such as -xzf, of which one may have a value attached.
-func (inv *invocation) cluster(i, dashes int) (last int, open bool) {
-	v := inv.argv[i]
-	letters := v.text[dashes:]
-	last = i
-	for j := range len(letters) {
-		o, known := inv.spec.options[letters[j:j+1]]
-		if open = !known; !known {
-			continue
-		}
-		r := o.values[0]
-		if dashes == 0 || !r.takesValue() && r != roleEdit {
-			last = inv.values(o, nil, last)
-			continue
-		}
-		var attached []word
-		if j+1 < len(letters) {
-			attached = []word{v.cut(dashes + j + 1)}
-		}
-		last, letters = inv.values(o, attached, last), letters[:j+1]
-		break
-	}
-	inv.flags = append(inv.flags, flag{name: letters, cluster: true})
-	return last, open
-}
-
-// values takes an option's values: the attached one, then the words after i.
-func (inv *invocation) values(o option, attached []word, i int) (last int) {
-	if o.first {
-		inv.skipped = 1
-	}
-	for _, r := range o.values {
-		switch {
-		case !r.takesValue():
-			if !inv.mode(r) {
-				inv.modes = append(inv.modes, r)
-			}
-		case r == roleLine || r == roleCommand || r == roleSkip:
-			inv.rest = append(attached, inv.argv[i+1:]...) //nolint:gocritic // attached is ours.
-			inv.uses = append(inv.uses, use{role: r})
-			return len(inv.argv)
-		case attached != nil:
-			inv.uses, attached = append(inv.uses, use{r, attached[0]}), nil
-		case i+1 < len(inv.argv):
-			i++
-			inv.uses = append(inv.uses, use{r, inv.argv[i]})
-		}
-	}
-	return i
 }

@@ -13,6 +13,9 @@ import (
 // lookedUp stands for the folder in which a program was found on the PATH.
 const lookedUp = "$PATH/"
 
+// freshTemp stands for what mktemp has just made. No variable is spelt like this.
+const freshTemp = "/tmp/${mktemp()}"
+
 // builtin follows the commands that the table cannot describe: those that change
 // the shell's state, print what can be known, or have a grammar of their own. It
 // reports whether it has accounted for the command's output.
@@ -29,6 +32,9 @@ func (inv *invocation) builtin() bool {
 	case "set":
 		if len(inv.operands) > 0 || slices.Contains(inv.Words, "--") {
 			w.set("@", inv.operands)
+		}
+		if inv.HasFlag("e", false) || inv.HasFlag("o=errexit", false) {
+			w.errexit = strings.HasPrefix(inv.Words[1], "-")
 		}
 	case "shift":
 		n, _ := strconv.Atoi(strings.Join(inv.Args, ""))
@@ -60,7 +66,7 @@ func (inv *invocation) builtin() bool {
 		dir, _ := w.variable("PWD")
 		inv.println(dir...)
 	case "mktemp":
-		inv.println(unknown("/tmp/${mktemp}"))
+		inv.println(unknown(freshTemp))
 	case "which", "command":
 		if inv.spec.name == "command" && !inv.mode(roleInert) {
 			return false
@@ -139,7 +145,11 @@ func (inv *invocation) readVariables() {
 	}
 	var lines []value
 	for line := range strings.Lines(string(w.in.text)) {
-		lines = w.union(names[0], lines, []value{{w.in.item(strings.TrimSpace(line))}})
+		if len(lines) == maxChoices/2 {
+			lines = append(lines, value{{text: "$" + names[0], unknown: true, doubts: dropped}})
+			break
+		}
+		lines = append(lines, value{w.in.item(strings.TrimSpace(line))})
 	}
 	w.setAll(names[0], lines)
 }
@@ -151,6 +161,9 @@ func (s *stream) item(text string) word {
 	}
 	v := wildWord(text)
 	v.unknown, v.origin = true, s
+	if s.dropped {
+		v.doubts = dropped
+	}
 	return v
 }
 
@@ -167,7 +180,8 @@ func (inv *invocation) echo(args []word) {
 	if inv.HasFlag("e", false) {
 		v.text, _, _ = expand.Format(&expand.Config{}, "%b", []string{v.text})
 	}
-	if v.unknown = v.unknown || v.glob != ""; newline {
+	v.unknown = v.unknown || v.glob != ""
+	if newline {
 		v.text += "\n"
 	}
 	inv.w.print(inv.w.out, v)

@@ -90,6 +90,7 @@ func (w *walker) assigned(a *syntax.Assign) value {
 		return value{unknown("${" + a.Name.Value + "}")}
 	case a.Append && len(old) > 0 && w.spend(len(old[0].text)):
 		v.text, v.glob, v.unknown = old[0].text+v.text, "", v.unknown || old[0].unknown
+		v.doubts = (v.doubts | old[0].doubts) &^ inTemp
 	}
 	return value{v}
 }
@@ -147,10 +148,11 @@ func (w *walker) declare(c *syntax.DeclClause) {
 // assignWord performs a word such as NAME=value, and reports whether it is one.
 func (w *walker) assignWord(v word) bool {
 	name, _, ok := strings.Cut(v.text, "=")
-	if ok = ok && syntax.ValidName(name); ok {
-		w.assign(name, value{v.cut(len(name) + 1)})
+	if !ok || !syntax.ValidName(name) {
+		return false
 	}
-	return ok
+	w.assign(name, value{v.cut(len(name) + 1)})
+	return true
 }
 
 // programName returns the name that rules and the table know a program by.
@@ -192,7 +194,7 @@ func (w *walker) run(argv []word, functions bool) {
 	inv := invocation{w: w, argv: argv, dir: w.dir()}
 	inv.Command = Command{
 		Words: texts(argv), Name: programName(first.text), Dir: inv.dir.text, Files: w.redirects,
-		PipedFrom: w.in.producers(), Indirect: w.remote, PowerShell: w.powerShell,
+		PipedFrom: w.in.producers(), Via: w.via, Indirect: w.remote || w.embedded, Captured: w.out != nil, PowerShell: w.powerShell,
 	}
 	w.redirects = nil
 	if isAnyProgram(first) {
@@ -209,6 +211,9 @@ func (w *walker) run(argv []word, functions bool) {
 	index := len(w.Commands)
 	w.Commands = append(grown(w.Commands), Command{})
 	inv.parse()
+	if !inv.spec.dataOnly && slices.ContainsFunc(argv, func(v word) bool { return v.has(dropped) }) {
+		w.forgot(inv.Text())
+	}
 	inv.act()
 	if f != nil && !f.running {
 		inv.Wrapper = true

@@ -119,12 +119,20 @@ func (b *builder) write(text string, wild bool) {
 			b.wild = append(b.wild, len(b.text)+i)
 		}
 	}
+	if text != "" && b.field.has(mayBeUnset) {
+		b.field.doubts |= mayBeCut
+	}
 	b.started, b.text = true, append(b.text, text...)
 }
 
 // add puts the result of an expansion into the field.
 func (b *builder) add(v word, q quoting) {
 	note := func() {
+		// Only a path that starts at the temp folder, and has no other unknown, lies in it.
+		b.field.doubts |= v.doubts
+		if v.unknown && (!v.has(inTemp) || len(b.text) > len(v.text)) {
+			b.field.doubts &^= inTemp
+		}
 		b.field.unknown = b.field.unknown || v.unknown
 		if b.field.origin == nil {
 			b.field.origin = v.origin
@@ -204,6 +212,8 @@ func (b *builder) parts(parts []syntax.WordPart, q quoting) {
 func (w *walker) substitution(output *stream, spelling string) word {
 	text := strings.TrimRight(string(output.text), "\n")
 	switch {
+	case output.dropped:
+		return word{text: spelling, unknown: true, origin: output, doubts: dropped}
 	case output.exact() && output.names:
 		return output.item(text)
 	case output.exact():

@@ -24,12 +24,18 @@ func braceCost(v *syntax.Word) int {
 	return n * n * commandCost
 }
 
-// shortenSequences keeps only the ends of a long run of numbers such as
-// {1..50}: to a rule, one number is as good as another.
+// shortenSequences turns a long run of numbers such as {1..50} into its ends and
+// a glob, which stands for the files that the numbers between them name.
 func shortenSequences(v *syntax.Word) {
 	for _, part := range v.Parts {
-		if brace, ok := part.(*syntax.BraceExp); ok && brace.Sequence && max(len(brace.Elems[0].Lit()), len(brace.Elems[1].Lit())) > 1 {
-			brace.Sequence, brace.Elems = false, brace.Elems[:2]
+		brace, ok := part.(*syntax.BraceExp)
+		if !ok || !brace.Sequence {
+			continue
+		}
+		first, last := brace.Elems[0], brace.Elems[1]
+		if len(first.Lit()) > 1 || len(last.Lit()) > 1 {
+			between := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "[0-9]*"}}}
+			brace.Sequence, brace.Elems = false, []*syntax.Word{first, last, between}
 		}
 	}
 }
@@ -41,9 +47,11 @@ func globOf(text string, wild []int) string {
 	for i := 0; i < len(text); i++ {
 		c, active := text[i], len(wild) > 0 && wild[0] == i
 		if active {
-			wild, active = wild[1:], c != '[' || lastClose > i+1
+			wild = wild[1:]
+			active = c != '[' || lastClose > i+1
 		}
-		switch isGlob = isGlob || active; {
+		isGlob = isGlob || active
+		switch {
 		case active && c == '[' && text[i+1] == '!':
 			glob.WriteString("[^")
 			i++

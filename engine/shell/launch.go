@@ -28,23 +28,33 @@ func (inv *invocation) launch() (launched bool) {
 			default:
 				inv.runStream(w.content(u.word), inv.rest)
 			}
-		case roleProgram, roleCode:
-			if hasCode = true; u.role == roleProgram {
-				inv.RunsOutputOf = append(inv.RunsOutputOf, w.content(u.word).producers()...)
-			} else {
-				inv.runsValue(u.word)
-			}
+		case roleProgram:
+			hasCode = true
+			content := w.content(u.word)
+			inv.RunsOutputOf = append(inv.RunsOutputOf, content.producers()...)
+			inv.readCode(content.word())
+			continue
+		case roleCode, roleModule:
+			hasCode = true
+			inv.runsValue(u.word)
+			inv.readCode(u.word)
 			continue
 		default:
 			continue
 		}
 		launched = true
 	}
+	if inv.tool != nil {
+		inv.startTool()
+	}
+	isShell := spec.has(roleSource) && !spec.here
+	startsShell := inv.mode(roleStdin) || spec.has(roleLine) && spec.name != "eval"
 	switch {
 	case launched || hasCode:
 	case spec.has(roleProgram):
 		inv.RunsOutputOf = w.in.producers()
-	case spec.has(roleSource) && !spec.here, w.in != nil && (spec.has(roleLine) && spec.name != "eval" || inv.mode(roleStdin)):
+		inv.readCode(w.in.word())
+	case isShell, startsShell && w.in != nil:
 		inv.runStream(w.in, nil)
 	case w.written != nil && strings.ContainsAny(inv.Words[0], `/\`):
 		// The script may be running a script that it has just written.
@@ -55,6 +65,15 @@ func (inv *invocation) launch() (launched bool) {
 		}
 	}
 	return launched && inv.Wrapper
+}
+
+// startTool follows a guess at the tool that the command starts.
+func (inv *invocation) startTool() {
+	w, first := inv.w, len(inv.w.Commands)
+	inv.within(func() { w.nested(func() { w.run(inv.tool, false) }) })
+	if len(w.Commands) > first {
+		w.Commands[first].Indirect = true
+	}
 }
 
 func (w *walker) joinWords(words []word, between string) word {
@@ -76,15 +95,18 @@ func (inv *invocation) within(fn func()) {
 		fn()
 		return
 	}
-	remote := w.remote
-	w.remote = remote || inv.spec.remote
+	remote, via, errexit := w.remote, w.via, w.errexit
+	w.errexit = false
+	if inv.spec.remote {
+		w.remote, w.via = true, append(slices.Clip(via), inv.Name)
+	}
 	w.subshell(func() {
 		if inv.dir.text != inv.Dir {
 			w.set(dirVar, value{inv.dir})
 		}
 		fn()
 	})
-	w.remote = remote
+	w.remote, w.via, w.errexit = remote, via, errexit
 }
 
 // wrap runs a wrapped command, after any NAME=value words.
@@ -92,6 +114,9 @@ func (inv *invocation) wrap(argv []word) {
 	w := inv.w
 	for len(argv) > 0 && (argv[0].text == "-" || argv[0].text == "--" || w.assignWord(argv[0])) {
 		argv = argv[1:]
+	}
+	if inv.spec.name == "rtk" {
+		argv = behindRTK(argv)
 	}
 	first := len(w.Commands)
 	w.nested(func() {
@@ -149,7 +174,11 @@ func (inv *invocation) runStream(s *stream, args []word) {
 	case s.opaque && !s.stored:
 		w.unreadable(inv.Text(), "the script is the output of another command")
 	}
-	if inv.RunsOutputOf = append(inv.RunsOutputOf, s.from...); len(s.text) > 0 {
+	if s.dropped {
+		w.forgot(inv.Text())
+	}
+	inv.RunsOutputOf = append(inv.RunsOutputOf, s.from...)
+	if len(s.text) > 0 {
 		in := w.in
 		if s == in {
 			w.in = &stream{}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// underHome gives the usual value of variables that name a folder in the home.
+// underHome gives the usual value of the system's variables for folders in the home.
 func underHome(name string) (string, bool) {
 	switch name {
 	case "HOME", "USERPROFILE":
@@ -20,12 +21,29 @@ func underHome(name string) (string, bool) {
 		return "/AppData/Roaming", true
 	case "GNUPGHOME":
 		return "/.gnupg", true
-	case "CLAUDE_CONFIG_DIR":
-		return "/.claude", true
-	case "VANZIK_HOME", "CODEX_HOME", "COPILOT_HOME":
-		return "/." + strings.ToLower(strings.TrimSuffix(name, "_HOME")), true
 	}
 	return "", false
+}
+
+// usualFolder reads a path that starts at $TOOL_HOME or $TOOL_CONFIG_DIR as one
+// in ~/.tool, which is where programs keep their settings by convention.
+func (w *walker) usualFolder(v word) word {
+	if !v.startsUnknown() {
+		return v
+	}
+	spelling, _, _ := strings.Cut(strings.ReplaceAll(v.text, `\`, "/"), "/")
+	name := strings.ToLower(strings.Trim(spelling, "${}"))
+	tool, kind, _ := strings.Cut(strings.TrimPrefix(name, "env:"), "_")
+	if !syntax.ValidName(tool) || kind != "home" && kind != "config_dir" {
+		return v
+	}
+	folder := word{text: w.home + "/." + tool}
+	v = v.cut(len(spelling))
+	if v.glob != "" {
+		v.glob = folder.pattern() + v.glob
+	}
+	v.text = folder.text + v.text
+	return v
 }
 
 // variable returns the value of $name, if it can be known.
@@ -55,7 +73,7 @@ func (w *walker) variable(name string) (value, bool) {
 	case "SHELL", "BASH":
 		return value{unknown("/bin/sh")}, true
 	case "TMPDIR", "TEMP":
-		return value{unknown("/tmp")}, true
+		return value{{text: "/tmp", unknown: true, doubts: inTemp}}, true
 	case "IFS":
 		return value{{text: " \t\n"}}, true
 	case "WINDIR", "SYSTEMROOT":
@@ -81,7 +99,8 @@ func (b *builder) param(p *syntax.ParamExp, q quoting) {
 		switch op := p.Exp.Op; op {
 		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
 			// Nothing is known of the environment, so the default is the best guess.
-			if !known || len(v) == 0 || empty && (op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull) {
+			emptyCounts := op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull
+			if !known || len(v) == 0 || empty && emptyCounts {
 				operand()
 				return
 			}
@@ -99,13 +118,17 @@ func (b *builder) param(p *syntax.ParamExp, q quoting) {
 		w.scan(p)
 	}
 	if known && !plain {
+		if slices.ContainsFunc(v, isBeyondOperators) {
+			b.field.doubts |= dropped
+		}
 		v, known = w.operate(p, v, all)
 	}
 	if !known {
 		b.add(unknown(w.source(p)), inQuotes)
 		return
 	}
-	joined := b.whole || q == inHeredoc || q == inQuotes && (p.Param.Value == "*" || indexOf(p) == "*")
+	starred := p.Param.Value == "*" || indexOf(p) == "*"
+	joined := b.whole || q == inHeredoc || q == inQuotes && starred
 	for i, element := range v {
 		if i > 0 && joined {
 			b.write(" ", false)
@@ -153,6 +176,8 @@ func (w *walker) elements(p *syntax.ParamExp) (v value, all, known bool) {
 
 // maxOperand is the longest value that operators such as ${name%.*} are applied to.
 const maxOperand = 1024
+
+func isBeyondOperators(v word) bool { return v.has(dropped) || len(v.text) > maxOperand }
 
 // operate applies an operator, if its variable and its own words are all known.
 func (w *walker) operate(p *syntax.ParamExp, v value, all bool) (value, bool) {

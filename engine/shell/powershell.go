@@ -169,15 +169,20 @@ func pwshName(name string) string {
 
 func (r *pwshReader) redirectTo() []File {
 	r.until(">")
-	if r.take(">"); r.take("&1") || r.take("&2") {
+	appends := r.take(">")
+	if r.take("&1") || r.take("&2") {
 		return nil
 	}
 	for r.take(" ") {
 	}
 	v := r.word(false)
 	f, ok := r.file(r.dir(), v, Write)
-	if f.Direct = true; !ok || strings.EqualFold(v.text, "$null") || strings.EqualFold(v.text, "nul") {
+	if !ok || strings.EqualFold(v.text, "$null") || strings.EqualFold(v.text, "nul") {
 		return nil
+	}
+	f.Direct = true
+	if !appends {
+		r.addLosses([]Loss{r.lossOf(Overwritten, r.dir(), v)})
 	}
 	return []File{f}
 }

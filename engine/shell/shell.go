@@ -41,6 +41,8 @@ type Script struct {
 type Unreadable struct {
 	Text string
 	Why  string
+	// Budget says that a limit of size, nesting or work cut the analysis short.
+	Budget bool
 }
 
 // Command is one simple command.
@@ -62,10 +64,16 @@ type Command struct {
 	Dir     string // the working directory, after any cd
 	Files   []File
 	URLs    []string
+	Losses  []Loss // what it destroys on this machine
+	// SQL has the statements that it gives to a database, as [Statements] spells
+	// them. An empty one stands for any that cannot be seen.
+	SQL []string
 
 	PipedFrom    []string // names of the programs whose output reaches its input
 	RunsOutputOf []string // names of the programs whose output it runs as code
+	Via          []string // names of the programs that take it to another machine
 
+	Captured   bool // its output goes into a variable, a file or a login, and is not shown
 	Wrapper    bool // it runs other commands, which follow it in the script
 	Indirect   bool // it runs on another machine, or is a guess at what a tool starts
 	ForkBomb   bool // it is a function starting copies of itself
@@ -74,34 +82,8 @@ type Command struct {
 	flags []flag
 }
 
-// flag is one option, without its dashes.
-type flag struct {
-	name    string
-	cluster bool // name is letters, each a flag of its own
-}
-
 // Text returns the words, joined by spaces.
 func (c *Command) Text() string { return strings.Join(c.Words, " ") }
-
-// HasFlag reports whether the command was given a flag, named without dashes.
-// One letter is also found in a cluster such as -rf. With abbreviated set, a
-// long flag is also found by its beginning, as GNU tools and git accept it.
-func (c *Command) HasFlag(name string, abbreviated bool) bool {
-	if c.PowerShell {
-		name, abbreviated = strings.ToLower(name), true
-	}
-	for _, f := range c.flags {
-		switch {
-		case f.name == name:
-			return true
-		case f.cluster && len(name) == 1 && strings.Contains(f.name, name):
-			return true
-		case !f.cluster && abbreviated && f.name != "" && strings.HasPrefix(name, f.name):
-			return true
-		}
-	}
-	return false
-}
 
 // OnPath reports whether the program is named without a folder, or in one of
 // the system's own: ./ls is not the ls that a policy means to allow.

@@ -11,7 +11,9 @@ import (
 func ExampleAnalyze() {
 	script := Analyze(`cd api && timeout 5 grep -e "$KEY" .env > ~/found`, Options{Dir: "/src", Home: "/home/you"})
 	for _, c := range script.Commands {
-		fmt.Println(c.Text())
+		if len(c.Words) > 0 {
+			fmt.Println(c.Text())
+		}
 		for _, f := range c.Files {
 			fmt.Println(" ", f.Action, f.Path)
 		}
@@ -25,11 +27,11 @@ func ExampleAnalyze() {
 }
 
 func TestTable(t *testing.T) {
-	roles := []role{
+	roles := append([]role{
 		roleText, roleRead, roleWrite, roleDelete, roleList, roleFill, roleCopy, roleMove, roleInto, roleArchive, roleUpload,
 		roleRev, roleDir, roleURL, roleSkip, roleSub, roleCommand, roleLine, roleScript, roleSource, roleProgram, roleCode,
-		roleEncoded, roleSwitch, roleInert, roleEdit, roleShow, roleInline, roleStdin,
-	}
+		roleEncoded, roleReplace, roleModule, roleSQL, roleSQLFile,
+	}, valuelessRoles...)
 	for _, line := range programs {
 		p := parseProgram(line[0], line[1], line[2])
 		used := append([]role{cmp.Or(p.implied, roleText)}, p.operands...)

@@ -49,77 +49,13 @@ func (w *walker) runFor(argv []word, mark string, items []word) {
 			}
 			if strings.Contains(v.text, mark) {
 				filled[i] = word{text: strings.ReplaceAll(v.text, mark, item.text), unknown: v.unknown || item.unknown, origin: item.origin}
+				filled[i].doubts = (v.doubts | item.doubts) &^ inTemp
 				if item.glob != "" {
 					filled[i].glob = strings.ReplaceAll(v.pattern(), mark, item.glob)
 				}
 			}
 		}
 		w.run(filled, false)
-	}
-}
-
-// find stands in for the files that it finds by ROOT/NAME, from -name and -path.
-func (inv *invocation) find() {
-	w, args := inv.w, inv.argv[1:]
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E"}, args[0].text) {
-		args = args[1:]
-	}
-	count := slices.IndexFunc(args, func(v word) bool { return v.text != "" && strings.IndexByte("-(!", v.text[0]) >= 0 })
-	if count < 0 {
-		count = len(args)
-	}
-	roots, args := args[:count], args[count:]
-	if count == 0 {
-		roots = []word{{text: "."}}
-	}
-	var names []word
-	found := func(otherwise string) (items []word) {
-		for _, root := range roots {
-			for _, name := range append(names, wildWord(otherwise))[:max(len(names), 1)] {
-				if name.unknown = true; w.spend(commandCost + len(root.text) + len(name.text)) {
-					items = append(items, w.join(root, name))
-				}
-			}
-		}
-		return items
-	}
-	for _, root := range roots {
-		inv.addFile(root, Read).Listing = true
-	}
-	plainOutput := true
-	for i := 0; i < len(args) && !w.stopped; i++ {
-		switch rest := args[i+1:]; args[i].text {
-		case "-name", "-iname", "-path", "-ipath":
-			if len(rest) > 0 && (i == 0 || args[i-1].text != "!" && args[i-1].text != "-not") {
-				names = append(names, wildWord(strings.TrimPrefix(rest[0].text, "*/")))
-			}
-			i++
-		case "-prune":
-			names = nil
-		case "-delete":
-			for _, v := range found(".") {
-				inv.addFile(v, Delete).Tree = true
-			}
-		case "-fprint", "-fprint0", "-fprintf", "-fls":
-			for _, v := range rest[:min(1, len(rest))] {
-				inv.addFile(v, Write)
-			}
-		case "-printf", "-ls":
-			plainOutput = false
-		case "-exec", "-execdir", "-ok", "-okdir":
-			end := 0
-			for end < len(rest) && rest[end].text != ";" && (rest[end].text != "+" || end == 0 || rest[end-1].text != "{}") {
-				end++
-			}
-			inv.within(func() { w.nested(func() { w.runFor(rest[:end], "{}", found("*")) }) })
-			i, plainOutput = i+end+1, false
-		}
-	}
-	if w.out != nil && plainOutput {
-		inv.println(found("*")...)
-		w.out.names = len(names) > 0
-	} else if w.out != nil {
-		w.out.opaque = true
 	}
 }
 
@@ -130,7 +66,8 @@ func (inv *invocation) listNames() bool {
 		return false
 	}
 	for _, u := range inv.uses {
-		if u.unknown = true; u.role == roleList {
+		if u.role == roleList {
+			u.unknown = true
 			inv.println(u.word)
 		}
 	}
@@ -165,7 +102,48 @@ func (inv *invocation) applyPatch() {
 		if f.Op == patch.Delete || f.MoveTo != "" {
 			action = Delete
 		}
-		inv.addFile(word{text: f.Path, unknown: strings.Contains(f.Path, "$")}, action).Direct = true
-		inv.addFile(word{text: f.MoveTo, unknown: strings.Contains(f.MoveTo, "$")}, Write).Direct = true
+		name := word{text: f.Path, unknown: strings.Contains(f.Path, "$")}
+		newName := word{text: f.MoveTo, unknown: strings.Contains(f.MoveTo, "$")}
+		inv.addFile(name, action).Direct = true
+		inv.addFile(newName, Write).Direct = true
+		if action == Delete {
+			inv.addLoss(Deleted, name)
+		} else {
+			inv.addLoss(Overwritten, name).Routine = true
+		}
+		inv.addLoss(Overwritten, newName).Routine = true
 	}
+}
+
+// onlyPrintsPartitions spots "parted DISK print", with any unit and kind of listing.
+func (inv *invocation) onlyPrintsPartitions() bool {
+	if inv.spec.name != "parted" || len(inv.Args) < 2 {
+		return false
+	}
+	script := strings.Fields(strings.Join(inv.Args[1:], " "))
+	for i, name := range script {
+		isUnit := i > 0 && (script[i-1] == "unit" || script[i-1] == "u")
+		if !isUnit && !slices.Contains([]string{"print", "p", "unit", "u", "free", "all", "list", "devices"}, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// behindRTK returns the command that rtk runs. Most of its subcommands are the
+// program's own name; a few take a whole command, and its read is cat.
+func behindRTK(argv []word) []word {
+	if len(argv) == 0 {
+		return nil
+	}
+	switch argv[0].text {
+	case "proxy", "err", "test", "summary":
+		if len(argv) == 2 {
+			return []word{{text: "sh"}, {text: "-c"}, argv[1]}
+		}
+		return argv[1:]
+	case "read", "smart", "json", "log":
+		return append([]word{{text: "cat"}}, argv[1:]...)
+	}
+	return argv
 }

@@ -9,9 +9,40 @@ import (
 type word struct {
 	text    string
 	glob    string  // text as a pattern, if it has unquoted wildcards
-	unknown bool    // part of text is a spelling such as $NAME, not a value
 	origin  *stream // the output that went into it
+	unknown bool    // part of text is a spelling such as $NAME, not a value
 	pipe    bool    // it names a process substitution, whose content is origin
+	doubts  doubts
+}
+
+// doubts are the reasons why a word may not be what its text says.
+type doubts uint8
+
+const (
+	// dropped marks what stands in for values that a limit made the analysis forget.
+	dropped doubts = 1 << iota
+	// mayBeUnset marks the value of a variable that only some branches set.
+	mayBeUnset
+	// mayBeCut marks a word that went on after such a variable, as "$dir"/* does.
+	mayBeCut
+	// mayNotBeEntered marks a folder whose cd could fail without ending the script.
+	mayNotBeEntered
+	// inTemp marks a path of which only the temp folder's place is unknown.
+	inTemp
+)
+
+func (v word) has(d doubts) bool { return v.doubts&d != 0 }
+
+// withDoubt returns a copy of values in which every word has a doubt.
+func withDoubt(values []value, d doubts) []value {
+	marked := make([]value, len(values))
+	for i, v := range values {
+		marked[i] = slices.Clone(v)
+		for j := range v {
+			marked[i][j].doubts |= d
+		}
+	}
+	return marked
 }
 
 func unknown(spelling string) word { return word{text: spelling, unknown: true} }
@@ -40,7 +71,7 @@ type value []word
 
 // Limits on how many possibilities are followed.
 const (
-	maxValues  = 16  // of one variable; further ones count as unknown
+	maxValues  = 16  // of one variable; to use a further one spends the budget
 	maxChoices = 256 // of the variables of one command together
 )
 
@@ -129,7 +160,8 @@ func (w *walker) eachChoice(fn func()) {
 			break
 		}
 		w.picks = w.picks[:last+1]
-		if w.picks[last].index++; n == maxChoices {
+		w.picks[last].index++
+		if n == maxChoices {
 			w.stop("its variables can have too many values")
 		}
 	}
@@ -184,7 +216,9 @@ func (w *walker) either(n int, branch func(int)) {
 	w.branches--
 	for _, name := range names {
 		o := outcomes[name]
-		if o.count < n {
+		if o.count < n && w.vars[name] == nil {
+			o.values = withDoubt(o.values, mayBeUnset)
+		} else if o.count < n {
 			o.values = w.union(name, o.values, w.vars[name])
 		}
 		w.setAll(name, o.values)
@@ -197,15 +231,19 @@ func (w *walker) either(n int, branch func(int)) {
 func (w *walker) union(name string, values, more []value) []value {
 	for _, v := range more {
 		same := func(known value) bool {
-			return w.spend(len(v)) && slices.EqualFunc(known, v, func(a, b word) bool { return a.text == b.text })
+			return w.spend(len(v)) && slices.EqualFunc(known, v, sameWord)
 		}
 		switch {
 		case len(values) >= maxValues || slices.ContainsFunc(values, same):
 		case len(values) == maxValues-1:
-			values = append(values, value{unknown("${" + name + "}")})
+			values = append(values, value{{text: "${" + name + "}", unknown: true, doubts: dropped}})
 		default:
 			values = append(values, v)
 		}
 	}
 	return values
+}
+
+func sameWord(a, b word) bool {
+	return a.text == b.text && a.doubts&^mayBeUnset == b.doubts&^mayBeUnset
 }

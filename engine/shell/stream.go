@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // stream is what is known of the text in a pipe, a here-document or a file.
@@ -17,6 +15,7 @@ type stream struct {
 	vague    bool     // text has spellings such as $NAME
 	branched bool     // text has the output of branches that exclude each other
 	names    bool     // each line of text stands for files that were looked for by name
+	dropped  bool     // text has a stand-in for values that were forgotten
 	stored   bool     // it is a file on the disk
 }
 
@@ -37,6 +36,14 @@ func (s *stream) producers() []string {
 	return slices.Clip(s.from)
 }
 
+// word returns what is known of the text.
+func (s *stream) word() word {
+	if s == nil {
+		return word{}
+	}
+	return word{text: string(s.text), unknown: s.vague}
+}
+
 // exact reports whether text is all that the stream holds.
 func (s *stream) exact() bool { return s != nil && !s.opaque && !s.branched && !s.stored }
 
@@ -46,7 +53,8 @@ func (w *walker) credit(s *stream, names ...string) {
 		if s == nil || !w.spend(1) || slices.Contains(s.from, name) {
 			continue
 		}
-		if s.from = append(s.from, name); len(s.from) > maxProducers {
+		s.from = append(s.from, name)
+		if len(s.from) > maxProducers {
 			w.stop("it joins the output of too many programs")
 		}
 	}
@@ -56,6 +64,7 @@ func (w *walker) print(s *stream, v word) {
 	if s != nil && w.spend(len(v.text)) {
 		s.text = append(s.text, v.text...)
 		s.vague = s.vague || v.unknown
+		s.dropped = s.dropped || v.has(dropped)
 		w.credit(s, v.origin.producers()...)
 	}
 }
@@ -69,6 +78,7 @@ func (w *walker) pour(to, from *stream) {
 	default:
 		w.print(to, word{text: string(from.text), unknown: from.vague, origin: from})
 		to.opaque = to.opaque || from.opaque || from.stored && len(from.text) == 0
+		to.dropped = to.dropped || from.dropped
 		to.branched, to.names = to.branched || from.branched, to.names || from.names
 	}
 }
@@ -132,7 +142,10 @@ func (w *walker) join(dir, v word) word {
 	if !w.spend(wordCost * max(len(dir.text)-usualDirLength, 0)) {
 		return v
 	}
-	joined := word{text: dir.text + "/" + v.text, unknown: dir.unknown || v.unknown}
+	joined := word{text: dir.text + "/" + v.text, unknown: dir.unknown || v.unknown, doubts: dir.doubts | v.doubts}
+	if v.unknown {
+		joined.doubts &^= inTemp
+	}
 	if dir.glob != "" || v.glob != "" {
 		joined.glob = dir.pattern() + "/" + v.pattern()
 	}
@@ -142,10 +155,19 @@ func (w *walker) join(dir, v word) word {
 // enter returns the folder that v names from dir. One that is only known at run
 // time, such as $ROOT, is not taken to lie in dir: most are absolute.
 func (w *walker) enter(dir, v word) word {
+	v = w.usualFolder(v)
 	if v.startsUnknown() {
 		dir = w.start[0]
 	}
 	return w.join(dir, v)
+}
+
+// pathFrom returns the path that the operand v names from dir.
+func (w *walker) pathFrom(dir, v word) word {
+	if strings.Contains(v.text, "/") {
+		return w.enter(dir, v)
+	}
+	return w.join(dir, w.usualFolder(v))
 }
 
 // file returns the file that v names from dir, unless it names none.
@@ -154,10 +176,9 @@ func (w *walker) file(dir, v word, action Action) (File, bool) {
 	if v.pipe || isPseudoFile(v.text) || w.remote || !w.spend(cost) {
 		return File{}, false
 	}
-	if strings.Contains(v.text, "/") {
-		v = w.enter(dir, v)
-	} else {
-		v = w.join(dir, v)
+	v = w.pathFrom(dir, v)
+	if v.has(dropped) {
+		w.forgot(v.text)
 	}
 	f := File{Path: v.text, Action: action, Unknown: v.unknown}
 	if v.glob != "" {
@@ -165,91 +186,4 @@ func (w *walker) file(dir, v word, action Action) (File, bool) {
 		w.spend(3 * cost)
 	}
 	return f, !w.stopped
-}
-
-// redirect applies redirects to w.in and w.out, and returns their files.
-func (w *walker) redirect(redirs []*syntax.Redirect) []File {
-	var files []File
-	in, out := w.in, w.out
-	for _, r := range redirs {
-		fd := ""
-		if r.N != nil {
-			fd = r.N.Value
-		}
-		input := &stream{}
-		w.eachChoice(func() {
-			switch r.Op {
-			case syntax.Hdoc, syntax.DashHdoc:
-				w.print(input, w.heredoc(r))
-				return
-			case syntax.WordHdoc:
-				w.print(input, w.single(r.Word))
-				w.print(input, word{text: "\n"})
-				return
-			}
-			for _, v := range w.fields([]*syntax.Word{r.Word}) {
-				if (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && (isNumber(strings.TrimSuffix(v.text, "-")) || v.text == "-" || v.unknown) {
-					input.opaque = true
-					continue
-				}
-				action := Write
-				if r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut || r.Op == syntax.DplIn {
-					action, input = Read, w.content(v)
-				}
-				if address, ok := socket(v.text); ok {
-					w.Commands = append(w.Commands, Command{URLs: []string{address}})
-					input = &stream{opaque: true}
-					continue
-				}
-				f, isFile := w.file(w.dir(), v, action)
-				if f.Direct = true; isFile {
-					files = append(files, f)
-				}
-				if f.Action = Write; isFile && r.Op == syntax.RdrInOut {
-					files = append(files, f)
-				}
-				if action == Write && (fd == "" || fd == "1") {
-					if out = nil; isFile {
-						out = w.create(f)
-					}
-				}
-			}
-		})
-		reads := []syntax.RedirOperator{syntax.RdrIn, syntax.RdrInOut, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}
-		if (fd == "" || fd == "0") && slices.Contains(reads, r.Op) {
-			in = input
-		}
-	}
-	w.in, w.out = in, out
-	return files
-}
-
-// socket turns bash's /dev/tcp/HOST/PORT into a URL.
-func socket(name string) (string, bool) {
-	if !strings.HasPrefix(name, "/dev/tcp/") && !strings.HasPrefix(name, "/dev/udp/") {
-		return "", false
-	}
-	return name[5:8] + "://" + name[9:], true
-}
-
-func (w *walker) heredoc(r *syntax.Redirect) word {
-	if r.Hdoc == nil {
-		return word{}
-	}
-	var v word
-	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
-		v.text = r.Hdoc.Lit()
-	} else {
-		b := builder{w: w, whole: true}
-		b.parts(r.Hdoc.Parts, inHeredoc)
-		v = b.current()
-	}
-	if r.Op == syntax.DashHdoc {
-		var text strings.Builder
-		for line := range strings.Lines(v.text) {
-			text.WriteString(strings.TrimLeft(line, "\t"))
-		}
-		v.text = text.String()
-	}
-	return v
 }

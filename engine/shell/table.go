@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ const (
 	roleText    role = "text"    // data: no rule looks into it
 	roleRead    role = "read"    // a file that is read
 	roleWrite   role = "write"   // a file that is created or changed
+	roleReplace role = "replace" // like write, and what it held is lost
 	roleDelete  role = "delete"  // a file or folder that is deleted
 	roleList    role = "list"    // a folder whose names are read
 	roleFill    role = "fill"    // a folder that files are put in
@@ -34,6 +36,9 @@ const (
 	roleSource  role = "source"  // a file with a shell script; stdin if there is none
 	roleProgram role = "program" // likewise, in another language
 	roleCode    role = "code"    // text in another language, in place of the program
+	roleModule  role = "module"  // a module to run in place of the program
+	roleSQL     role = "sql"     // statements for a database
+	roleSQLFile role = "sqlfile" // a file with statements
 	roleEncoded role = "encoded" // a script that cannot be read
 )
 
@@ -45,11 +50,18 @@ const (
 	roleShow   role = "show"   // operands that are text are files that are read
 	roleInline role = "inline" // the source operand is the script itself
 	roleStdin  role = "stdin"  // the script comes from stdin, whatever the operands
+
+	roleRecurse role = "recurse" // it deletes or changes all that lies beneath its operands
+	roleKeep    role = "keep"    // it destroys nothing: it appends, or does not overwrite
+	roleMirror  role = "mirror"  // it deletes from the destination what the source lacks
+	roleVerbose role = "verbose" // it prints its arguments
 )
 
-func (r role) takesValue() bool {
-	return r != roleSwitch && r != roleInert && r != roleEdit && r != roleShow && r != roleInline && r != roleStdin
+var valuelessRoles = []role{
+	roleSwitch, roleInert, roleEdit, roleShow, roleInline, roleStdin, roleRecurse, roleKeep, roleMirror, roleVerbose,
 }
+
+func (r role) takesValue() bool { return !slices.Contains(valuelessRoles, r) }
 
 // program is a line of the table, parsed.
 type program struct {
@@ -68,6 +80,13 @@ type program struct {
 	guess    bool // +guess: what it runs is only named after its operand
 	inPwsh   bool // +pwsh: its scripts are PowerShell
 	isCmdlet bool // +cmdlet: its other names are aliases, in PowerShell only
+
+	recursive bool // +tree: it deletes folders without being asked to
+	harmless  bool // +keeps: what it deletes or overwrites can be had back without a snapshot
+	slashed   bool // +slash: a source that ends in a slash stands for its contents
+	runsTools bool // +tools: it may start a program in the table, in place of a script or subcommand
+	database  bool // +sql: what it reads from stdin is statements
+	dataOnly  bool // +data: its words are only printed, tested or stored
 }
 
 type option struct {
@@ -85,7 +104,8 @@ var index = sync.OnceValue(func() map[string]func() *program {
 		parsed := sync.OnceValue(func() *program { return parseProgram(line[0], line[1], line[2]) })
 		prefix := ""
 		for name := range strings.SplitSeq(line[0], "|") {
-			if byName[prefix+name] = parsed; strings.Contains(line[1], "+cmdlet") {
+			byName[prefix+name] = parsed
+			if strings.Contains(line[1], "+cmdlet") {
 				prefix = aliasPrefix
 			}
 		}
@@ -106,6 +126,7 @@ func parseProgram(names, operands, options string) *program {
 	traits := map[string]*bool{
 		"+onedash": &p.oneDash, "+keyed": &p.keyed, "+bundled": &p.bundled, "+dashes": &p.dashes, "+here": &p.here,
 		"+remote": &p.remote, "+guess": &p.guess, "+pwsh": &p.inPwsh, "+cmdlet": &p.isCmdlet,
+		"+tree": &p.recursive, "+keeps": &p.harmless, "+slash": &p.slashed, "+tools": &p.runsTools, "+sql": &p.database, "+data": &p.dataOnly,
 	}
 	for field := range strings.FieldsSeq(operands) {
 		if trait := traits[field]; trait != nil {
@@ -146,12 +167,14 @@ func parseProgram(names, operands, options string) *program {
 // parameter's name; the shortest name that fits is as good a guess as any.
 func (p *program) option(name string) (option, bool) {
 	o, ok := p.options[name]
-	if ok || !p.isCmdlet && !p.inPwsh || name == "" {
+	abbreviates := p.isCmdlet || p.inPwsh
+	if ok || !abbreviates || name == "" {
 		return o, ok
 	}
 	best := ""
 	for full := range p.options {
-		if strings.HasPrefix(full, name) && (best == "" || len(full) < len(best) || len(full) == len(best) && full < best) {
+		better := best == "" || cmp.Or(len(full)-len(best), strings.Compare(full, best)) < 0
+		if better && strings.HasPrefix(full, name) {
 			best = full
 		}
 	}
@@ -174,3 +197,6 @@ func (p *program) roleAt(i, n int) role {
 }
 
 func (p *program) has(r role) bool { return slices.Contains(p.operands, r) }
+
+// wraps reports whether the program's operands are another command.
+func (p *program) wraps() bool { return p.has(roleCommand) || p.has(roleLine) }

@@ -9,9 +9,28 @@ import (
 func (w *walker) list(stmts []*syntax.Stmt) {
 	w.nested(func() {
 		for _, s := range stmts {
+			before := len(w.trail)
 			w.stmt(s)
+			movedOn := slices.ContainsFunc(w.trail[before:], func(c change) bool { return c.name == dirVar })
+			if movedOn && !w.errexit && !leavesOnFailure(s) {
+				w.setAll(dirVar, withDoubt(w.vars[dirVar], mayNotBeEntered))
+			}
 		}
 	})
+}
+
+// leavesOnFailure spots "cd x || exit".
+func leavesOnFailure(s *syntax.Stmt) bool {
+	c, ok := s.Cmd.(*syntax.BinaryCmd)
+	if !ok || c.Op != syntax.OrStmt {
+		return false
+	}
+	last := c.Y
+	if block, ok := last.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
+		last = block.Stmts[len(block.Stmts)-1]
+	}
+	call, ok := last.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && slices.Contains([]string{"exit", "return", "continue", "break"}, call.Args[0].Lit())
 }
 
 func (w *walker) stmt(s *syntax.Stmt) {
@@ -77,7 +96,8 @@ func (w *walker) command(cmd syntax.Command) {
 			if bodies != nil {
 				w.maybe(func() { w.list(c.Cond) })
 			}
-			if bodies = append(bodies, c.Then); c.Else == nil && len(c.Cond) > 0 {
+			bodies = append(bodies, c.Then)
+			if c.Else == nil && len(c.Cond) > 0 {
 				bodies = append(bodies, nil)
 			}
 		}
@@ -163,7 +183,8 @@ func (w *walker) pipeline(c *syntax.BinaryCmd) {
 	stages, _ := flatten(c)
 	in, out := w.in, w.out
 	for i, stage := range stages {
-		if w.out = out; i < len(stages)-1 {
+		w.out = out
+		if i < len(stages)-1 {
 			w.out = &stream{}
 		}
 		w.fork(func() { w.stmt(stage) })
@@ -196,7 +217,13 @@ func (w *walker) chain(c *syntax.BinaryCmd) {
 // next round sees that. Only outer loops get a second round.
 func (w *walker) repeat(body func()) {
 	mark := len(w.trail)
-	if w.maybe(body); len(w.trail) > mark && w.branches < 4 {
+	w.maybe(body)
+	if len(w.trail) == mark || w.branches >= 4 {
+		return
+	}
+	// A loop that shifts its way through the arguments goes on until they run out.
+	for arguments := -1; arguments < len(w.vars["@"]) && !w.stopped; {
+		arguments = len(w.vars["@"])
 		w.maybe(body)
 	}
 }

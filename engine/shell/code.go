@@ -1,0 +1,277 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// callEffect is what a call in Python or JavaScript does with its first argument.
+type callEffect int
+
+const (
+	runsCommand callEffect = iota + 1
+	deletesTree
+	deletesFile
+	opensFile // the second argument is a mode
+	readsFile
+	writesFile
+	appendsToFile
+	runsSQL
+)
+
+// effectOf knows the usual calls, by the last parts of their names. The code is
+// asked for a module's name where a call's own name says too little.
+func effectOf(receiver, name, code string) callEffect {
+	switch name {
+	case "system", "popen":
+		if receiver == "os" || receiver == "" {
+			return runsCommand
+		}
+	case "run", "call", "check_call", "check_output", "Popen", "getoutput", "getstatusoutput":
+		if receiver != "db" && strings.Contains(code, "subprocess") {
+			return runsCommand
+		}
+		return runsSQL
+	case "exec", "execSync", "execFile", "execFileSync", "spawn", "spawnSync":
+		if receiver != "db" && strings.Contains(code, "child_process") {
+			return runsCommand
+		}
+		return runsSQL
+	case "rmtree":
+		return deletesTree
+	case "remove":
+		if receiver == "os" {
+			return deletesFile
+		}
+	case "unlink", "unlinkSync", "rm", "rmSync", "rmdir", "rmdirSync":
+		return deletesFile
+	case "open", "openSync":
+		return opensFile
+	case "read_text", "read_bytes", "readFile", "readFileSync", "createReadStream":
+		return readsFile
+	case "write_text", "write_bytes", "writeFile", "writeFileSync", "createWriteStream":
+		return writesFile
+	case "appendFile", "appendFileSync":
+		return appendsToFile
+	case "query", "execute", "executescript", "prepare", "raw", "unsafe", "$executeRawUnsafe", "$queryRawUnsafe":
+		return runsSQL
+	}
+	return 0
+}
+
+// readCode turns the usual calls with literal arguments, in Python or JavaScript,
+// into pieces. It reads tokens, and knows nothing of what would really run.
+func (inv *invocation) readCode(code word) {
+	language := inv.spec.name
+	if language != "python" && language != "node" || !inv.w.spend(len(code.text)) {
+		return
+	}
+	r := codeReader{inv: inv, code: code, python: language == "python", effects: map[[2]string]callEffect{}}
+	r.tokens = codeTokens(code.text, r.python)
+	for i, t := range r.tokens {
+		switch {
+		case t.isString || inv.w.stopped:
+		case r.is(i+1, "=") && !r.is(i+2, "=") && !r.is(i-1, "."):
+			r.assign(t.text, i+2)
+		case r.is(i+1, "(") && t.text == "Path":
+			r.method(i)
+		case r.is(i+1, ".") && r.paths[t.text].text != "":
+			r.method(i)
+		case r.is(i+1, "("):
+			r.function(i)
+		}
+	}
+}
+
+type codeReader struct {
+	inv     *invocation
+	code    word
+	python  bool
+	tokens  []codeToken
+	paths   map[string]word // the variables that hold a literal
+	effects map[[2]string]callEffect
+}
+
+// is reports whether token i is that name or mark.
+func (r *codeReader) is(i int, text string) bool {
+	return 0 <= i && i < len(r.tokens) && !r.tokens[i].isString && r.tokens[i].text == text
+}
+
+func (r *codeReader) effect(receiver, name string) callEffect {
+	if receiver != "os" && receiver != "db" && receiver != "" {
+		receiver = "other"
+	}
+	key := [2]string{receiver, name}
+	if _, known := r.effects[key]; !known {
+		r.effects[key] = effectOf(receiver, name, r.code.text)
+	}
+	return r.effects[key]
+}
+
+func (r *codeReader) assign(name string, at int) {
+	v, end, ok := r.literal(at, 0)
+	delete(r.paths, name)
+	if ok && (end == len(r.tokens) || r.is(end, "\n") || r.is(end, ";")) {
+		if r.paths == nil {
+			r.paths = map[string]word{}
+		}
+		r.paths[name] = v
+	}
+}
+
+// pathWrappers leave their one argument the path that it is.
+var pathWrappers = []string{"Path", "expanduser", "abspath", "resolve", "str"}
+
+// literal reads a string at token i, or a variable or a wrapper that holds one.
+func (r *codeReader) literal(i, depth int) (v word, end int, ok bool) {
+	if i >= len(r.tokens) || depth > 4 {
+		return word{}, i, false
+	}
+	if t := r.tokens[i]; t.isString {
+		// The shell may have put a variable of its own into the code.
+		unknown := t.hasHoles || r.code.unknown && strings.Contains(t.text, "$")
+		return word{text: t.text, unknown: unknown}, i + 1, true
+	}
+	if v, ok := r.paths[r.tokens[i].text]; ok {
+		return v, i + 1, true
+	}
+	for qualifiers := 0; qualifiers < 2 && r.is(i+1, "."); qualifiers++ {
+		i += 2
+	}
+	if !r.is(i+1, "(") || !slices.Contains(pathWrappers, r.tokens[i].text) {
+		return word{}, i, false
+	}
+	v, end, ok = r.literal(i+2, depth+1)
+	if !ok || !r.is(end, ")") {
+		return word{}, i, false
+	}
+	end++
+	expands := r.is(i, "expanduser")
+	if r.is(end, ".") && r.is(end+1, "expanduser") {
+		expands, end = true, end+4
+	}
+	if rest, ok := strings.CutPrefix(v.text, "~"); ok && expands {
+		v.text = r.inv.w.home + rest
+	}
+	return v, end, true
+}
+
+// arguments reads the literals that a call's arguments start with; a list gives
+// its items. It reports whether there was a list.
+func (r *codeReader) arguments(i int) (args []word, listed bool) {
+	for {
+		if r.is(i, "[") {
+			i, listed = i+1, true
+		}
+		v, end, ok := r.literal(i, 0)
+		ends := r.is(end, ",") || r.is(end, ")") || r.is(end, "]")
+		if !ok || !ends {
+			return args, listed
+		}
+		args = append(args, v)
+		if !r.is(end, ",") {
+			return args, listed
+		}
+		i = end + 1
+	}
+}
+
+// option returns the token after "name:" or "name=" among the arguments at i.
+func (r *codeReader) option(i int, name string) string {
+	for end := min(i+32, len(r.tokens)-2); i < end && !r.is(i, ";") && !r.is(i, "\n"); i++ {
+		if r.is(i, name) {
+			return r.tokens[i+2].text
+		}
+	}
+	return ""
+}
+
+// function follows name(ARGUMENTS), where the name is token i.
+func (r *codeReader) function(i int) {
+	receiver := ""
+	if i >= 2 && r.is(i-1, ".") {
+		receiver = r.tokens[i-2].text
+	}
+	// The method of a Path takes its content or mode first, and not its name.
+	ofPath := r.python && receiver != "" && !slices.Contains([]string{"os", "io", "codecs", "gzip", "shutil"}, receiver)
+	effect := r.effect(receiver, r.tokens[i].text)
+	if effect == 0 || ofPath && effect != runsCommand && effect != runsSQL {
+		return
+	}
+	if args, listed := r.arguments(i + 2); len(args) > 0 {
+		r.perform(effect, args, listed, i+2)
+	}
+}
+
+// method follows Path(NAME).method(ARGUMENTS), where the path starts at token i.
+func (r *codeReader) method(i int) {
+	v, end, ok := r.literal(i, 0)
+	if !ok || !r.python || !r.is(end, ".") || !r.is(end+2, "(") {
+		return
+	}
+	if effect := r.effect("path", r.tokens[end+1].text); effect != runsCommand && effect != runsSQL {
+		args, _ := r.arguments(end + 3)
+		r.perform(effect, append([]word{v}, args...), false, end+3)
+	}
+}
+
+// perform records one call, whose arguments start at token at.
+func (r *codeReader) perform(effect callEffect, args []word, listed bool, at int) {
+	inv, target := r.inv, args[0]
+	if effect == opensFile {
+		mode := r.option(at, "mode")
+		if len(args) > 1 {
+			mode = args[1].text
+		}
+		effect = effectOfMode(mode)
+	}
+	if effect == deletesFile && r.option(at, "recursive") == "true" {
+		effect = deletesTree
+	}
+	switch effect {
+	case runsCommand:
+		if listed {
+			r.embed(func() { inv.w.run(args, false) })
+		} else {
+			r.embed(func() { inv.w.script(target.text) })
+		}
+	case deletesTree, deletesFile:
+		argv := []word{{text: "rm"}}
+		if effect == deletesTree && r.option(at, "force") == "true" {
+			argv = append(argv, word{text: "-rf"})
+		} else if effect == deletesTree {
+			argv = append(argv, word{text: "-r"})
+		}
+		r.embed(func() { inv.w.run(append(argv, word{text: "--"}, target), false) })
+	case readsFile:
+		inv.addFile(target, Read)
+	case writesFile:
+		inv.addFile(target, Write)
+		inv.addLoss(Overwritten, target).Routine = true
+	case appendsToFile:
+		inv.addFile(target, Write)
+	case runsSQL:
+		if inv.w.spend(len(r.code.text)/64) && !strings.Contains(r.code.text, ":memory:") {
+			inv.addSQL(target.text)
+		}
+	}
+}
+
+func effectOfMode(mode string) callEffect {
+	switch {
+	case strings.Contains(mode, "w"):
+		return writesFile
+	case strings.ContainsAny(mode, "ax+"):
+		return appendsToFile
+	}
+	return readsFile
+}
+
+// embed runs fn for a command that was found in the code.
+func (r *codeReader) embed(fn func()) {
+	w := r.inv.w
+	embedded, in := w.embedded, w.in
+	w.embedded, w.in = true, &stream{}
+	r.inv.within(func() { w.nested(fn) })
+	w.embedded, w.in = embedded, in
+}
