@@ -153,7 +153,7 @@ func (w *walker) script(src string) {
 		// Agents on macOS run their commands in zsh.
 		if zsh, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(src), ""); zshErr == nil {
 			file = zsh
-		} else if strings.Contains(err.Error(), "too deep") {
+		} else if strings.Contains(err.Error(), "nesting is deeper") {
 			defer w.stop("it is nested too deeply to be parsed")
 		} else {
 			w.unreadable(src, "it is not valid shell ("+err.Error()+")")
