@@ -12,12 +12,19 @@ import (
 
 // benchmarkMedian times each everyday command, and reports the median command.
 func benchmarkMedian(b *testing.B, work func(engine.Request)) {
+	var requests []engine.Request
+	for _, c := range sharedCases(b, "everyday.jsonl") {
+		requests = append(requests, command(c.Command))
+	}
+	reportMedian(b, requests, work)
+}
+
+func reportMedian(b *testing.B, cases []engine.Request, work func(engine.Request)) {
 	const repeats = 10
-	cases := sharedCases(b, "everyday.jsonl")
 	rounds := make([][]time.Duration, len(cases))
 	for b.Loop() {
-		for i, c := range cases {
-			req, start := command(c.Command), time.Now()
+		for i, req := range cases {
+			start := time.Now()
 			for range repeats {
 				work(req)
 			}

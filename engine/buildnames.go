@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -18,19 +19,26 @@ var toolFolders = []string{
 var buildNames = []string{
 	"dist", "build", "_build", "out", "target", "obj", "bin", "vendor", "deps", "_site", "zig-out", ".cache",
 	"coverage", "htmlcov", "test-results", "playwright-report", "blob-report", "storybook-static",
-	".coverage", "coverage.out", "coverage.xml", ".eslintcache", ".DS_Store", "CMakeCache.txt",
+	".coverage", "coverage.out", "coverage.xml", ".eslintcache", "CMakeCache.txt",
 }
 
 var (
-	buildPrefixes = []string{"cmake-build-", "bazel-", "dist-", "build-"}
-	buildSuffixes = []string{".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo"}
+	buildFolderPatterns = []string{"cmake-build-*", "bazel-*", "dist-*", "*-dist", "build-*"}
+	toolExtensions      = []string{".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo"}
 )
 
 // IsBuildName reports whether a file or folder has a name that builds, package
 // managers and test runs give to what they can make again. That alone does not
 // make it disposable: git must ignore it too.
 func IsBuildName(name string) bool {
-	return slices.Contains(toolFolders, name) || slices.Contains(buildNames, name) ||
-		slices.ContainsFunc(buildPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		slices.ContainsFunc(buildSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	if isToolOutput(name) || slices.Contains(buildNames, name) {
+		return true
+	}
+	// With a dot it is a file, such as build-secrets.json.
+	return !strings.Contains(name, ".") && matchAny(buildFolderPatterns, name, false)
+}
+
+// isToolOutput reports whether a name is one that no person gives to work of their own.
+func isToolOutput(name string) bool {
+	return slices.Contains(toolFolders, name) || slices.Contains(toolExtensions, path.Ext(name)) || name == ".DS_Store"
 }

@@ -29,8 +29,15 @@ func (j *judge) check(s *subject, target string, full bool) {
 // would. One from any other layer does not, or adding it would loosen a denial by default.
 func (j *judge) refusal(set *ruleSet, s *subject, target string) (piece Piece, admitted bool) {
 	piece = Piece{Scope: s.scope, Action: s.action, Target: target}
+	var program uint
+	if s.command != nil {
+		program = programBit(s.command.Name)
+	}
 	for _, list := range [...][]*rule{set.deny, set.approve} {
 		for _, r := range list {
+			if r.others.has(program) {
+				continue
+			}
 			by, ok := j.applies(r, s)
 			if !ok {
 				continue
@@ -71,8 +78,13 @@ func (j *judge) allowance(set *ruleSet, s *subject, target string) Piece {
 
 // applies reports whether r decides s, and by which of its paths or domains.
 func (j *judge) applies(r *rule, s *subject) (by string, ok bool) {
-	by, ok = r.match(s)
-	return by, ok && !j.policy.layers.expired(r.until) && !r.excepts(s) && j.conditionsHold(r)
+	if r.bySQL {
+		ok = j.matchBySQL(r, s)
+	} else {
+		by, ok = r.match(s)
+		ok = ok && !r.excepts(s)
+	}
+	return by, ok && !j.policy.layers.expired(r.until) && j.conditionsHold(r)
 }
 
 var defaultReasons = [...]string{1: "Allowed by the policy", 2: "The policy asks for approval", 3: "Denied by the policy"}

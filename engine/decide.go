@@ -40,10 +40,11 @@ type Piece struct {
 	Lifted string `json:"lifted,omitempty"`
 }
 
-// rank orders pieces by severity. Of those that pass, one that was lifted is worth naming.
+// rank orders pieces by severity. Of those that pass, one that was lifted is worth
+// naming; of holds, one for a spent budget, since no exception would end it.
 func (piece Piece) rank() int {
 	rank := 2 * piece.Verdict.Severity()
-	if piece.Lifted != "" {
+	if piece.Lifted != "" || isBudget(piece.Rule) {
 		rank++
 	}
 	return rank
@@ -107,7 +108,12 @@ type judge struct {
 	around    Surroundings
 	given     map[string][]string
 	switching []int
+	sql       []string
 	covered   map[*exception]map[int]*shell.Command
+
+	matches int // files of globs that have been judged
+	// loses says that the call destroys something, and saves that a save rule matches it.
+	loses, saves bool
 
 	secondPerson bool
 	worst        Piece
@@ -129,19 +135,22 @@ func (j *judge) decide() Decision {
 		}
 		for _, action := range actions {
 			f := shell.File{Path: req.Path, Tree: action == ActionDelete, Unknown: req.Path == ""}
-			j.file(subject{scope: ScopeFilesystem, action: action}, f, true)
-			if f.Glob = action == ActionRead && isGlob(req.Path); f.Glob {
+			j.file(subject{scope: ScopeFilesystem, action: action, losses: toolLosses(req, &j.at)}, f, true)
+			f.Glob = action == ActionRead && isGlob(req.Path)
+			if f.Glob {
 				j.file(subject{scope: ScopeFilesystem, action: action}, f, false)
 			}
 		}
 	default:
 		j.other()
 	}
+	j.checkBudgets()
 	w := j.worst
 	d := Decision{SchemaVersion: SchemaVersion, Decision: w.Verdict, Reason: w.Reason, MatchedRule: w.Rule, Matched: w.Target}
 	if w.Verdict != Allow || w.Lifted != "" {
 		d.Layer, d.RuleFile, d.RuleLine, d.Lifted = w.Layer, w.File, w.Line, w.Lifted
 	}
+	d.Snapshot = j.wantsSnapshot()
 	d.SecondPerson = j.secondPerson && w.Verdict == RequireApproval
 	return d
 }

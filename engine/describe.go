@@ -25,6 +25,7 @@ func (m *matcher) subject() string {
 	if m.runsOutputOf != nil {
 		parts = append(parts, "runs output of "+strings.Join(m.runsOutputOf, "|"))
 	}
+	parts = append(parts, m.effects.describe()...)
 	if m.forkBomb {
 		parts = append(parts, "fork bomb")
 	}

@@ -78,6 +78,9 @@ func (cc *commandCover) command(allowed, c *shell.Command) bool {
 	if !sameProgram || c.Indirect != allowed.Indirect {
 		return false
 	}
+	if !slices.Equal(allowed.SQL, c.SQL) {
+		return false
+	}
 	// What a command reads from a pipe is an operand too.
 	if len(c.PipedFrom)+len(c.RunsOutputOf) > 0 && !cc.alone {
 		return false
@@ -181,7 +184,7 @@ func (j *judge) amongFiles(f shell.File, allowed []shell.File, roots []string) b
 	written := j.at.abs(f.Path)
 	names := []string{written}
 	if f.Glob {
-		names = append(names, j.observed().Globs[written]...)
+		names = append(names, j.observed().matches(written)...)
 	}
 	return slices.ContainsFunc(allowed, func(own shell.File) bool {
 		if own.Unknown || own.Action != f.Action {

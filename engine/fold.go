@@ -179,7 +179,7 @@ func (sets ruleSets) adding(more ruleSets, first bool) ruleSets {
 	all := make(ruleSets, len(sets)+len(more))
 	maps.Copy(all, sets)
 	for scope, added := range more {
-		if len(added.refusals()) == 0 {
+		if len(added.deny)+len(added.approve)+len(added.save) == 0 {
 			continue
 		}
 		own := all[scope]
@@ -200,6 +200,7 @@ func (set *ruleSet) joined(a, b *ruleSet) *ruleSet {
 	both := *set
 	both.deny = slices.Concat(a.deny, b.deny)
 	both.approve = slices.Concat(a.approve, b.approve)
+	both.save = slices.Concat(a.save, b.save)
 	return &both
 }
 
@@ -209,6 +210,7 @@ func (set *ruleSet) only(keep func(*rule) bool) *ruleSet {
 	kept := *set
 	kept.deny = slices.DeleteFunc(slices.Clone(set.deny), drop)
 	kept.approve = slices.DeleteFunc(slices.Clone(set.approve), drop)
+	kept.save = slices.DeleteFunc(slices.Clone(set.save), drop)
 	return &kept
 }
 

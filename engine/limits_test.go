@@ -51,7 +51,7 @@ func TestPastTheLimits(t *testing.T) {
 		"rm " + strings.Repeat("*/", 500_000),
 		"pwsh -c '" + nest("(", "ls", ")", 1000) + "'",
 	} {
-		expect(t, p, command(text), "require_approval:shell:unreadable")
+		expect(t, p, command(text), "require_approval:shell:budget")
 	}
 }
 

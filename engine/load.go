@@ -17,7 +17,7 @@ import (
 // The keys of each part of a policy. A test holds schema.json to them.
 var (
 	policyKeys       = []string{"version", "name", "description", "rules", "all_agents", "agents", "notifications", "tool_scope_map"}
-	scopeKeys        = []string{"scope", "description", "deny", "require_approval", "allow", "rate_limit", "limits"}
+	scopeKeys        = []string{"scope", "description", "deny", "require_approval", "allow", saveList, "rate_limit", "limits"}
 	agentKeys        = []string{"description", "packs", "protect", "override_mode", "override"}
 	rateKeys         = []string{"max_requests", "window"}
 	costKeys         = []string{"max_per_action", "max_per_session", "alert_threshold"}
@@ -109,6 +109,10 @@ func (l *loader) ruleSets(n *yaml.Node, what string) ruleSets {
 		set.deny = append(set.deny, l.rules(f["deny"], Deny, scope)...)
 		set.approve = append(set.approve, l.rules(f["require_approval"], RequireApproval, scope)...)
 		set.allow = append(set.allow, l.rules(f["allow"], Allow, scope)...)
+		set.save = append(set.save, l.list(f[saveList], saveList, Allow, scope)...)
+		if f[saveList] != nil && scope != ScopeShell && scope != ScopeFilesystem {
+			l.Fail(f[saveList], "move it to scope shell or filesystem", "nothing can be saved in scope %s", scope)
+		}
 		set.hasAllow = set.hasAllow || f["allow"] != nil
 		if n := f["rate_limit"]; n != nil {
 			if set.rate != nil {

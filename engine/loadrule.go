@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	shellMatchers = []string{"pattern", "command", "args", "flags", "piped_from", "runs_output_of", "construct", "words", "branch"}
+	shellMatchers = []string{"pattern", "command", "args", "flags", "piped_from", "runs_output_of", "construct", "words", "branch", "destroys", "target", "sql", "via", "output"}
 	otherMatchers = []string{"pattern", "action", "paths", "domain", "url"}
 	matcherKeys   = slices.Concat(shellMatchers, otherMatchers[1:], []string{"arguments", "project"})
 	ruleKeys      = slices.Concat(matcherKeys, []string{"id", "message", "description", "unless", "conditions", "until", "second_person"})
@@ -22,17 +22,24 @@ func matchersOf(scope string) []string {
 	case ScopeShell:
 		return shellMatchers
 	case ScopeFilesystem:
-		return []string{"paths", "action"}
+		return []string{"paths", "action", "destroys", "target"}
 	case ScopeNetwork:
 		return []string{"domain", "url", "action"}
 	case ScopeMCPTool:
-		return []string{"pattern", "action", "arguments"}
+		return []string{"pattern", "action", "arguments", "sql"}
 	}
 	return otherMatchers
 }
 
+// saveList is the key of the rules that ask for a snapshot. They decide no verdict.
+const saveList = "save"
+
 func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
-	list := strings.ToLower(string(verdict))
+	return l.list(n, strings.ToLower(string(verdict)), verdict, scope)
+}
+
+func (l *loader) list(n *yaml.Node, list string, verdict Verdict, scope string) []*rule {
+	lets := verdict == Allow && list != saveList
 	keys := ruleKeys
 	if l.layer == LayerPack {
 		keys = append(slices.Clip(keys), "guards")
@@ -42,7 +49,7 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 		faults := l.Faults()
 		f := l.Fields(item, "a rule", keys)
 		r := &rule{
-			matcher: l.matcher(f, scope, verdict != Allow),
+			matcher: l.matcher(f, scope, !lets),
 			verdict: verdict,
 			message: strings.TrimSpace(l.Text(f["message"], "message")),
 			guards:  l.Choice(f["guards"], "guards", []string{guardsVanzik, guardsKeys}),
@@ -54,7 +61,7 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 			prefix:  list + ":" + scope + ":",
 			named:   f["id"] != nil,
 		}
-		r.lets = verdict == Allow
+		r.lets, r.others = lets, otherPrograms(r.command)
 		r.secondPerson = l.Bool(f["second_person"], "second_person")
 		if r.secondPerson && verdict != RequireApproval {
 			l.Fail(f["second_person"], "move the rule to require_approval", "only a held call has an approver")
@@ -81,6 +88,7 @@ func (l *loader) rules(n *yaml.Node, verdict Verdict, scope string) []*rule {
 		if verdict == Allow && r.spansCommands && slices.ContainsFunc(strings.Fields(r.pattern), isOperator) {
 			l.Fail(f["pattern"], "allow each command by a rule of its own", "this pattern can never match: commands are allowed one at a time")
 		}
+		r.bySQL = r.readsSQL()
 		if l.Faults() == faults {
 			rules = append(rules, r)
 		}
@@ -102,6 +110,7 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 	}
 	m := matcher{
 		wide:         wide,
+		effects:      l.effects(f),
 		pattern:      l.Word(f["pattern"], "pattern"),
 		url:          l.Word(f["url"], "url"),
 		command:      l.programs(f["command"], "command"),
@@ -124,7 +133,9 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 	for _, n := range l.OneOrMore(f["flags"], "flags") {
 		names := l.alternatives(n, "an item of flags")
 		for i, name := range names {
-			if names[i] = strings.TrimLeft(name, "-"); names[i] == "" || strings.ContainsAny(name, " =*") {
+			names[i] = strings.TrimLeft(name, "-")
+			bare, _, _ := strings.Cut(names[i], "=")
+			if bare == "" || strings.ContainsAny(bare, " *") {
 				l.Fail(n, `name one flag in each item, such as "f|force"`, "flag %q can never match", name)
 			}
 		}

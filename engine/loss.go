@@ -37,10 +37,27 @@ type Loss struct {
 	// goes, at any depth beneath Path. They are in the syntax of [path.Match].
 	Names []string `json:"names,omitempty"`
 
+	// Partial says that only some of what lies beneath Path is deleted.
+	Partial bool `json:"partial,omitempty"`
+	// Tree says that an overwrite reaches into Path if that is a folder. Without
+	// it, a folder at Path loses nothing.
+	Tree bool `json:"tree,omitempty"`
+	// From is what is copied or moved to Path, if that is known. It may be a glob.
+	From string `json:"from,omitempty"`
+
 	// Pathspecs are git's, and start at Dir. None stands for the whole repository.
 	Pathspecs []string `json:"pathspecs,omitempty"`
 	// Ignored says that a LossClean takes ignored files too.
 	Ignored bool `json:"ignored,omitempty"`
+	// Flags are those of a LossClean, one by one: -d, -f, -x, -X, --exclude=PATTERN.
+	Flags []string `json:"flags,omitempty"`
+	// Source is the revision whose content a LossDiscard puts in place, or empty
+	// for the index. Where it is the first of Pathspecs too, it may be either.
+	Source string `json:"source,omitempty"`
+	// Removes says that a LossDiscard takes unchanged files too, as git rm does.
+	Removes bool `json:"removes,omitempty"`
+	// Submodules says that the command reaches into submodules.
+	Submodules bool `json:"submodules,omitempty"`
 	// Refs are as the command spells them, such as "topic" or "stash@{1}".
 	Refs []string `json:"refs,omitempty"`
 
@@ -55,29 +72,80 @@ type Loss struct {
 // left out, and so is an overwrite of a path that is only known at run time.
 func Losses(req Request) []Loss {
 	at := placeOf(&req, "")
-	if req.Scope == ScopeFilesystem && req.Path != "" {
-		loss := Loss{Dir: display(at.cwd), Path: display(path.Clean(at.abs(req.Path)))}
-		switch strings.ToLower(req.Action) {
-		case ActionWrite:
-			loss.Kind, loss.Routine = LossOverwrite, true
-		case ActionDelete:
-			loss.Kind = LossDelete
-		default:
-			return nil
-		}
-		return []Loss{loss}
-	}
-	if req.Scope != ScopeShell {
-		return nil
-	}
+	g := ground{at: &at, disk: diskOf(&req)}
 	var losses []Loss
-	for _, c := range analyze(&req, &at).Commands {
-		for _, f := range c.Files {
-			if f.Action == shell.Delete {
-				target := display(path.Clean(at.abs(f.Path)))
-				losses = append(losses, Loss{Kind: LossDelete, Dir: c.Dir, Path: target, Glob: f.Glob, Unknown: f.Unknown})
+	for _, c := range commandsOf(&req, &at) {
+		for i := range c.Losses {
+			if loss, ok := g.describe(&c.Losses[i]); ok {
+				losses = append(losses, loss)
 			}
 		}
 	}
 	return losses
+}
+
+// Destroys reports whether [Losses] lists anything for a request that [Observe]
+// has returned. It costs next to nothing.
+func Destroys(req Request) bool { return strings.HasPrefix(req.Meta[MetaDisk], `{"loses":true`) }
+
+// toolLosses returns what a tool that writes or deletes one file destroys.
+func toolLosses(req *Request, at *place) []shell.Loss {
+	if req.Scope != ScopeFilesystem || req.Path == "" {
+		return nil
+	}
+	switch strings.ToLower(req.Action) {
+	case ActionWrite:
+		return []shell.Loss{{Kind: shell.Overwritten, Dir: at.cwd, Path: req.Path, Routine: true}}
+	case ActionDelete:
+		return []shell.Loss{{Kind: shell.Deleted, Dir: at.cwd, Path: req.Path}}
+	}
+	return nil
+}
+
+// worthSaving reports whether a snapshot could give back anything of a loss.
+func worthSaving(l *shell.Loss, where target) bool {
+	switch {
+	case l.Kind == shell.Permissions, where == targetDisposable, where == targetNone:
+		return false
+	case l.Unknown && l.Git == nil:
+		// All that can be saved for an unknown target is the project's work.
+		return l.Kind == shell.Deleted && where != targetTemp
+	}
+	return true
+}
+
+// describe returns a loss as callers see it, unless there is nothing to save.
+func (g ground) describe(l *shell.Loss) (Loss, bool) {
+	where := g.targetOf(l)
+	if !worthSaving(l, where) {
+		return Loss{}, false
+	}
+	loss := Loss{
+		Kind: LossKind(l.Kind), Dir: g.spell(l.Dir), Glob: l.Glob, Names: l.Names, Partial: l.Partial,
+		Tree: l.Tree, Unknown: l.Unknown || where == targetUnknown, Routine: l.Routine,
+	}
+	if l.Path != "" {
+		loss.Path = g.spell(l.Path)
+	}
+	if l.From != "" {
+		loss.From = g.spell(l.From)
+	}
+	if git := l.Git; git != nil {
+		loss.Pathspecs, loss.Refs, loss.Source, loss.Flags = git.Pathspecs, git.Refs, git.Source, git.Flags
+		loss.Ignored, loss.Removes, loss.Submodules = git.Ignored, git.Removes, git.Submodules
+	}
+	return loss, true
+}
+
+// spell cleans a path. It follows links only where a ".." makes them matter.
+func (g ground) spell(written string) string {
+	p := g.at.abs(written)
+	clean := path.Clean(p)
+	if strings.Contains(p, "/..") {
+		clean = entryOf(p, lookup(g.disk.Links))
+	}
+	if strings.HasSuffix(written, "/") && clean != "/" {
+		clean += "/"
+	}
+	return display(clean)
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -14,27 +13,22 @@ import (
 	"github.com/vanzik/vanzik/engine/shell"
 )
 
-// Limits on what Observe does for one request.
+// Limits on what Observe does. Past any of them it records that it was cut
+// short, and the call is held. Those of one operand keep it from using up the rest.
 const (
-	maxLookups = 20000 // links tested and folder entries read
-	maxMatches = 200   // names recorded for globs
+	maxOperandLookups = 50_000    // links tested and folder entries read, for one operand
+	maxLookups        = 250_000   // the same, for one request
+	maxRecorded       = 512 << 10 // bytes of names, for one request
 )
-
-// disk is what the caller's disk says about a request's paths. It only ever
-// adds names to be judged, so a false one cannot make a verdict milder.
-type disk struct {
-	Links map[string]string   `json:"links,omitempty"` // link to target
-	Globs map[string][]string `json:"globs,omitempty"` // glob to the files it takes in
-	Moved map[string]string   `json:"moved,omitempty"` // file or folder to its usual path
-}
 
 // Moved says that a file or folder is not in its usual place, as when
 // VANZIK_HOME is set. Paths under Path then also meet the rules for Usual.
 type Moved struct{ Path, Usual string }
 
 // Observe returns req with what a verdict needs from this machine recorded in
-// its meta: the home folder, the links that its paths pass through, and the
-// files that its globs take in. Any server then decides it as this machine would.
+// its meta: the home folder, the links that its paths pass through, the files
+// that its globs take in, and which of the things that it destroys are
+// disposable. Any server then decides it as this machine would.
 func Observe(req Request, home string, moved ...Moved) Request {
 	if req.Scope != ScopeShell && req.Path == "" {
 		return req
@@ -42,40 +36,51 @@ func Observe(req Request, home string, moved ...Moved) Request {
 	meta := make(map[string]string, len(req.Meta)+2)
 	maps.Copy(meta, req.Meta)
 	delete(meta, MetaDisk)
-	if req.Meta = meta; home != "" {
+	if home != "" {
 		meta[MetaHome] = home
 	}
+	req.Meta = meta
+
 	o := observer{at: placeOf(&req, "")}
-	if req.Scope != ScopeShell {
-		o.file(shell.File{Path: req.Path, Glob: isGlob(req.Path)})
-	} else {
-		for _, c := range analyze(&req, &o.at).Commands {
-			for _, f := range c.Files {
-				o.file(f)
-			}
-		}
-	}
+	commands := commandsOf(&req, &o.at)
+	o.files(commands)
 	if len(o.paths) > 0 {
 		o.noteMoved(moved)
 	}
-	if len(o.Links)+len(o.Globs)+len(o.Moved) > 0 {
+	o.losses(commands, moved)
+	if !o.isEmpty() {
 		data, _ := json.Marshal(o.disk) // Maps of strings always encode.
 		meta[MetaDisk] = string(data)
 	}
 	return req
 }
 
-type observer struct {
-	disk
-	at               place
-	paths            []string        // where the request's paths lead
-	plain            map[string]bool // known not to be links
-	lookups, matches int
+// commandsOf returns a shell request's commands, and then one without words for
+// its redirects. Any other request is one such command, which has its path.
+func commandsOf(req *Request, at *place) []shell.Command {
+	if req.Scope == ScopeShell {
+		script := analyze(req, at)
+		return append(script.Commands, shell.Command{Losses: script.Redirected})
+	}
+	return []shell.Command{{Files: []shell.File{{Path: req.Path, Glob: isGlob(req.Path)}}, Losses: toolLosses(req, at)}}
 }
 
-func put[V any](m *map[string]V, key string, value V) {
+type observer struct {
+	disk
+	at       place
+	paths    []string            // where the request's paths lead
+	plain    map[string]bool     // known not to be links
+	expanded map[string][]string // all the matches of each glob
+
+	operand        string // the path that is being looked at
+	operandLookups int
+	lookups        int
+	recorded       int
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
-		*m = map[string]V{}
+		*m = map[K]V{}
 	}
 	(*m)[key] = value
 }
@@ -88,15 +93,65 @@ func native(p string) string {
 	return p
 }
 
+// begin gives an operand a budget of its own.
+func (o *observer) begin(operand string) { o.operand, o.operandLookups = operand, 0 }
+
+// spend reports whether the budgets allow n more lookups.
+func (o *observer) spend(n int) bool {
+	o.operandLookups += n
+	o.lookups += n
+	return o.within(o.operandLookups <= maxOperandLookups && o.lookups <= maxLookups)
+}
+
+// fits reports whether there is room to record n more bytes.
+func (o *observer) fits(n int) bool {
+	o.recorded += n
+	return o.within(o.recorded <= maxRecorded)
+}
+
+// within notes the first operand that a limit cuts short.
+func (o *observer) within(limit bool) bool {
+	if !limit && o.Spent == "" {
+		o.Spent = display(o.operand[:min(len(o.operand), maxTarget)])
+	}
+	return limit
+}
+
+// files looks at the cheapest things first, so that what a limit leaves out is
+// the far end of a wide glob, wherever that stands in the command.
+func (o *observer) files(commands []shell.Command) {
+	var globs []string
+	for i := range commands {
+		for _, f := range commands[i].Files {
+			p := o.at.abs(f.Path)
+			o.begin(p)
+			o.follow(p)
+			if _, seen := o.expanded[p]; f.Glob && !seen {
+				put(&o.expanded, p, nil)
+				globs = append(globs, p)
+			}
+		}
+	}
+	for _, glob := range globs {
+		o.begin(glob)
+		o.expanded[glob] = o.expand(glob)
+		o.recordFirst(glob)
+	}
+	slices.SortStableFunc(globs, func(a, b string) int { return len(o.expanded[a]) - len(o.expanded[b]) })
+	for _, glob := range globs {
+		o.begin(glob)
+		o.recordRest(glob)
+	}
+}
+
 func (o *observer) readlink(p string) (string, bool) {
-	if target, ok := o.Links[p]; ok || o.plain[p] || o.lookups > maxLookups {
+	if target, ok := o.Links[p]; ok || o.plain[p] {
 		return target, ok
 	}
 	// Links under /proc and /dev/fd describe this process, not the caller's.
-	if strings.HasPrefix(p, "/proc/") || p == "/dev/fd" {
+	if strings.HasPrefix(p, "/proc/") || p == "/dev/fd" || !o.spend(1) {
 		return "", false
 	}
-	o.lookups++
 	target, err := os.Readlink(native(p))
 	if err != nil {
 		put(&o.plain, p, true)
@@ -105,93 +160,35 @@ func (o *observer) readlink(p string) (string, bool) {
 	if runtime.GOOS == "windows" {
 		target = windowsPath(target, o.at.cwd)
 	}
+	if !o.fits(len(p) + len(target)) {
+		return "", false
+	}
 	put(&o.Links, p, target)
 	return target, true
 }
 
 // follow records the links on the way to p, whether ".." is folded first or not.
 func (o *observer) follow(p string) {
-	o.paths = append(o.paths, resolve(p, o.readlink))
+	end := resolve(p, o.readlink)
+	o.paths = append(o.paths, end)
 	if strings.Contains(p, "..") {
 		o.paths = append(o.paths, resolve(path.Clean(p), o.readlink))
 	}
-}
-
-func (o *observer) file(f shell.File) {
-	p := o.at.abs(f.Path)
-	o.follow(p)
-	if _, done := o.Globs[p]; !f.Glob || done {
-		return
-	}
-	found := o.expand(p)
-	// Where there are too many to record, links and hidden files go first.
-	slices.SortStableFunc(found, func(a, b string) int { return o.rank(a) - o.rank(b) })
-	found = found[:min(len(found), maxMatches-o.matches)]
-	o.matches += len(found)
-	for _, match := range found {
-		o.follow(match)
-	}
-	if len(found) > 0 {
-		put(&o.Globs, p, found)
+	if len(end) >= maxPathLength {
+		// No link can be read this deep, though a command that starts nearer can pass one.
+		_, err := os.Lstat(native(path.Dir(end[:maxPathLength-1])))
+		isOneLongName := strings.LastIndexByte(end[:maxPathLength-1], '/') < maxPathLength-1-maxNameLength
+		o.within(err != nil || isOneLongName)
 	}
 }
 
-func (o *observer) rank(p string) int {
-	if _, isLink := o.Links[p]; isLink || strings.HasPrefix(path.Base(p), ".") {
-		return 0
-	}
-	return 1
-}
-
-// expand returns the files that a shell would put in place of glob.
-func (o *observer) expand(glob string) []string {
-	found := []string{""}
-	for name := range strings.SplitSeq(glob[1:], "/") {
-		var next []string
-		for _, dir := range found {
-			if o.lookups++; o.lookups > maxLookups || len(dir) > maxPathLength {
-				break
-			}
-			if !hasWildcard(name) {
-				next = append(next, dir+"/"+name)
-				continue
-			}
-			for _, entry := range o.list(dir) {
-				if match := dir + "/" + entry.Name(); globMatch(name, entry.Name()) {
-					if next = append(next, match); entry.Type()&fs.ModeSymlink != 0 {
-						o.readlink(match)
-					}
-				}
-			}
-		}
-		found = next
-	}
-	if hasWildcard(path.Base(glob)) {
-		return found
-	}
-	return slices.DeleteFunc(found, func(p string) bool {
-		_, err := os.Lstat(native(p))
-		return err != nil
-	})
-}
-
-func (o *observer) list(dir string) []fs.DirEntry {
-	// The final slash makes opening anything but a folder fail, a FIFO above all.
-	f, err := os.Open(native(dir + "/"))
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	entries, _ := f.ReadDir(maxLookups - o.lookups + 1)
-	o.lookups += len(entries)
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries
-}
+// maxNameLength is the longest name that a folder can hold.
+const maxNameLength = 255
 
 // noteMoved records the moved files that the request's paths have to do with.
 func (o *observer) noteMoved(moved []Moved) {
 	// Links that only these paths pass through are not worth recording.
-	aside := observer{at: o.at, plain: o.plain}
+	aside := o.aside()
 	for _, m := range moved {
 		actual, usual := resolve(o.at.abs(m.Path), aside.readlink), path.Clean(o.at.abs(m.Usual))
 		related := func(p string) bool {
@@ -203,3 +200,6 @@ func (o *observer) noteMoved(moved []Moved) {
 		}
 	}
 }
+
+// aside returns an observer whose links are not recorded.
+func (o *observer) aside() *observer { return &observer{at: o.at, plain: o.plain} }

@@ -18,6 +18,8 @@ type place struct {
 	cwd, home string
 	otherHome string // the server's own idea of the home folder, if it differs
 	windows   bool
+	// tooCostly is a path whose comparison with the rules was given up.
+	tooCostly string
 	// project returns the names of the project's root. Only a judge's place has it.
 	project func() []string
 }

@@ -177,7 +177,7 @@ func (p *pathPattern) matchFrom(dir string, f *file, wide bool) bool {
 	} else if fold {
 		name, names = f.folded, strings.Split(foldName(strings.Join(names, "/")), "/")[:len(names)]
 	}
-	w := pathWalk{glob: wide && f.glob, tree: wide && f.tree}
+	w := pathWalk{file: f, glob: wide && f.glob, tree: wide && f.tree}
 	if rest, ok := cutDir(name, dir, fold); ok {
 		return w.match(names, rest, dir != "/")
 	}
@@ -200,6 +200,7 @@ func (p *pathPattern) matchFrom(dir string, f *file, wide bool) bool {
 
 // pathWalk matches the names of a pattern against a relative path.
 type pathWalk struct {
+	file       *file
 	glob, tree bool
 	steps      int
 }
@@ -213,7 +214,11 @@ func (w *pathWalk) match(names []string, rest string, pinned bool) bool {
 	for i, want := range names {
 		if want == "**" {
 			for i+1 < len(names) && !w.match(names[i+1:], rest, false) {
-				if w.steps++; rest == "" || w.steps > maxSteps {
+				w.steps++
+				if w.steps > maxSteps {
+					w.file.at.tooCostly = w.file.path
+				}
+				if rest == "" || w.steps > maxSteps {
 					return false
 				}
 				_, rest, _ = strings.Cut(rest, "/")

@@ -37,8 +37,9 @@ type ruleSets map[string]*ruleSet
 
 type ruleSet struct {
 	deny, approve, allow []*rule
-	hasAllow             bool // an allow list is written, if only an empty one
-	added                bool // the base rules and the block have nothing in this scope
+	save                 []*rule // these only ask for a snapshot
+	hasAllow             bool    // an allow list is written, if only an empty one
+	added                bool    // the base rules and the block have nothing in this scope
 	rate                 *RateLimit
 	cost                 *CostLimits
 }
@@ -176,7 +177,7 @@ func (sets ruleSets) infos() []RuleInfo {
 	var infos []RuleInfo
 	for _, scope := range slices.Sorted(maps.Keys(sets)) {
 		set := sets[scope]
-		for _, r := range slices.Concat(set.deny, set.approve, set.allow) {
+		for _, r := range slices.Concat(set.deny, set.approve, set.save, set.allow) {
 			infos = append(infos, r.info(scope))
 		}
 	}

@@ -13,6 +13,8 @@ type rule struct {
 	matcher
 	unless     []matcher
 	conditions []condition
+	others     programSet // the programs that it cannot be about
+	bySQL      bool       // it is tried on each statement of a call
 
 	verdict Verdict
 	id      string
@@ -61,6 +63,8 @@ type matcher struct {
 	forkBomb      bool
 	words         [][][]string // lines, each of words, each of alternatives
 
+	effects
+
 	branches, projects []string
 	arguments          map[string][]string
 
@@ -79,6 +83,9 @@ type subject struct {
 	pipeline      bool           // text is shell source, not one command's words
 	file          *file
 	host, url     string
+	losses        []shell.Loss // of a file that a redirect or a tool writes
+	harms         []harm
+	statement     string // the one that a rule about SQL is being tried on
 	call          *judge // of the whole request
 }
 
@@ -90,7 +97,10 @@ func (m *matcher) match(s *subject) (by string, ok bool) {
 	if !m.matchAction(s.action) {
 		return "", false
 	}
-	if m.pattern != "" && !m.matchPattern(s) || s.scope == ScopeShell && !m.matchCommand(s.command) {
+	if !m.matchEffects(s) || s.scope == ScopeShell && !m.matchCommand(s.command) {
+		return "", false
+	}
+	if m.pattern != "" && !m.matchPattern(s) {
 		return "", false
 	}
 	if m.url != "" && (s.url == "" || !wildcard(m.url, s.url, m.wide)) {

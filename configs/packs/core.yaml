@@ -65,11 +65,15 @@ rules:
         message: Only a person may answer approvals, open the dashboard or manage keys
     require_approval:
       - {id: sudo, command: "sudo|sudoedit|doas|pkexec|run0|su", message: Runs as another user}
-      - {id: rm-rf, command: rm, flags: ["r|R|recursive", "f|force"], message: Deletes a folder and all that is in it}
+      - id: rm-rf
+        command: rm
+        flags: ["r|R|recursive", "f|force"]
+        unless: {target: disposable}
+        message: Deletes a folder and all that is in it
       - id: remove-item-recurse
         command: Remove-Item
         flags: [Recurse]
-        unless: {flags: [WhatIf]}
+        unless: [{flags: [WhatIf]}, {target: disposable}]
         message: Deletes a folder and all that is in it
       - {id: git-push-force, command: git, args: [push], flags: ["f|force|mirror"], message: Overwrites the remote's history}
       - {id: git-push-plus, command: git, args: [push, "+*"], message: Overwrites the remote's history}

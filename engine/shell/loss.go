@@ -27,7 +27,9 @@ type Loss struct {
 	Kind LossKind
 	Dir  string // the folder that the command works in
 	Path string // as in [File]; the folder that is searched, for a search
-	From string // the source of a copy or a move, as a glob if Path is one
+	// Written is the [File.Path] of the same file.
+	Written string
+	From    string // the source of a copy or a move, as a glob if Path is one
 
 	Names []string // a search only takes what has one of these names
 	Git   *GitLoss // for git's kinds
@@ -72,6 +74,7 @@ func (w *walker) lossOf(kind LossKind, dir, v word) Loss {
 		Kind: kind, Dir: dir.text, Path: cmp.Or(full.glob, full.text), Glob: full.glob != "",
 		Unknown: full.unknown || full.has(mayBeCut), InTemp: full.has(inTemp),
 	}
+	loss.Written = loss.Path
 	if full.has(mayNotBeEntered) {
 		loss.Unentered = dir.text
 	}

@@ -182,7 +182,7 @@ func (r *pwshReader) redirectTo() []File {
 	}
 	f.Direct = true
 	if !appends {
-		r.addLosses([]Loss{r.lossOf(Overwritten, r.dir(), v)})
+		r.Redirected = append(r.Redirected, r.lossOf(Overwritten, r.dir(), v))
 	}
 	return []File{f}
 }

@@ -17,7 +17,6 @@ var (
 type redirection struct {
 	in, out *stream
 	files   []File
-	losses  []Loss
 }
 
 // redirect applies redirects to w.in and w.out, and returns their files.
@@ -44,7 +43,6 @@ func (w *walker) redirect(redirs []*syntax.Redirect) []File {
 		}
 	}
 	w.in, w.out = to.in, to.out
-	w.addLosses(to.losses)
 	return to.files
 }
 
@@ -83,16 +81,9 @@ func (w *walker) redirectTo(to *redirection, r *syntax.Redirect, v word, input *
 		to.files = append(to.files, f)
 	}
 	if slices.Contains(overwritingOps, r.Op) {
-		to.losses = append(to.losses, w.lossOf(Overwritten, w.dir(), v))
+		w.Redirected = append(grown(w.Redirected), w.lossOf(Overwritten, w.dir(), v))
 	}
 	return input
-}
-
-// addLosses records what redirects overwrite. The shell does that, not the command.
-func (w *walker) addLosses(losses []Loss) {
-	if len(losses) > 0 {
-		w.Commands = append(grown(w.Commands), Command{Dir: w.dir().text, Losses: losses})
-	}
 }
 
 // socket turns bash's /dev/tcp/HOST/PORT into a URL.

@@ -33,6 +33,8 @@ type Script struct {
 	Commands []Command
 	// Pipelines has the source of each statement that has a pipe or a redirect.
 	Pipelines []string
+	// Redirected has what redirects overwrite: the shell does that, and no command.
+	Redirected []Loss
 	// Unreadable has the parts that may run commands missing from Commands.
 	Unreadable []Unreadable
 }

@@ -11,9 +11,7 @@ import (
 func ExampleAnalyze() {
 	script := Analyze(`cd api && timeout 5 grep -e "$KEY" .env > ~/found`, Options{Dir: "/src", Home: "/home/you"})
 	for _, c := range script.Commands {
-		if len(c.Words) > 0 {
-			fmt.Println(c.Text())
-		}
+		fmt.Println(c.Text())
 		for _, f := range c.Files {
 			fmt.Println(" ", f.Action, f.Path)
 		}

@@ -1,0 +1,66 @@
+description: Dropping, emptying and resetting databases
+default: on
+
+rules:
+  - scope: shell
+    require_approval:
+      - id: sql-drop
+        sql: ["DROP *", "ALTER TABLE * DROP COLUMN *"]
+        unless: &in-memory {args: [":memory:"]}
+        message: &drops Drops it with all its data; dump it first, or rename it
+      - id: sql-truncate
+        sql: "TRUNCATE *"
+        unless: *in-memory
+        message: &empties Deletes every row; dump the table first, or delete with a WHERE
+      - {id: sql-delete-all, sql: "DELETE *", unless: [*in-memory, &narrowed {sql: "* WHERE *"}], message: *empties}
+      - {id: sql-delete-all, sql: &always-true ["DELETE * WHERE 1 = 1", "DELETE * WHERE TRUE", "DELETE * WHERE 1"], unless: *in-memory, message: *empties}
+      - {id: sql-update-all, sql: "UPDATE * SET *", unless: [*in-memory, *narrowed], message: &overwrites Overwrites a column in every row; add a WHERE}
+      - id: redis-flush
+        command: "redis-cli|valkey-cli|keydb-cli"
+        sql: ["FLUSHALL*", "FLUSHDB*", "* FLUSHALL*", "* FLUSHDB*"]
+        message: Deletes every key; delete the ones that you mean with DEL
+      - id: mongo-drop
+        command: "mongosh|mongo"
+        sql: ["*.dropDatabase (*", "*.drop (*", "*.deleteMany ( { } *", "*.deleteMany ( )*", "*.remove ( { } *"]
+        message: *drops
+      - {id: drop-database, command: "dropdb|pg_dropcluster", unless: &dry-run {flags: ["help|dry-run|pretend|version"]}, message: *drops}
+      - {id: drop-database, command: "mysqladmin|mariadb-admin", args: [drop], message: *drops}
+      - {id: drop-database, command: "turso|wrangler|pscale|neonctl|neon|influx", args: ["db|d1|database|databases|branches|projects|bucket", "destroy|delete"], unless: *dry-run, message: *drops}
+      - {id: drop-database, command: bq, args: [rm], unless: *dry-run, message: *drops}
+      - {id: restore-over, command: "pg_restore|mongorestore", flags: ["c|clean|drop"], unless: [*dry-run, {command: mongorestore, flags: [dryRun]}], message: Drops what is in the database before it restores; restore into a new one}
+
+      - id: database-reset
+        command: "prisma|supabase|sqlx|diesel|dbmate|atlas"
+        args: ["migrate|db|database|schema", "reset|drop|clean"]
+        unless: *dry-run
+        message: &resets Deletes all data in the database; add a migration instead, or dump it first
+      - {id: database-reset, command: "prisma|drizzle-kit", args: ["db|push"], flags: ["force-reset|accept-data-loss|force"], unless: *dry-run, message: *resets}
+      - {id: database-reset, command: supabase, args: [stop], flags: [no-backup], message: *resets}
+      - id: database-reset
+        command: "rails|rake|sequelize|sequelize-cli|artisan|sail|ace|typeorm*|mix|heroku"
+        args:
+          - "db:drop*|db:reset*|db:purge*|db:wipe|db:truncate*|db:migrate:reset|db:schema:load|db:seed:replant|db:migrate:undo:all|schema:drop|ecto.drop|ecto.reset|pg:reset|migrat*:fresh|migrat*:refresh|migrat*:reset"
+        unless: [*dry-run, {flags: ["env=test*"]}]
+        message: *resets
+      - {id: database-reset, command: "manage.py|django-admin|django", args: ["flush|reset_db|reset_schema"], unless: *dry-run, message: *resets}
+      - {id: database-reset, command: "manage.py|django-admin|django", args: [migrate, zero], unless: [*dry-run, {flags: ["plan|fake"]}], message: *resets}
+      - {id: database-reset, command: alembic, args: [downgrade, base], unless: {flags: [sql]}, message: *resets}
+      - {id: database-reset, command: "flyway|liquibase|dbmate|goose|migrate", args: ["clean|dropAll|drop-all|drop|reset"], unless: *dry-run, message: *resets}
+      - {id: database-reset, command: knex, args: ["migrate:rollback"], flags: [all], message: *resets}
+      - {id: database-reset, command: "dotnet|dotnet-ef", args: [database, drop], unless: *dry-run, message: *resets}
+      - {id: database-reset, command: "php|console|symfony", pattern: "* doctrine:*:drop*", message: *resets}
+      # Scripts and targets that are named for it.
+      - id: database-reset
+        command: "npm|pnpm|yarn|bun|make|just|task"
+        args: [&reset-scripts "db?reset|db?drop|db?wipe|prisma:reset|migrate:reset|migrate:fresh"]
+        unless: *dry-run
+        message: *resets
+      - {id: database-reset, command: "npm|pnpm|yarn|bun", args: [run, *reset-scripts], message: *resets}
+
+  - scope: mcp_tool
+    require_approval:
+      - {id: sql-drop, sql: ["DROP TABLE *", "DROP DATABASE *", "DROP SCHEMA *", "DROP *VIEW *", "DROP INDEX *", "DROP OWNED *", "ALTER TABLE * DROP COLUMN *"], message: *drops}
+      - {id: sql-truncate, sql: "TRUNCATE *", message: *empties}
+      - {id: sql-delete-all, sql: "DELETE FROM *", unless: *narrowed, message: *empties}
+      - {id: sql-delete-all, sql: *always-true, message: *empties}
+      - {id: sql-update-all, sql: "UPDATE * SET * = *", unless: *narrowed, message: *overwrites}

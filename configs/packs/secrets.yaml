@@ -1,0 +1,77 @@
+description: Reading credential files, and printing tokens
+default: on
+
+rules:
+  - scope: filesystem
+    require_approval:
+      - id: credential-files
+        guards: keys
+        action: read
+        paths:
+          - "~/{.npmrc,.yarnrc.yml,.netrc,_netrc,.git-credentials,.pypirc,.pgpass,.my.cnf,.vault-token,.s3cfg,.boto,.terraformrc,.databrickscfg}"
+          - "~/{.cargo/credentials*,.gem/credentials,.config/git/credentials,.composer/auth.json,.config/composer/auth.json,.config/pypoetry/auth.toml}"
+          - "~/{.kube/config*,.docker/config.json,.config/containers/auth.json}"
+          - "~/{.config/gh,AppData/Roaming/GitHub CLI}/hosts.yml"
+          - "~/.config/{glab-cli/config.yml,hub,doctl/config.yaml,rclone/rclone.conf,sops/age/keys.txt,configstore/firebase-tools.json}"
+          - "~/{.config,AppData/Roaming}/gcloud/{*credentials*,access_tokens.db,legacy_credentials/**}"
+          - "~/.azure/{*token*,service_principal_entries*}"
+          - "~/{.terraform.d/credentials*,.pulumi/credentials.json,.fly/config.yml,.supabase/access-token,.cache/huggingface/token}"
+        message: This file holds credentials; ask the tool whether it is logged in, as with `gh auth status`
+      - id: agent-logins
+        guards: keys
+        action: read
+        paths:
+          - "**/.claude/{.,}credentials.json"
+          - "**/.codex/{auth,.credentials}.json"
+          - "**/.gemini/{oauth_creds,mcp-oauth-tokens*}.json"
+          - "~/{.copilot/config.json,.config/github-copilot/*.json,.cursor/auth.json,.config/cursor/auth.json,.local/share/opencode/auth.json}"
+        message: This file holds an agent's login, which no task needs
+
+  # A token that goes into a variable, a file or a login is not printed, and passes.
+  - scope: shell
+    require_approval:
+      - id: print-token
+        guards: keys
+        command: "gh|glab|fly|flyctl"
+        args: [auth, token]
+        output: shown
+        unless: &help {flags: [help]}
+        message: &token Prints a secret into the conversation; hand it straight to the command that needs it, with $(…)
+      - {id: print-token, guards: keys, command: "gh|glab", args: [auth, status], flags: ["t|show-token"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: gcloud, args: [auth, "print-*-token"], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: gcloud, args: [secrets, versions, access], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: az, args: [account, get-access-token], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: az, args: [keyvault, secret, show], output: shown, unless: *help, message: *token}
+      - id: print-token
+        guards: keys
+        command: aws
+        args: ["*", "get-secret-value|get-login-password|get-authorization-token|get-session-token|get-token|assume-role|export-credentials|create-access-key"]
+        output: shown
+        message: *token
+      - {id: print-token, guards: keys, command: aws, args: [configure, get, "*secret*|*token*"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: aws, args: [ssm], flags: [with-decryption], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: "kubectl|oc", args: [config, view], flags: ["raw|flatten"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: "kubectl|oc", args: [create, token], output: shown, unless: *help, message: *token}
+      - id: print-token
+        guards: keys
+        command: "kubectl|oc"
+        args: [get, "secret|secrets|secret/*|secrets/*"]
+        flags: ["o=yaml|o=json*|o=go-template*|output=yaml|output=json*|output=go-template*"]
+        output: shown
+        message: *token
+      - {id: print-token, guards: keys, command: git, args: ["credential|credential-*", "fill|get"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: "npm|pnpm|yarn", args: [config, get, "*_auth*|*AuthToken"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: heroku, args: ["auth:token"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: vault, args: ["print|kv", "token|get"], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: op, args: [read], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: secret-tool, args: [lookup], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: security, args: ["find-*-password"], flags: ["w|g"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: security, args: [dump-keychain], flags: [d], message: *token}
+      - {id: print-token, guards: keys, command: gpg, flags: ["export-secret-keys|export-secret-subkeys"], output: shown, unless: {flags: [export]}, message: *token}
+      - {id: print-token, guards: keys, command: printenv, args: ["*TOKEN|*SECRET|*_KEY|*PASSWORD"], output: shown, message: *token}
+      - id: print-token
+        guards: keys
+        command: "echo|printf"
+        args: ["$*_TOKEN|$*_SECRET|$*_API_KEY|$*_SECRET_*KEY|${*_TOKEN}|${*_SECRET}|${*_API_KEY}|${*_SECRET_*KEY}"]
+        output: shown
+        message: Prints a secret into the conversation; to see whether it is set, use `test -n`

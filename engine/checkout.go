@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// checkout reads what a git repository ignores and tracks, without running git:
+// that takes milliseconds, and would run the repository's own configuration.
+type checkout struct {
+	root, gitDir, commonDir string
+
+	excludes []ignoreRule            // of the user and of the repository
+	ignores  map[string][]ignoreRule // of each folder's .gitignore
+
+	indexRead bool
+	indexOK   bool
+	tracked   []string // in lower case, sorted
+}
+
+// maxGitFile is the size of the largest index or list of patterns that is read.
+const maxGitFile = 128 << 20
+
+// readRegular reads a file, unless it is huge or could block, as a FIFO would.
+func readRegular(p string) ([]byte, error) {
+	info, err := os.Stat(native(p))
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxGitFile {
+		return nil, os.ErrInvalid
+	}
+	return os.ReadFile(native(p))
+}
+
+// pointedTo follows a file that names a folder, as .git does in a linked worktree.
+func pointedTo(file, prefix, otherwise string) string {
+	data, _ := readRegular(file)
+	target, ok := strings.CutPrefix(string(data), prefix)
+	target = strings.TrimSpace(target)
+	if !ok || target == "" {
+		return otherwise
+	}
+	at := place{cwd: path.Dir(file)}
+	return at.abs(target)
+}
+
+// openCheckout returns nil where root is not the top of a git repository.
+func openCheckout(root, home string) *checkout {
+	c := &checkout{root: root, gitDir: pointedTo(root+"/.git", "gitdir:", root+"/.git")}
+	if !exists(c.gitDir + "/") {
+		return nil
+	}
+	c.commonDir = pointedTo(c.gitDir+"/commondir", "", c.gitDir)
+	c.excludes = slices.Concat(readIgnoreRules(home+"/.config/git/ignore"), readIgnoreRules(c.commonDir+"/info/exclude"))
+	return c
+}
+
+// ignoreRule is one line of a .gitignore.
+type ignoreRule struct {
+	pattern                       string
+	negated, anchored, folderOnly bool
+}
+
+func readIgnoreRules(file string) []ignoreRule {
+	data, _ := readRegular(file)
+	var rules []ignoreRule
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		var r ignoreRule
+		line, r.negated = strings.CutPrefix(line, "!")
+		line, r.folderOnly = strings.CutSuffix(line, "/")
+		r.anchored = strings.Contains(line, "/")
+		// To git, braces are plain, and a final /** needs something inside the folder.
+		r.pattern = strings.ReplaceAll(strings.TrimPrefix(line, "/"), "{", `\{`)
+		if strings.HasSuffix(r.pattern, "/**") {
+			r.pattern += "/*"
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+// lastMatch returns the last of rules that matches name, or nil.
+func lastMatch(rules []ignoreRule, name string, isFolder bool) *ignoreRule {
+	for i, r := range slices.Backward(rules) {
+		subject := name
+		if !r.anchored {
+			subject = path.Base(name)
+		}
+		if matched, _ := doublestar.Match(r.pattern, subject); matched && (isFolder || !r.folderOnly) {
+			return &rules[i]
+		}
+	}
+	return nil
+}
+
+// ruleFor returns the rule that decides on one name: the nearest file's last.
+func (c *checkout) ruleFor(name string, isFolder bool) *ignoreRule {
+	for dir := name; dir != "."; {
+		dir = path.Dir(dir)
+		rules, read := c.ignores[dir]
+		if !read {
+			rules = readIgnoreRules(path.Join(c.root, dir, ".gitignore"))
+			put(&c.ignores, dir, rules)
+		}
+		if r := lastMatch(rules, strings.TrimPrefix(name, dir+"/"), isFolder); r != nil {
+			return r
+		}
+	}
+	return lastMatch(c.excludes, name, isFolder)
+}
+
+// ignoresAsBuild reports whether a path from the root is, or lies in, something
+// that is both ignored and named like a build's output.
+func (c *checkout) ignoresAsBuild(name string, isFolder bool) bool {
+	names := strings.Split(name, "/")
+	ignored := false
+	for i := range names {
+		if strings.EqualFold(names[i], ".git") {
+			return false
+		}
+		// Nothing in an ignored folder can be taken back in.
+		if !ignored {
+			r := c.ruleFor(strings.Join(names[:i+1], "/"), isFolder || i < len(names)-1)
+			ignored = r != nil && !r.negated
+			// "dist/*" ignores a build, and leaves room for a .gitkeep.
+			if ignored && i > 0 && IsBuildName(names[i-1]) && strings.HasSuffix(r.pattern, "/*") {
+				return true
+			}
+		}
+		if ignored && IsBuildName(names[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// tracksAny reports whether git may track the file, or anything in the folder.
+func (c *checkout) tracksAny(name string) bool {
+	if !c.readIndex() {
+		return true
+	}
+	name = strings.ToLower(name)
+	_, found := slices.BinarySearch(c.tracked, name)
+	next, _ := slices.BinarySearch(c.tracked, name+"/")
+	return found || next < len(c.tracked) && strings.HasPrefix(c.tracked[next], name+"/")
+}
+
+// tracksName reports whether git may track a file or folder of that name, anywhere.
+func (c *checkout) tracksName(pattern string) bool {
+	pattern = strings.ToLower(pattern)
+	return !c.readIndex() || slices.ContainsFunc(c.tracked, func(file string) bool {
+		return slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool { return nameMatch(pattern, name) })
+	})
+}
+
+func (c *checkout) readIndex() bool {
+	if c.indexRead {
+		return c.indexOK
+	}
+	c.indexRead = true
+	data, err := readRegular(c.gitDir + "/index")
+	// A split index keeps most of its entries in another file.
+	split, _ := filepath.Glob(native(c.gitDir + "/sharedindex.*"))
+	if err != nil || len(split) > 0 {
+		c.indexOK = os.IsNotExist(err)
+		return c.indexOK
+	}
+	hashSize := 20
+	if config, _ := readRegular(c.commonDir + "/config"); bytes.Contains(config, []byte("objectformat = sha256")) {
+		hashSize = 32
+	}
+	c.tracked, c.indexOK = indexNames(data, hashSize)
+	slices.Sort(c.tracked)
+	return c.indexOK
+}
+
+// indexNames returns the paths in a git index of version 2, 3 or 4, in lower case.
+func indexNames(data []byte, hashSize int) (names []string, ok bool) {
+	const headerSize, statSize, extendedFlag = 12, 40, 0x4000
+	if len(data) < headerSize || string(data[:4]) != "DIRC" {
+		return nil, false
+	}
+	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
+	if version < 2 || version > 4 {
+		return nil, false
+	}
+	data = data[headerSize:]
+	previous := ""
+	for range count {
+		start := statSize + hashSize + 2
+		if len(data) < start+2 {
+			return nil, false
+		}
+		if binary.BigEndian.Uint16(data[start-2:])&extendedFlag != 0 {
+			start += 2
+		}
+		kept := 0
+		if version == 4 {
+			// A name is the one before it, less so many bytes, and then a new ending.
+			dropped, size := gitVarint(data[start:])
+			kept, start = len(previous)-dropped, start+size
+		}
+		length := bytes.IndexByte(data[start:], 0)
+		if length < 0 || kept < 0 {
+			return nil, false
+		}
+		previous = previous[:kept] + string(data[start:start+length])
+		names = append(names, strings.ToLower(previous))
+		end := start + length + 1
+		if version < 4 {
+			end = (end + 7) &^ 7
+		}
+		data = data[min(end, len(data)):]
+	}
+	return names, true
+}
+
+// gitVarint reads git's own kind of variable-length number, of up to three bytes.
+func gitVarint(data []byte) (value, size int) {
+	for _, b := range data[:min(len(data), 3)] {
+		value, size = value<<7|int(b&0x7f), size+1
+		if b < 0x80 {
+			break
+		}
+		value++
+	}
+	return value, size
+}

@@ -1,0 +1,219 @@
+package engine
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/engine/shell"
+)
+
+// target says where a loss lies. Rules match it by these names.
+type target string
+
+const (
+	targetDisposable target = "disposable"    // the disk shows that a build remakes it, or that it is scratch
+	targetNew        target = "new"           // a file to overwrite that is not there
+	targetTemp       target = "temp"          // in a temp folder, and no more is known
+	targetProject    target = "project"       // a part of the project
+	targetUnknown    target = "unknown"       // only known at run time
+	targetOutside    target = "outside"       // outside the project
+	targetWhole      target = "whole-project" // the project, its history, or all of its changes
+
+	// targetNone is no loss after all, as when git checkout is given a branch.
+	targetNone target = "none"
+)
+
+// targets are in order of gravity.
+var targets = []target{targetDisposable, targetNew, targetTemp, targetProject, targetUnknown, targetOutside, targetWhole}
+
+// tempFolders are the systems' own. macOS has one more for each user.
+var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"}
+
+// tempFolderOf returns the system's temp folder that p is or lies in, or "".
+func tempFolderOf(p string) string {
+	for _, dir := range tempFolders {
+		if isIn(p, dir) {
+			return dir
+		}
+	}
+	names := strings.SplitN(strings.TrimPrefix(p, "/private"), "/", 7)
+	if len(names) >= 6 && names[1] == "var" && names[2] == "folders" && names[5] == "T" {
+		return p[:strings.Index(p+"/", "/T/")+len("/T")]
+	}
+	return ""
+}
+
+// isIn reports whether p is dir or lies in it, in any letter case.
+func isIn(p, dir string) bool {
+	_, ok := cutDir(p, dir, true)
+	return ok
+}
+
+// entryOf returns the entry of a folder that p names. As with rm, a link at the
+// end is followed only if a slash comes after it.
+func entryOf(p string, readlink func(string) (string, bool)) string {
+	dir, name := path.Split(p)
+	if name == "" || name == "." || name == ".." {
+		return resolve(p, readlink)
+	}
+	return path.Join(resolve(dir, readlink), name)
+}
+
+// ground is what is known of the place where a request would destroy something.
+type ground struct {
+	at   *place
+	disk *disk
+}
+
+func (g ground) home() string { return cmp.Or(g.disk.Home, g.at.home) }
+
+// project is the call's folder, where the caller has not looked for a repository.
+func (g ground) project() string {
+	if g.disk.Project != "" {
+		return g.disk.Project
+	}
+	return g.folderAsProject(g.at.cwd)
+}
+
+// folderAsProject returns dir, unless it holds much more than one piece of work.
+func (g ground) folderAsProject(dir string) string {
+	if isIn(g.home(), dir) || tempFolderOf(dir) == dir {
+		return noProject
+	}
+	return dir
+}
+
+// lossKey names a loss in [disk.Targets].
+func (g ground) lossKey(l *shell.Loss) string {
+	if l.Git != nil && l.Git.IfFile {
+		return "checkout " + path.Join(g.at.abs(l.Dir), l.Git.Pathspecs[0])
+	}
+	key := string(l.Kind) + " " + g.at.abs(l.Path)
+	if l.Unknown || l.InTemp || l.Unentered != "" {
+		key = "unsure " + key
+	}
+	if l.Tree {
+		key = "tree " + key
+	}
+	if l.Search {
+		key += "//" + strings.Join(l.Names, "/")
+	}
+	return key
+}
+
+func (g ground) targetOf(l *shell.Loss) target {
+	if g.disk.Targets != nil {
+		if seen := g.disk.Targets[g.lossKey(l)]; slices.Contains(targets, seen) {
+			return seen
+		}
+	}
+	if l.Git != nil {
+		return g.gitTarget(l)
+	}
+	p := g.at.abs(l.Path)
+	if l.Unknown {
+		return g.unknownTarget(p)
+	}
+	worst := g.pathTarget(l, p, l.Glob)
+	if l.Glob {
+		// Links and hidden files, which alone can lie elsewhere, are among the first.
+		for _, match := range g.disk.Globs[p] {
+			where := g.pathTarget(l, g.at.abs(match), false)
+			if slices.Index(targets, where) > slices.Index(targets, worst) {
+				worst = where
+			}
+		}
+	}
+	return worst
+}
+
+func (g ground) gitTarget(l *shell.Loss) target {
+	namesProject := func(pathspec string) bool {
+		return path.IsAbs(pathspec) && isIn(g.project(), resolve(pathspec, lookup(g.disk.Links)))
+	}
+	switch {
+	case l.Git.IfFile:
+		return targetNone // The disk would have shown a file.
+	case l.Git.Everything, slices.ContainsFunc(l.Git.Pathspecs, namesProject):
+		return targetWhole
+	}
+	return targetProject
+}
+
+// unknownTarget goes by the folder that a path starts with before its first variable.
+func (g ground) unknownTarget(p string) target {
+	variable := strings.IndexAny(p, "$`")
+	known := p
+	if variable >= 0 {
+		known = p[:strings.LastIndexByte(p[:variable], '/')+1]
+	}
+	known = resolve(known, lookup(g.disk.Links))
+	inTemp := tempFolderOf(known) != "" && !isIn(known, g.home())
+	switch {
+	case isIn(known, g.project()), known == resolve(g.at.cwd, lookup(g.disk.Links)):
+		return targetUnknown
+	case inTemp && (variable < 0 || isIn(g.project(), known) && !strings.HasPrefix(p, known+"/${mktemp")):
+		return targetUnknown
+	case inTemp:
+		return targetTemp
+	}
+	return targetOutside
+}
+
+func (g ground) pathTarget(l *shell.Loss, written string, glob bool) target {
+	links, project := lookup(g.disk.Links), g.project()
+	p := entryOf(written, links)
+	if l.Kind != shell.Deleted {
+		p = resolve(written, links)
+	}
+	sweeps := l.Tree && (!l.Search || !l.Partial)
+	if sweeps && project != noProject && takesIn(p, project, glob) {
+		return targetWhole
+	}
+	rest, inProject := cutNames(p, project, glob)
+	switch {
+	case inProject && l.Kind == shell.Deleted && isAllOfProject(rest, sweeps, glob):
+		return targetWhole
+	case inProject:
+		return targetProject
+	case g.disk.Project == "" && tempFolderOf(p) != "" && !isIn(p, g.home()):
+		return targetTemp
+	}
+	return targetOutside
+}
+
+// cutNames is cutDir for a path that may be a glob, in which a folder's own
+// wildcards are spelt in brackets.
+func cutNames(p, dir string, glob bool) (string, bool) {
+	if glob && hasWildcard(dir) {
+		dir = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(dir)
+	}
+	return cutDir(p, dir, true)
+}
+
+// takesIn reports whether p is dir or holds it, or is a glob that may.
+func takesIn(p, dir string, glob bool) bool {
+	if !glob {
+		return isIn(dir, p)
+	}
+	patterns, names := strings.Split(p, "/"), strings.Split(dir, "/")
+	return len(patterns) <= len(names) && slices.EqualFunc(patterns, names[:len(patterns)], globMatch)
+}
+
+// histories are the paths whose loss takes a repository's commits.
+var histories = []string{".git", ".git/objects", ".git/objects/pack", ".git/refs", ".git/refs/heads", ".jj", ".hg"}
+
+// isAllOfProject is given a path from the project's root.
+func isAllOfProject(rest string, sweeps, glob bool) bool {
+	dir, name := path.Split(rest)
+	if glob && sweeps && strings.Trim(name, "*") == "" {
+		rest = strings.TrimSuffix(dir, "/")
+		return rest == "" || slices.Contains(histories, rest)
+	}
+	if glob {
+		return sweeps && globMatch(rest, ".git")
+	}
+	return slices.Contains(histories, strings.ToLower(rest)) && (sweeps || rest == ".git")
+}
