@@ -70,7 +70,7 @@ func TestDenialWakesTheWaiterWithItsNote(t *testing.T) {
 		go func() { woken <- a.statusOf(held, "60") }()
 		testkit.Eventually(t, "the caller waits", func() bool { return a.waiters.count() == 1 })
 		b.expect(http.StatusOK, adminKey, "POST /v1/deny/"+held.ApprovalID, api.Answer{Note: "Use the script"})
-		equal(t, "status", <-woken, api.Status{ID: held.ApprovalID, Status: "resolved", Decision: engine.Deny, Outcome: "denied", Note: "Use the script"})
+		equal(t, "status", <-woken, api.Status{ID: held.ApprovalID, Status: "resolved", Decision: engine.Deny, Outcome: "denied", Note: "Use the script", Reason: "A person denied it: Use the script"})
 		a.decide(held, "deny:approval:denied")
 		a.expect(http.StatusConflict, adminKey, "POST /v1/approve/"+held.ApprovalID, nil)
 		for e := range events {

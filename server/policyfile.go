@@ -58,7 +58,7 @@ func (f *policyFile) open(path, lastGood string) error {
 	if err != nil && f.kept != "" {
 		if policy, keptErr := engine.Load(path, kept); keptErr == nil {
 			first.policy = policy
-			first.about = api.Policy{Source: path, Text: f.kept, LoadedAt: time.Now().UTC(), Error: err.Error()}
+			first.about = api.Policy{Source: path, Text: f.kept, Version: api.VersionOf(f.kept), LoadedAt: time.Now().UTC(), Error: err.Error()}
 			err = nil
 		}
 	}
@@ -87,7 +87,8 @@ func (f *policyFile) read(last *loaded) (*loaded, error) {
 	}
 	policy, err := engine.Load(f.path, text)
 	if err == nil {
-		next.policy, next.about = policy, api.Policy{Source: f.path, Text: next.tried, LoadedAt: next.readAt.UTC()}
+		next.policy = policy
+		next.about = api.Policy{Source: f.path, Text: next.tried, Version: api.VersionOf(next.tried), LoadedAt: next.readAt.UTC()}
 	}
 	return &next, err
 }

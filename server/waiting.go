@@ -115,7 +115,8 @@ func (s *Server) status(ctx context.Context, caller Caller, id string, wait time
 			outcome = api.OutcomeWithdrawn
 		}
 		if outcome != "" {
-			return api.Status{ID: id, Status: api.StatusResolved, Decision: verdictOf(outcome), Outcome: outcome, Note: claim.Approval.Note}, nil
+			note := claim.Approval.Note
+			return api.Status{ID: id, Status: api.StatusResolved, Decision: verdictOf(outcome), Outcome: outcome, Note: note, Reason: whyRefused(outcome, note)}, nil
 		}
 		select {
 		case <-woken:
@@ -123,6 +124,19 @@ func (s *Server) status(ctx context.Context, caller Caller, id string, wait time
 			return api.Status{ID: id, Status: api.StatusPending}, nil
 		}
 	}
+}
+
+// whyRefused is empty for an approval.
+func whyRefused(outcome, note string) string {
+	switch outcome {
+	case api.OutcomeDenied:
+		return strings.TrimSuffix("A person denied it: "+note, ": ")
+	case api.OutcomeExpired:
+		return "Nobody answered in time"
+	case api.OutcomeWithdrawn:
+		return "The request was withdrawn"
+	}
+	return ""
 }
 
 // keepLeases renews the leases of callers that wait here, and ends the

@@ -97,6 +97,9 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 	worked()
 	defer srv.Store().Subscribe(func(store.Event) { worked() })()
 	defer startNotifiers(srv, at.local, opts)()
+	if err := opts.Dir.SaveRunning(describe(at)); err != nil {
+		opts.Log.Warn("cannot record where the server listens", "error", err)
+	}
 	defer hook.Serve(ctx, opts.Dir, srv.Checker(), room.hooks, opts.Log)()
 
 	go every(ctx, watchEvery, func() {
@@ -108,9 +111,6 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 	if at.local {
 		entries := newEntryWatch(opts)
 		go every(ctx, watchEvery, func() { entries.look(ctx) })
-	}
-	if err := opts.Dir.SaveRunning(describe(at)); err != nil {
-		opts.Log.Warn("cannot record where the server listens", "error", err)
 	}
 	opts.Log.Info("listening", "url", at.public, "address", at.Addr().String(), "version", version.Version)
 	at.served = true

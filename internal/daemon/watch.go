@@ -13,7 +13,7 @@ import (
 // watchEvery is how often the server looks at the files that it depends on.
 const watchEvery = time.Second
 
-var errFolderGone = errors.New("the server's folder was removed")
+var errFolderGone = errors.New("the server's lock or its folder was removed")
 
 // every calls look after each period, until ctx ends.
 func every(ctx context.Context, period time.Duration, look func()) {

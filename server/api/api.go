@@ -37,6 +37,8 @@ type Status struct {
 	Outcome  string         `json:"outcome,omitempty"`
 	// Note is what the person who answered wants the agent to know.
 	Note string `json:"note,omitempty"`
+	// Reason says in a sentence why the request may not run, once that is so.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Checker is what an enforcement point needs from a server. The HTTP client

@@ -20,6 +20,8 @@ const ownPolicy = `version: "1"
 rules:
   - {scope: shell, deny: [{pattern: "make deploy"}], require_approval: [{pattern: "make release"}], allow: [{pattern: "*"}]}
   - {scope: filesystem, deny: [{paths: ["**/*.pem"]}], require_approval: [{paths: ["**/*.lock"]}], allow: [{paths: ["/**"]}]}
+  - {scope: mcp_tool, allow: [{pattern: "*"}]}
+tool_scope_map: [{pattern: "fs:read_*", scope: filesystem}]
 `
 
 // inBackground returns a user who has run `vanzik server start`.
@@ -33,7 +35,7 @@ func inBackground(t *testing.T) *testkit.Home {
 }
 
 // crash kills the server that the test started, if it runs.
-func crash(t *testing.T, h *testkit.Home) {
+func crash(t testing.TB, h *testkit.Home) {
 	t.Helper()
 	running, _ := h.State.Running()
 	if running.PID == 0 || !h.State.ServerRuns() {

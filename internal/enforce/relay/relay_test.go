@@ -116,4 +116,7 @@ func TestManagedFolderIsTheStatePackages(t *testing.T) {
 	if managedDir != string(state.Managed()) {
 		t.Errorf("%s, but %s", managedDir, state.Managed())
 	}
+	if Socket != state.SocketFile {
+		t.Errorf("%s, but %s", Socket, state.SocketFile)
+	}
 }

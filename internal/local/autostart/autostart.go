@@ -113,7 +113,10 @@ func (s Service) Stop(ctx context.Context) error {
 		if err != nil || !s.Dir.ServerRuns() {
 			return err
 		}
-		if process, err := os.FindProcess(running.PID); err == nil && running.PID > 0 {
+		if running.PID <= 0 {
+			return s.evict(ctx)
+		}
+		if process, err := os.FindProcess(running.PID); err == nil {
 			if err := end(process); err != nil && !errors.Is(err, os.ErrProcessDone) {
 				return fmt.Errorf("cannot stop the server (process %d): %w", running.PID, err)
 			}
@@ -123,6 +126,15 @@ func (s Service) Stop(ctx context.Context) error {
 		}
 	}
 	return errors.New("the server does not stop")
+}
+
+// evict stops a server that has recorded no process id: it is just starting, or the disk is full.
+func (s Service) evict(ctx context.Context) error {
+	gone, err := s.Dir.EvictServer()
+	if err == nil && !until(ctx, gone) {
+		err = errors.New("the server does not stop")
+	}
+	return err
 }
 
 // until polls done, and reports whether it came true in time.

@@ -88,9 +88,17 @@ func Revive(ctx context.Context, dir state.Dir, home string, getenv func(string)
 	return s.awaitListening(ctx, ended)
 }
 
+// listens reports whether the folder's server is ready. On a full disk it
+// cannot record that, and only its socket shows it.
 func listens(dir state.Dir) bool {
-	running, _ := dir.Running()
-	return running.PID != 0 && dir.ServerRuns()
+	if !dir.ServerRuns() {
+		return false
+	}
+	if running, _ := dir.Running(); running.PID != 0 {
+		return true
+	}
+	conn, err := net.DialTimeout("unix", dir.Path(state.SocketFile), time.Second)
+	return err == nil && conn.Close() == nil
 }
 
 func cleanEnvironment(home string, wanted state.Wanted, getenv func(string) string) []string {

@@ -18,6 +18,8 @@ import (
 const (
 	runningFile = "server.json"
 	lockFile    = "server.lock"
+	// SocketFile is where the server answers hooks on Unix.
+	SocketFile = "hook.sock"
 )
 
 // Running is what a server records about itself once it listens.
@@ -56,10 +58,25 @@ func (d Dir) SaveRunning(r Running) error {
 // ForgetRunning empties the record of a server that has stopped. The file keeps
 // its room on the disk, for the next record.
 func (d Dir) ForgetRunning() error {
-	if err := d.overwrite(runningFile, []byte("{}"), 0); !errors.Is(err, fs.ErrNotExist) {
+	if d.overwrite(runningFile, []byte("{}"), 0) == nil {
+		return nil
+	}
+	if err := os.Remove(d.Path(runningFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
+}
+
+// EvictServer takes away the file of the server's lock, upon which the server
+// ends. It returns a function that reports whether it has. This is for a server
+// that could not record its process id.
+func (d Dir) EvictServer() (gone func() bool, err error) {
+	// The lock lives on under another name, where it can still be watched.
+	evicted := d.Path(lockFile + ".evicted")
+	if err := os.Rename(d.Path(lockFile), evicted); err != nil {
+		return nil, err
+	}
+	return func() bool { return !isLocked(evicted) && os.Remove(evicted) == nil }, nil
 }
 
 // writeEvenIfFull is [Dir.WriteJSON], but uses the old file's room if there is none for a new one.
@@ -113,8 +130,10 @@ func (d Dir) LockServer(ctx context.Context) (ServerLock, error) {
 
 // ServerRuns reports whether a server holds the folder. Unlike a recorded
 // process id, the lock cannot outlive its server.
-func (d Dir) ServerRuns() bool {
-	lock := flock.New(d.Path(lockFile), flock.SetFlag(os.O_RDONLY))
+func (d Dir) ServerRuns() bool { return isLocked(d.Path(lockFile)) }
+
+func isLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
