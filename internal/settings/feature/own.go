@@ -50,7 +50,13 @@ func firewall() *OwnHook {
 				return false
 			}
 			agent, _, err := hookargs.ParseArgs(args[1:])
-			return err == nil && agent.Info().ID == agentID
+			if err != nil {
+				return false
+			}
+			if old, ok := agent.(agents.Succeeded); ok && old.Successor().Info().ID == agentID {
+				return true
+			}
+			return agent.Info().ID == agentID
 		},
 		Mode: func(args []string) hookargs.Mode {
 			_, mode, _ := hookargs.ParseArgs(args[1:])
