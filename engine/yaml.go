@@ -25,6 +25,11 @@ func SyntaxError(file string, data []byte, err error) *Error {
 // or else all of them.
 func Suggest(name string, known []string) string { return strictyaml.Suggest(name, known) }
 
+// Scopes lists the built-in scopes.
+func Scopes() []string {
+	return []string{ScopeShell, ScopeFilesystem, ScopeNetwork, ScopeMCPTool, ScopeBrowser, ScopeData, ScopeCost}
+}
+
 // loader reads one policy.
 type loader struct {
 	strictyaml.Reader

@@ -8,16 +8,21 @@ import (
 // Suggest words the way out of an unknown name: the nearest of the known ones,
 // or else all of them.
 func Suggest(name string, known []string) string {
+	if best, ok := Nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+// Nearest returns the known name that name may be a slip for, if there is one.
+func Nearest(name string, known []string) (string, bool) {
 	best, least := "", max(len(name)/3, 1)+1
 	for _, candidate := range known {
 		if d := Distance(strings.ToLower(name), candidate); d < least {
 			best, least = candidate, d
 		}
 	}
-	if best != "" {
-		return fmt.Sprintf("did you mean %q?", best)
-	}
-	return "use one of " + strings.Join(known, ", ")
+	return best, best != ""
 }
 
 // Distance counts the insertions, deletions, changes and swaps between a and b.

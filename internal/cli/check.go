@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/engine/shell"
-	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/policy/inquiry"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 )
 
@@ -34,16 +31,15 @@ func newCheckCmd(a *app) *cobra.Command {
   vanzik check network https://github.com/`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, req, err := a.checkRequest(f, args[0], args[1])
+			e, err := a.inquire(f, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			d := p.Decide(req, engine.Env{})
 			if f.asJSON {
-				return cmp.Or(a.printJSON(d), verdictStatus(d))
+				return cmp.Or(a.printJSON(e.Decision), verdictStatus(e.Decision))
 			}
-			a.printDecision(d)
-			return verdictStatus(d)
+			a.printDecision(e.Decision)
+			return verdictStatus(e.Decision)
 		},
 	}
 	f.register(cmd)
@@ -52,16 +48,18 @@ func newCheckCmd(a *app) *cobra.Command {
 
 // checkFlags are the flags of check and explain.
 type checkFlags struct {
-	agent, cwd, policy, action string
-	powerShell, asJSON         bool
+	inquiry.Question
+	policy string
+	asJSON bool
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.agent, "agent", "", "judge by this agent's block (default: the base rules)")
-	cmd.Flags().StringVar(&f.cwd, "cwd", ".", "the `folder` that relative paths start at")
+	cmd.Flags().StringVar(&f.Agent, "agent", "", "judge by this agent's block (default: the base rules)")
+	cmd.Flags().StringVar(&f.Cwd, "cwd", ".", "the `folder` that relative paths start at")
 	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy's `file` (default: yours, else the starter)")
-	cmd.Flags().StringVar(&f.action, "action", "", "for files: read (the default), write or delete")
-	cmd.Flags().BoolVar(&f.powerShell, "powershell", false, "the command is PowerShell")
+	cmd.Flags().StringVar(&f.Action, "action", "", "for files: read (the default), write or delete")
+	cmd.Flags().StringVar(&f.Arguments, "arguments", "", "for an MCP tool: its arguments, as a `JSON` object")
+	cmd.Flags().BoolVar(&f.PowerShell, "powershell", false, "the command is PowerShell")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
@@ -77,64 +75,46 @@ func (a *app) loadPolicy(file string) (*engine.Policy, error) {
 	return policyfile.Load(dir)
 }
 
-func (a *app) checkRequest(f checkFlags, scope, target string) (*engine.Policy, engine.Request, error) {
-	req, err := a.requestFor(f, scope, target)
-	if err != nil {
-		return nil, req, err
+// currentPolicy is like loadPolicy, but takes the last good policy for a broken one, as the hook does.
+func (a *app) currentPolicy(file string) (*engine.Policy, error) {
+	dir, err := a.stateDir()
+	if file != "" || err != nil {
+		return a.loadPolicy(file)
 	}
-	p, err := a.loadPolicy(f.policy)
-	if err != nil {
-		return nil, req, err
+	policy, broken, err := policyfile.Current(dir)
+	if broken != nil {
+		a.say("note: %v (the last good policy is in force)", broken)
 	}
-	if f.agent != "" && !p.HasAgent(f.agent) {
-		a.say("note: the policy has no block for %q, so the base rules apply", f.agent)
-	}
-	_, limited := p.CostLimits(req)
-	if !limited && !slices.ContainsFunc(p.Rules(f.agent), func(r engine.RuleInfo) bool { return r.Scope == scope }) {
-		a.say("note: the policy has no rules for scope %q", scope)
-	}
-	// Without a home folder there is no state folder to protect.
-	dir, _ := a.stateDir()
-	return p, policyfile.Observer(machine.Host(a.getenv), dir)(req), nil
+	return policy, err
 }
 
-func (a *app) requestFor(f checkFlags, scope, target string) (req engine.Request, err error) {
+func (a *app) inquire(f checkFlags, scope, target string) (engine.Explanation, error) {
+	f.Scope, f.Target = scope, target
 	if target == "-" {
 		data, err := io.ReadAll(io.LimitReader(a.stdin, shell.MaxSize+2))
 		if err != nil {
-			return req, err
+			return engine.Explanation{}, err
 		}
-		target = strings.TrimSuffix(string(data), "\n")
+		f.Target = strings.TrimSuffix(string(data), "\n")
 	}
-	// A Windows folder is taken as it is, so that its rules can be tried anywhere.
-	if !strings.HasPrefix(f.cwd, "~") && strings.IndexByte(f.cwd, ':') != 1 {
-		if f.cwd, err = filepath.Abs(f.cwd); err != nil {
-			return req, err
-		}
-	}
-	req = engine.Request{Scope: scope, Action: f.action, AgentID: f.agent, Meta: map[string]string{engine.MetaCwd: f.cwd}}
-	if f.powerShell {
-		req.Meta[engine.MetaShell] = engine.ShellPowerShell
-	}
-	switch {
-	case scope == engine.ScopeFilesystem:
-		req.Path = target
-		req.Action, err = hint.OneOf("action", cmp.Or(f.action, engine.ActionRead), []string{engine.ActionRead, engine.ActionWrite, engine.ActionDelete})
-	case scope == engine.ScopeCost:
-		if req.EstCost, err = strconv.ParseFloat(strings.TrimPrefix(target, "$"), 64); err != nil {
-			err = fmt.Errorf("%q is not a cost in dollars, such as 0.25", target)
-		}
-	case scope != engine.ScopeNetwork && scope != engine.ScopeBrowser && scope != engine.ScopeData:
-		req.Command = target
-	case strings.Contains(target, "/"):
-		req.URL = target
-	default:
-		req.Domain = target
-	}
+	req, err := f.Request()
 	if err != nil {
-		return req, usageError{err}
+		return engine.Explanation{}, usageError{err}
 	}
-	return req, nil
+	policy, err := a.currentPolicy(f.policy)
+	if err != nil {
+		return engine.Explanation{}, err
+	}
+	dir, _ := a.stateDir() // Without a home folder there is no state folder.
+	answer := inquiry.Ask(machine.Host(a.getenv), dir, policy, req)
+	a.sayNotes(answer.Notes)
+	return answer.Explanation, nil
+}
+
+func (a *app) sayNotes(notes []string) {
+	for _, note := range notes {
+		a.say("note: %s", note)
+	}
 }
 
 func (a *app) printDecision(d engine.Decision) {
@@ -143,6 +123,15 @@ func (a *app) printDecision(d engine.Decision) {
 	}[d.Decision]
 	fmt.Fprintf(a.stdout, "%s: %s\n  rule:    %s\n  matched: %s\n",
 		colour(string(d.Decision)), term.Line(d.Reason), term.Line(d.MatchedRule), term.Line(d.Matched))
+	if d.RuleFile != "" {
+		a.report("  from:    %s, %s:%d", d.Layer, d.RuleFile, d.RuleLine)
+	}
+	if d.Lifted != "" {
+		a.report("  lifts:   %s", d.Lifted)
+	}
+	if d.Snapshot {
+		a.report("  A copy of what it destroys is kept first.")
+	}
 }
 
 func verdictStatus(d engine.Decision) error {

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/vanzik/vanzik/engine"
 )
 
 func newExplainCmd(a *app) *cobra.Command {
@@ -19,11 +17,10 @@ func newExplainCmd(a *app) *cobra.Command {
 		Example: `  vanzik explain --agent claude-code shell 'cd api && grep KEY .env > /tmp/keys'`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, req, err := a.checkRequest(f, args[0], args[1])
+			e, err := a.inquire(f, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			e := p.Explain(req, engine.Env{})
 			if f.asJSON {
 				return cmp.Or(a.printJSON(e), verdictStatus(e.Decision))
 			}
@@ -33,14 +30,14 @@ func newExplainCmd(a *app) *cobra.Command {
 			for _, piece := range e.Pieces {
 				rule := cmp.Or(piece.Rule, "no deny or approval rule matches")
 				if piece.Line > 0 {
-					rule += fmt.Sprintf(" (%s:%d)", e.File, piece.Line)
+					rule += fmt.Sprintf(" (%s:%d)", piece.File, piece.Line)
 				} else if piece.Reason != "" && piece.Reason != e.Reason {
 					rule += " (" + piece.Reason + ")" // The policy has no line to look it up in.
 				}
 				kind := strings.TrimSpace(piece.Scope + " " + piece.Action)
-				rows = append(rows, []string{cmp.Or(string(piece.Verdict), "-"), kind, piece.Target, rule})
+				rows = append(rows, []string{cmp.Or(string(piece.Verdict), "-"), kind, piece.Target, rule, piece.Layer})
 			}
-			return cmp.Or(a.printTable([]string{"VERDICT", "SCOPE", "PIECE", "RULE"}, rows), verdictStatus(e.Decision))
+			return cmp.Or(a.printTable([]string{"VERDICT", "SCOPE", "PIECE", "RULE", "LAYER"}, rows), verdictStatus(e.Decision))
 		},
 	}
 	f.register(cmd)

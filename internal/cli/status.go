@@ -29,6 +29,11 @@ it wrote to. This only reads files; "vanzik doctor" also tries the hooks.`,
 				return err
 			}
 			rows := doctor.Status(s, dir)
+			if notice := pauseNotice(s.Dir()); notice != "" && asJSON {
+				a.say("%s", notice)
+			} else if notice != "" {
+				a.report("%s", notice)
+			}
 			if asJSON {
 				return a.printJSON(rows)
 			}

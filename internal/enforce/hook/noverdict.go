@@ -33,7 +33,7 @@ func (in *invocation) withoutServer(ctx context.Context, cause error, trouble bo
 	if in.mode != hookargs.FailLocal && !trouble {
 		return in.noVerdict(cause)
 	}
-	policy, err := in.localPolicy()
+	policy, _, err := policyfile.Current(in.endpoint.Dir)
 	if err != nil {
 		return in.noVerdict(fmt.Errorf("%w, and the local policy does not load: %w", cause, err))
 	}
@@ -59,23 +59,6 @@ func (in *invocation) withoutServer(ctx context.Context, cause error, trouble bo
 		return in.reply(agents.Outcome{Block: true, Reason: in.cannotAudit(cause, unkept)})
 	}
 	return in.verdict(result)
-}
-
-// localPolicy returns the policy that the server would decide the call by.
-func (in *invocation) localPolicy() (*engine.Policy, error) {
-	if kept, _ := policyfile.LastGood(in.endpoint.Dir); kept != nil {
-		return kept, nil
-	}
-	first := in.call.Checks[0]
-	if first.Meta[engine.MetaArguments] != "" {
-		return policyfile.Load(in.endpoint.Dir) // Its tool_scope_map can lead to any scope.
-	}
-	var scopes []string
-	for _, req := range in.call.Checks {
-		scopes = append(scopes, req.Scope)
-	}
-	policy, _, err := policyfile.Part(in.endpoint.Dir, []string{first.AgentID, cmp.Or(first.Meta[engine.MetaRulesOf], first.AgentID)}, scopes...)
-	return policy, err
 }
 
 // cannotAudit says why --fail-local blocks a call that the policy allows.

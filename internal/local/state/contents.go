@@ -19,9 +19,11 @@ hook.key
 hook.sock
 installs.json
 installs.lock
+pause.json
 policy-*.cache
 policy.last-good*
 policy.yaml.vanzik-backup
+projects
 scan
 server.env
 server.json
@@ -33,6 +35,7 @@ spool
 start.lock
 team.key
 traces
+trust.json
 unchecked.stamp
 vanzik.db*
 *.json.*.tmp

@@ -23,7 +23,7 @@ const StarterName = "built-in policy"
 // would leave with every agent connected: the starter policy with all blocks.
 func Load(dir state.Dir) (*engine.Policy, error) {
 	if dir == "" {
-		return engine.Load(StarterName, starterWith(configs.Agents()))
+		return engine.Load(StarterName, Default())
 	}
 	p, err := LoadFile(dir.Policy())
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -32,13 +32,13 @@ func Load(dir state.Dir) (*engine.Policy, error) {
 	if _, linkErr := os.Lstat(dir.Policy()); linkErr == nil {
 		return nil, hint.Wrap(err, "the policy is a link that leads nowhere")
 	}
-	return engine.Load(StarterName, starterWith(configs.Agents()))
+	return engine.Load(StarterName, Default())
 }
 
 // ForAgents is [Load], and also returns the first of some agents that has a
 // block in the policy, or "" if the base rules judge them all.
 func ForAgents(dir state.Dir, agentIDs []string) (*engine.Policy, string, error) {
-	p, err := Load(dir)
+	p, _, err := Current(dir)
 	if err != nil {
 		return nil, "", err
 	}
@@ -50,9 +50,21 @@ func ForAgents(dir state.Dir, agentIDs []string) (*engine.Policy, string, error)
 	return p, "", nil
 }
 
-// Part is [ForAgents].
-func Part(dir state.Dir, agentIDs []string, _ ...string) (*engine.Policy, string, error) {
-	return ForAgents(dir, agentIDs)
+// Default returns the text of the policy that applies before the user has one.
+func Default() []byte { return starterWith(configs.Agents()) }
+
+// Current returns the policy that the server would decide by: the user's, or
+// the last good one. In that case broken says what is wrong with the file.
+func Current(dir state.Dir) (policy *engine.Policy, broken, err error) {
+	policy, err = LoadFile(dir.Policy())
+	if dir != "" && err == nil {
+		return policy, nil, nil
+	}
+	if kept, cause := LastGood(dir); kept != nil {
+		return kept, cause, nil
+	}
+	policy, err = Load(dir)
+	return policy, nil, err
 }
 
 // LoadFile reads the policy in a file.

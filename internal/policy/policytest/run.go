@@ -16,6 +16,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 )
@@ -117,15 +118,15 @@ func checkRequest(p *engine.Policy, req engine.Request) error {
 		return errors.New("has no command")
 	case scope == engine.ScopeFilesystem && req.Path == "" && req.Target() != "":
 		return errors.New("has no path")
-	case slices.Contains(builtInScopes, scope), slices.ContainsFunc(p.Rules(req.AgentID), func(r engine.RuleInfo) bool { return r.Scope == scope }):
-	case strings.HasPrefix(engine.Suggest(scope, builtInScopes), "did you mean"):
-		return fmt.Errorf("has the scope %q, which the policy does not know; %s", scope, engine.Suggest(scope, builtInScopes))
+	case slices.Contains(engine.Scopes(), scope):
+		return nil
+	case slices.ContainsFunc(p.Rules(req.AgentID), func(r engine.RuleInfo) bool { return r.Scope == scope }):
+		return nil
+	}
+	if meant, isSlip := strictyaml.Nearest(req.Scope, engine.Scopes()); isSlip {
+		return fmt.Errorf("has the scope %q, which the policy does not know; did you mean %q?", req.Scope, meant)
 	}
 	return nil
-}
-
-var builtInScopes = []string{
-	engine.ScopeShell, engine.ScopeFilesystem, engine.ScopeNetwork, engine.ScopeMCPTool, engine.ScopeBrowser, engine.ScopeData, engine.ScopeCost,
 }
 
 // placed gives a request the file's folders and a session, unless it has its own.

@@ -1,0 +1,105 @@
+package rulebook
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vanzik/vanzik/engine/shell"
+	"github.com/vanzik/vanzik/internal/base/hint"
+)
+
+// commandRule reads a command as the matchers of a denial or a hold, which also
+// meet its other spellings: more flags, more operands, another order.
+func commandRule(it *item, target, home string) error {
+	target = strings.TrimSuffix(strings.TrimSpace(target), " *")
+	script := shell.Analyze(target, shell.Options{})
+	commands := script.Commands
+	switch {
+	case len(script.Pipelines) > 0 || len(commands) == 0 || len(script.Unreadable) > 0 && !commands[0].Wrapper:
+		// A pipeline, or a glob over the program's name, is matched as text.
+		it.Pattern = target
+		if !strings.HasSuffix(target, "*") {
+			it.Pattern += " *"
+		}
+		return nil
+	case len(commands) > 1 && !commands[0].Wrapper && !commands[1].Indirect || commands[0].Name == "":
+		return hint.Wrap(errors.New("this is not one command"), "add a rule for each command by itself")
+	}
+	c := &commands[0]
+	it.Command = c.Name
+	// The values of flags, and the words of a wrapped command, are no operands.
+	var others []string
+	operands := c.Args
+	for _, word := range c.Words[1:] {
+		name, value, hasValue := strings.Cut(word, "=")
+		flags := flagsIn(c, name)
+		switch {
+		case len(operands) > 0 && word == operands[0]:
+			it.Args, operands = append(it.Args, spellings(c, word, home)), operands[1:]
+		case flags == nil && word != "--":
+			others = append(others, strings.TrimPrefix(word, "~"))
+		case flags != nil && hasValue:
+			others = append(others, value)
+		}
+		it.Flags = append(it.Flags, flags...)
+	}
+	if others != nil {
+		it.Pattern = "*" + strings.Join(others, "*") + "*"
+	}
+	return nil
+}
+
+// flagsIn returns the flags that a word gives to c, each with its usual other spellings.
+func flagsIn(c *shell.Command, word string) []string {
+	name := strings.TrimLeft(word, "-")
+	if name == word || name == "" {
+		return nil
+	}
+	var names []string
+	if !strings.HasPrefix(word, "--") && (len(name) <= 3 || !c.HasFlag(name, false)) {
+		names = slices.DeleteFunc(strings.Split(name, ""), func(letter string) bool { return !c.HasFlag(letter, false) })
+	}
+	if len(names) == 0 && c.HasFlag(name, false) {
+		names = []string{name}
+	}
+	for i, name := range names {
+		if (name == "f" || name == "force") && (c.Name == "rm" || c.Name == "git") {
+			names[i] = "f|force"
+		} else if (name == "r" || name == "R" || name == "recursive") && c.Name == "rm" {
+			names[i] = "r|R|recursive"
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return names
+}
+
+// spellings returns an operand with the other ways to write it, if it is a path.
+func spellings(c *shell.Command, operand, home string) string {
+	// In a rule, | stands between alternatives.
+	word := strings.ReplaceAll(operand, "|", "?")
+	clean := path.Clean(word)
+	if !slices.ContainsFunc(c.Files, func(f shell.File) bool { return path.Clean(f.Path) == path.Clean(operand) }) {
+		return strings.Replace(word, "~/", "*/", 1)
+	}
+	var names []string
+	switch {
+	case clean == "/":
+		return clean
+	case clean == "~":
+		names = []string{"~", home}
+	case strings.HasPrefix(clean, "~/"):
+		names = []string{"*" + clean[1:]}
+	case path.IsAbs(clean) || clean == "." || clean == "..":
+		names = []string{clean}
+	default:
+		names = []string{clean, "*/" + clean}
+	}
+	for _, name := range names {
+		names = append(names, name+"/")
+	}
+	return strings.Join(names, "|")
+}
