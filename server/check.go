@@ -36,7 +36,7 @@ func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request,
 	c := &checking{s: s, caller: caller, policy: policy, req: req, seen: req, ruled: api.DenyTooLarge()}
 	if !api.TooLarge(req) {
 		c.seen = s.observe(req)
-		c.ruled = policy.Decide(c.seen, engine.Env{Prior: past.allowed})
+		c.ruled = s.layered(caller, policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})
 	}
 	if past.err != nil && c.ruled.Decision != engine.Deny {
 		// A rule that denies after some earlier request could not be tried.
@@ -58,8 +58,16 @@ func (s *Server) Explain(ctx context.Context, caller Caller, req engine.Request)
 		return engine.Explanation{}, err
 	}
 	past := history{ctx: ctx, store: s.store, caller: caller, agent: req.AgentID}
-	explanation := policy.Explain(s.observe(req), engine.Env{Prior: past.allowed})
+	explanation := s.layered(caller, policy, req).Explain(s.observe(req), engine.Env{Prior: past.allowed})
 	return explanation, past.err
+}
+
+// layered returns the policy with the layers around it that judge a request.
+func (s *Server) layered(caller Caller, policy *engine.Policy, req engine.Request) *engine.Policy {
+	if s.opts.Local && s.opts.InForce != nil && caller.Tenant == api.LocalTenant {
+		return s.opts.InForce(policy, req)
+	}
+	return policy.With(engine.Layers{Now: time.Now()})
 }
 
 // observe returns a request as the policy judges it.

@@ -39,6 +39,9 @@ type Options struct {
 	Hosts []string
 	// Observe adds what this machine's disk says to a local request that has no home in its meta.
 	Observe func(engine.Request) engine.Request
+	// InForce, on a Local server, lays this machine's other layers around the
+	// local tenant's policy for one request: the project's rules, say.
+	InForce func(*engine.Policy, engine.Request) *engine.Policy
 	// ApprovalTTL is how long an approval can be answered, and then spent. The default is [api.ApprovalTTL].
 	ApprovalTTL time.Duration
 	// Retention says, once an hour, how long audit records are kept. Nil or zero is for ever.

@@ -14,13 +14,16 @@ import (
 
 func newHookCmd(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "hook AGENT [--fail-closed|--fail-local]",
+		Use:   "hook AGENT [--fail-closed|--fail-local|--policy FILE]",
 		Short: "Check one tool call: what agents run",
 		Long: `Read one tool call from an agent on standard input, and answer in that agent's
 format. "vanzik connect" writes this command into the agent's settings.
 
 When the server gives no verdict the call passes with a warning. With
---fail-closed it is blocked; with --fail-local the hook decides from the local policy.`,
+--fail-closed it is blocked; with --fail-local the hook decides from the local policy.
+
+With --policy FILE the hook decides alone, for CI jobs and containers with no
+server. What would be held is denied, and "vanzik audit" shows what it decided.`,
 		Example: `  echo '{"tool_name":"Bash","tool_input":{"command":"ls"}}' | vanzik hook claude-code`,
 		// A usage error exits 2, which agents take for a block.
 		DisableFlagParsing:    true,

@@ -43,6 +43,10 @@ Start with "vanzik setup".`,
 	)
 	group(
 		"policy", "Write the policy:",
+		newRuleCmd(a),
+		newTrustCmd(a),
+		newPauseCmd(a),
+		newResumeCmd(a),
 		newCheckCmd(a),
 		newExplainCmd(a),
 		newTestCmd(a),

@@ -17,6 +17,7 @@ import (
 	"github.com/vanzik/vanzik/internal/enforce/gate"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/server/api"
 )
@@ -30,6 +31,8 @@ type invocation struct {
 	endpoint state.Endpoint
 	payload  agents.Payload
 	call     gate.Call
+	// layers is only set in the hook's own process.
+	layers *layers.Source
 	// observe adds what this machine's disk says to a check.
 	observe func(engine.Request) engine.Request
 }

@@ -37,7 +37,7 @@ func (in *invocation) withoutServer(ctx context.Context, cause error, trouble bo
 	if err != nil {
 		return in.noVerdict(fmt.Errorf("%w, and the local policy does not load: %w", cause, err))
 	}
-	local := &offline{policy: policy, cannotAsk: "the server is not running. " + wayOut}
+	local := &offline{policy: policy, layers: in.layers, cannotAsk: "the server is not running. " + wayOut}
 	if trouble {
 		local.cannotAsk = fmt.Sprintf("the server gave no verdict (%v). Ask the user to run `vanzik doctor`.", cause)
 	}

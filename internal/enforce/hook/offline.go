@@ -14,6 +14,7 @@ import (
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/mask"
 )
@@ -22,6 +23,7 @@ import (
 // without one, so what would be held is denied.
 type offline struct {
 	policy  *engine.Policy
+	layers  *layers.Source
 	records []api.Record
 	// cannotAsk says why nobody can approve, and what to do.
 	cannotAsk string
@@ -36,14 +38,14 @@ func (o *offline) CheckCall(ctx context.Context, checks []engine.Request) ([]eng
 }
 
 func (o *offline) ToolScope(_ context.Context, tool string) (string, error) {
-	scope, _ := o.policy.ToolScope(tool)
+	scope, _ := o.layers.InForce(o.policy, engine.Request{}).ToolScope(tool)
 	return scope, nil
 }
 
 func (o *offline) Check(_ context.Context, req engine.Request) (engine.Decision, error) {
 	decision := api.DenyTooLarge()
 	if !api.TooLarge(req) {
-		decision = o.policy.Decide(req, engine.Env{})
+		decision = o.layers.InForce(o.policy, req).Decide(req, engine.Env{})
 	}
 	if decision.Decision == engine.RequireApproval {
 		decision.Decision = engine.Deny

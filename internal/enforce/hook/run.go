@@ -16,6 +16,7 @@ import (
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -24,6 +25,7 @@ import (
 func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, from relay.Progress) (reply agents.Reply) {
 	in := &invocation{}
 	var argsErr, endpointErr error
+	args, policyFile, alone := hookargs.CutPolicy(args)
 	in.agent, in.mode, argsErr = hookargs.ParseArgs(args)
 	if in.agent == nil {
 		return unknownAgent(argsErr, in.mode)
@@ -41,6 +43,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	if endpointErr != nil {
 		in.endpoint.Dir = state.Default(host.Home)
 	}
+	in.layers = layers.New(in.endpoint.Dir, host.Home)
 	raw, err := ReadInput(ctx, stdin, from)
 	if errors.Is(err, errTooLarge) {
 		// Were this no verdict, padding would get any call past a hook that fails open.
@@ -55,6 +58,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	if len(in.call.Checks) == 0 {
 		return in.reply(agents.Outcome{})
 	}
+	if alone {
+		return in.decideAlone(ctx, policyFile)
+	}
 	if endpointErr != nil {
 		return in.withoutServer(ctx, endpointErr, isMeantToRun(in.endpoint.Dir))
 	}
@@ -63,6 +69,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	var notRevived error
 	if own {
 		notRevived = in.revive(ctx, host)
+	} else {
+		// That server cannot see this disk, and its rules may ask about the project.
+		for i, req := range in.call.Checks {
+			in.call.Checks[i] = in.layers.Describe(req)
+		}
 	}
 	server := client.New(in.endpoint)
 	if json.Unmarshal(from.Held, &held) != nil {

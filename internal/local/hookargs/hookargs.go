@@ -56,3 +56,26 @@ func ParseArgs(args []string) (agent agents.Agent, mode Mode, err error) {
 	}
 	return agent, mode, err
 }
+
+// CutPolicy takes "--policy FILE" out of the arguments, and reports whether it was
+// there. A hook that decides alone has no server to fail, so it blocks what it cannot check.
+func CutPolicy(args []string) (rest []string, file string, found bool) {
+	for i := 0; i < len(args); i++ {
+		value, attached := strings.CutPrefix(args[i], "--policy=")
+		switch {
+		case attached:
+			file, found = value, true
+		case args[i] != "--policy":
+			rest = append(rest, args[i])
+		case i+1 < len(args):
+			i++
+			file, found = args[i], true
+		default:
+			found = true
+		}
+	}
+	if found {
+		rest = append(rest, FailLocal.Flag())
+	}
+	return rest, file, found
+}
