@@ -48,7 +48,7 @@ func (c *checking) try(trial *Trial, past history) {
 	if trial == nil || api.TooLarge(c.req) {
 		return
 	}
-	d := trial.Policy.Decide(c.seen, engine.Env{Prior: past.allowed})
+	d := c.s.layered(c.caller, trial.Policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})
 	if d.Decision != c.ruled.Decision && past.err == nil {
 		c.record.Trial = &api.TrialResult{Version: trial.Version, Was: c.ruled.Decision, Decision: d.Decision, Rule: clip(d.MatchedRule, maxName)}
 	}

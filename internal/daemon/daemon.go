@@ -144,6 +144,7 @@ func open(opts Options, at *address) (*server.Server, error) {
 		HookKey: files.hookKey, AdminKey: files.adminKey,
 		URL: at.public, Local: at.local, Hosts: at.hosts,
 		Observe:   policyfile.Observer(machine.Host(opts.Getenv), opts.Dir),
+		InForce:   inForce(opts),
 		Retention: func() time.Duration { return cmp.Or(opts.Retention, savedRetention(opts)) },
 		Version:   version.Version, Log: opts.Log,
 	})
