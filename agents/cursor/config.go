@@ -71,8 +71,10 @@ func (plugin) PermissionItems(_ agents.Scope, p agents.Permission) ([][]byte, er
 		if err != nil {
 			return nil, err
 		}
+		// A rule's arguments are a glob, so it takes two to leave out longer words.
 		if len(words) > 1 {
-			return nil, fmt.Errorf("its rules name a program alone, which would cover every %s command", words[0])
+			rule := "Shell(" + words[0] + ":" + strings.Join(words[1:], " ")
+			return append(kit.TextItem(rule+")"), kit.TextItem(rule+" *)")...), nil
 		}
 	case agents.CallMCP:
 		target += kit.When(!strings.Contains(target, ":"), ":*")
@@ -88,6 +90,9 @@ func (plugin) ReadPermission(_ agents.Scope, d agents.Decision, item []byte) (ag
 		}
 		if action == agents.CallMCP {
 			target = strings.TrimSuffix(target, ":*")
+		}
+		if words, ok := strings.CutSuffix(target, " *"); ok && action == agents.RunShell && strings.Contains(words, ":") {
+			return agents.Permission{Decision: d, Action: action, Target: strings.Replace(words, ":", " ", 1)}, !strings.Contains(words, "*")
 		}
 		hasArguments := action == agents.RunShell && strings.ContainsAny(target, ": *")
 		return agents.Permission{Decision: d, Action: action, Target: target}, !hasArguments

@@ -3,14 +3,13 @@ package cli
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
-	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -23,9 +22,10 @@ func newApplyCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply",
 		Short: "Make agents' settings match a manifest",
-		Long: `Make the agents' settings match a manifest: add what it declares, remove what an
-earlier apply added and it no longer declares, and touch nothing else. All files
-change or none do. A manifest can be as short as:
+		Long: `Make the agents' hooks, MCP servers, permissions and other settings match a
+manifest: add what it declares, undo what it no longer declares, and touch nothing
+else. All files change or none do. "vanzik import" writes a manifest from the
+settings that exist, and one can be as short as:
 
   agents: [claude-code, codex]`,
 		Example: `  vanzik apply --dry-run
@@ -41,17 +41,21 @@ change or none do. A manifest can be as short as:
 			if err != nil {
 				return err
 			}
-			drift, err := manifest.Plan(s, m)
+			result, err := manifest.Plan(s, m)
 			if err != nil {
 				return a.byHand(err)
 			}
+			for _, warning := range result.Warnings {
+				a.say("warning: %s", warning)
+			}
+			drift := len(result.Changed) > 0
 			if check && !drift && !flags.asJSON {
 				a.report("The settings match %s", filepath.Base(m.File))
 				return nil
 			}
 			var rules setup.Rules
-			if _, err := os.Stat(s.Dir().Policy()); err == nil && s.Dir() != "" && m.Own[feature.Firewall] && !check && !noPolicy && m.Scope != agents.Managed {
-				if rules, err = setup.PlanPolicy(s, m.Agents); err != nil {
+			if !check && !noPolicy {
+				if rules, err = manifest.PlanPolicy(s, m); err != nil {
 					return err
 				}
 			}
@@ -61,7 +65,7 @@ change or none do. A manifest can be as short as:
 			}
 			if describe {
 				a.reportRules(s, rules)
-				a.reportFiles(s, "The settings already match "+filepath.Base(m.File))
+				a.reportChanged(s, result.Changed, "The settings already match "+filepath.Base(m.File))
 				if drift && m.Scope == agents.Project && len(m.Agents) > 0 {
 					a.say("Next: commit those files, %s and %s", filepath.Base(m.File), filepath.Base(manifest.LockPath(m.File)))
 				}
@@ -98,18 +102,29 @@ func loadManifest(s *install.Session, file string) (*manifest.Manifest, error) {
 		}
 		return m, err
 	}
-	return nil, hint.Wrap(err, "create it, starting with `agents: [claude-code]`")
+	return nil, hint.Wrap(err, "create it, starting with `agents: [claude-code]`, or run `vanzik import`")
 }
 
 // reportFiles names the settings files that changed, or prints unchanged.
 func (a *app) reportFiles(s *install.Session, unchanged string) {
+	var changed []string
 	for _, f := range s.Files() {
 		if f.Changed() {
-			a.report("Updated %s (%s)", tilde(s.Host, f.Path), f.Agent.Info().Name)
-			unchanged = ""
+			changed = append(changed, f.Path)
 		}
 	}
-	if unchanged != "" {
+	a.reportChanged(s, changed, unchanged)
+}
+
+func (a *app) reportChanged(s *install.Session, paths []string, unchanged string) {
+	for _, path := range paths {
+		if i := slices.IndexFunc(s.Files(), func(f *install.File) bool { return f.Path == path }); i >= 0 {
+			a.report("Updated %s (%s)", tilde(s.Host, path), s.Files()[i].Agent.Info().Name)
+		} else {
+			a.report("Updated %s", tilde(s.Host, path))
+		}
+	}
+	if len(paths) == 0 {
 		a.report("%s", unchanged)
 	}
 	a.sayNextSteps(s)

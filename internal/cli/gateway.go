@@ -16,9 +16,10 @@ import (
 
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/enforce/mcpgateway"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 )
 
-const gatewayID = "mcp-gateway"
+const gatewayID = feature.GatewayID
 
 // maxMCPMessage replaces the SDK's 16 MiB, which the result for one photo can pass.
 const maxMCPMessage = 256 << 20
@@ -37,7 +38,8 @@ func newGatewayCmd(a *app) *cobra.Command {
 		Long: `Be an MCP server on standard input and output that offers its upstreams' tools,
 as NAME__TOOL, and checks each call as NAME:TOOL. Without a verdict, calls are refused.
 
-With --name, the one upstream's command follows "--" and its tools keep their names.`,
+With --name, the one upstream's tools keep their names. Its command follows "--",
+or it is the --upstream-http of that name.`,
 		Example: `  vanzik mcp-gateway --upstream 'files:mcp-server-filesystem .'
   vanzik mcp-gateway --upstream-http docs:https://mcp.example.com/mcp
   vanzik mcp-gateway wrap .mcp.json`,
@@ -46,7 +48,10 @@ With --name, the one upstream's command follows "--" and its tools keep their na
 			if _, err := hint.OneOf("policy mode", f.mode, []string{"strict", "fast"}); err != nil {
 				return usageError{err}
 			}
-			if (f.name != "") != (len(args) > 0) || len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+			namesAddress := len(f.urls) == 1 && strings.HasPrefix(f.urls[0], f.name+":")
+			lacksCommand := f.name != "" && len(args) == 0 && !namesAddress
+			strayArguments := len(args) > 0 && (f.name == "" || cmd.ArgsLenAtDash() != 0)
+			if lacksCommand || strayArguments {
 				return usagef("give a command as --upstream NAME:COMMAND, or as --name NAME -- COMMAND")
 			}
 			upstreams, err := a.upstreams(f, args)
@@ -66,7 +71,7 @@ With --name, the one upstream's command follows "--" and its tools keep their na
 	cmd.Flags().StringArrayVar(&f.commands, "upstream", nil, "a server to start, as `NAME:COMMAND`")
 	cmd.Flags().StringArrayVar(&f.urls, "upstream-http", nil, "a server on streamable HTTP, as `NAME:URL`")
 	cmd.Flags().StringArrayVar(&f.headers, "upstream-header", nil, "a header for such a server, as `NAME:HEADER:VALUE`; $VARIABLES are expanded")
-	cmd.Flags().StringVar(&f.name, "name", "", "the name of the server whose command follows --")
+	cmd.Flags().StringVar(&f.name, "name", "", "the name of the one server, whose tools then keep their names")
 	cmd.Flags().StringVar(&f.mode, "policy-mode", "strict", "strict also checks paths, URLs and commands in arguments; fast only names")
 	f.register(cmd)
 	cmd.AddCommand(newWrapCmd(a), newUnwrapCmd(a))
@@ -75,7 +80,7 @@ With --name, the one upstream's command follows "--" and its tools keep their na
 
 func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, error) {
 	var all []mcpgateway.Upstream
-	if f.name != "" {
+	if len(argv) > 0 {
 		all = append(all, commandUpstream(f.name, argv, a.stderr))
 	}
 	for _, flag := range f.commands {

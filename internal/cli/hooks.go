@@ -12,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/userhook"
 	"github.com/vanzik/vanzik/server/mask/token"
@@ -82,8 +83,8 @@ func ellipsis(text string, width int) string {
 
 func newHooksAddCmd(a *app) *cobra.Command {
 	var flags editFlags
-	var add userhook.Addition
-	var tools, timeout string
+	var add feature.TeamHook
+	var tools, timeout, file string
 	cmd := &cobra.Command{
 		Use:   "add AGENT... --event EVENT --command COMMAND",
 		Short: "Add a hook, in each agent's own format",
@@ -98,7 +99,7 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 		ValidArgsFunction: completeAgents,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if tools != "" {
-				add.Tools, err = hint.OneOf("kind of tool", tools, manifest.ToolKinds())
+				add.Tools, err = hint.OneOf("kind of tool", tools, feature.ToolKinds())
 			}
 			if timeout != "" && err == nil {
 				add.Timeout, err = manifest.ParseTimeout(timeout)
@@ -118,10 +119,13 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 				return err
 			}
 			for _, agent := range list {
-				if err := userhook.Add(s, agent, scope, add); errors.As(err, new(userhook.UnknownEventError)) {
+				if err := userhook.Add(s, agent, scope, add, file); errors.As(err, new(feature.UnknownEventError)) {
 					return usageError{err}
 				} else if err != nil {
 					return a.byHand(err)
+				}
+				if caveat := add.Caveat(agent); caveat != "" {
+					a.say("warning: %s", caveat)
 				}
 			}
 			describe, err := a.commit(s, flags)
@@ -131,13 +135,14 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&add.EventName, "event", "", "when the hook runs")
+	cmd.Flags().StringVar(&add.Event, "event", "", "when the hook runs")
 	cmd.Flags().StringVar(&add.Command, "command", "", "the command line to run")
 	cmd.Flags().StringVar(&tools, "tools", "", "only for these tools: shell, read, edit or mcp")
 	cmd.Flags().StringVar(&add.Matcher, "matcher", "", "only for tools that this matches, in the agent's own terms")
 	cmd.Flags().StringVar(&timeout, "timeout", "", "how long the hook may run, such as 30s")
+	cmd.Flags().BoolVar(&add.Async, "async", false, "run it in the background, in the agents that can")
 	cmd.Flags().StringVar(&add.Name, "name", "", "a name, for agents that show one")
-	cmd.Flags().StringVar(&add.File, "file", "", "another of the agent's files to edit, such as config.toml")
+	cmd.Flags().StringVar(&file, "file", "", "another of the agent's files to edit, such as config.toml")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("event"), cmd.MarkFlagRequired("command")))
 	cmd.MarkFlagsMutuallyExclusive("tools", "matcher")
 	flags.register(cmd)

@@ -126,7 +126,8 @@ func removal(file settingsedit.File, section settingsedit.Section, u undo) (sett
 
 // mentionsUs reports whether a file that cannot be edited may hold a hook of Vanzik's.
 func (s *Session) mentionsUs(path string) bool {
-	if s.records[path].Undo != nil {
+	// A file that is remembered for its values alone is judged by its text.
+	if u := s.records[path].Undo; u != nil && (len(u.Ours) > 0 || len(u.Values) == 0) {
 		return true
 	}
 	file, _ := settingsedit.Read(path)

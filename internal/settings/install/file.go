@@ -33,14 +33,13 @@ type File struct {
 	fresh bool
 	// wanted holds what was put into the file, to be printed if that is refused.
 	wanted []agents.Entry
-}
 
-// Parse parses a settings file in the format that its name says.
-func Parse(path string, data []byte) (*settingsedit.Document, error) {
-	if isTOML(path) {
-		return settingsedit.ParseTOML(path, data)
-	}
-	return settingsedit.ParseJSON(path, data)
+	// original is the file's top level before any edit.
+	original settingsedit.Value
+	// gainedValues is true once something other than a hook was put into the file.
+	gainedValues bool
+	// madeElsewhere is true when a lock file says that the file was created for values that have now gone.
+	madeElsewhere bool
 }
 
 func (s *Session) load(place Place) (*File, error) {
@@ -48,7 +47,7 @@ func (s *Session) load(place Place) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc, err := Parse(place.Path, read.Data)
+	doc, err := feature.Parse(place.Path, read.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +55,9 @@ func (s *Session) load(place Place) (*File, error) {
 	f.record = s.records[f.recordKey]
 	if f.record.Undo != nil {
 		f.undo = *f.record.Undo
+		f.undo.Wrapped = f.record.isWrapped()
 	}
+	f.original, _ = doc.Get(nil)
 	if f.fresh = f.record.Undo == nil || !f.holdsOurs(); f.fresh {
 		// What was remembered is of an entry that has gone, or that a killed run never wrote.
 		dirs := f.undo.Dirs
@@ -103,7 +104,9 @@ func (f *File) Gained() bool { return len(f.wanted) > 0 }
 
 func (f *File) addedByUs(h Found) bool { return h.Kind != "" || slices.Contains(f.undo.Added, h.Key) }
 
-func (f *File) holdsOurs() bool { return slices.ContainsFunc(f.Hooks(), f.addedByUs) }
+func (f *File) holdsOurs() bool {
+	return f.undo.Wrapped || f.holdsValues() || slices.ContainsFunc(f.Hooks(), f.addedByUs)
+}
 
 func (f *File) others() int { return len(slices.DeleteFunc(f.Hooks(), f.addedByUs)) }
 
@@ -134,7 +137,7 @@ func (f *File) finish() (settingsedit.Change, record) {
 			if isTOML(f.Path) {
 				change.New = []byte{}
 			}
-		case emptied || ownFile:
+		case emptied || ownFile || f.isLeftOver():
 			change.Remove, change.New, change.RemoveDirs = true, nil, f.undo.Dirs
 		}
 		return change, r
@@ -148,12 +151,15 @@ func (f *File) finish() (settingsedit.Change, record) {
 		}
 	}
 	if !f.read.Exists {
-		u.Dirs = slices.Compact(slices.Sorted(slices.Values(append(change.NewDirs(), u.Dirs...))))
+		u.Dirs = slices.Compact(slices.Sorted(slices.Values(append(f.session.madeDirs(change), u.Dirs...))))
+		if f.gainedValues && f.other && f.Scope != agents.Project && f.Scope != agents.Managed {
+			change.Mode = 0o600 // Agents keep credentials beside their servers.
+		}
 	}
-	if f.fresh && f.read.Exists && f.Changed() && len(f.wanted) > 0 {
+	if f.fresh && f.read.Exists && f.Changed() && f.gainedAnything() {
 		change.Backup = f.Path + BackupSuffix
 		// An entry that was added by hand is not the first, so an earlier backup stays.
-		if before, err := Parse(f.Path, f.read.Data); err == nil && exists(change.Backup) &&
+		if before, err := feature.Parse(f.Path, f.read.Data); err == nil && exists(change.Backup) &&
 			slices.ContainsFunc(Find(before, f.Agent), f.addedByUs) {
 			change.Backup = ""
 		} else {
@@ -165,6 +171,14 @@ func (f *File) finish() (settingsedit.Change, record) {
 	}
 	r.Undo = &u
 	return change, r
+}
+
+func (f *File) gainedAnything() bool { return f.Gained() || f.gainedValues }
+
+// isLeftOver reports whether a file that a teammate's run created holds nothing any more.
+func (f *File) isLeftOver() bool {
+	top, _ := f.doc.Get(nil)
+	return f.madeElsewhere && len(top.Keys()) == 0 && len(f.doc.Comments()) == 0 && !isLink(f.Path)
 }
 
 // bare reports whether the file holds nothing but its version.

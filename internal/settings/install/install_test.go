@@ -243,7 +243,7 @@ func TestOwnership(t *testing.T) {
 		`timeout 5 vanzik hook codex`:                      "",
 	} {
 		quoted, _ := json.Marshal(command)
-		doc, err := install.Parse("hooks.json", fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"command":%s}]}]}}`, quoted))
+		doc, err := feature.Parse("hooks.json", fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"command":%s}]}]}}`, quoted))
 		testkit.Must(t, err)
 		codex, _ := registry.Lookup("codex")
 		if got := install.Find(doc, codex, "/opt/renamed")[0].Kind; got != want {
@@ -258,7 +258,7 @@ func TestKeptPositionsAreUndoneInAnyOrder(t *testing.T) {
 	testkit.Must(t, u.connect("/usr/bin/vanzik", hookargs.FailOpen))
 	testkit.Must(t, u.put("/usr/bin/vanzik", feature.CodeGuardHook("codex")))
 	u.remove(feature.Firewall)
-	doc, err := install.Parse("hooks.json", u.read())
+	doc, err := feature.Parse("hooks.json", u.read())
 	testkit.Must(t, err)
 	if left := install.Find(doc, u.place.Agent); len(left) != 1 || left[0].Path.String() != "hooks.PreToolUse[1].hooks[0]" {
 		t.Fatalf("the later hook lost its place:\n%s", u.read())

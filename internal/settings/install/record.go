@@ -3,6 +3,9 @@ package install
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -47,6 +50,10 @@ type undo struct {
 	Ours map[feature.Kind][]string `json:"ours,omitempty"`
 	// Items are the strings that were added to lists for those hooks.
 	Items []item `json:"items,omitempty"`
+	// Values are the servers, permissions and settings that Vanzik wrote.
+	Values []Owned `json:"values,omitempty"`
+	// Wrapped is true while `mcp-gateway wrap` has the gateway in front of a server.
+	Wrapped bool `json:"wrapped,omitempty"`
 	// Others counts the hooks that the file had before.
 	Others int `json:"others,omitempty"`
 	// Gaps are the empty groups left in place of removed ones, by event.
@@ -73,7 +80,7 @@ func loadRecords(dir state.Dir) (map[string]record, error) {
 // commit applies a plan and brings the records up to date. Whatever a new entry
 // needs for its undo is saved first, and records are dropped last, so that a
 // run that is killed at any point can be finished by the next.
-func commit(dir state.Dir, plan settingsedit.Plan, updates map[string]record) error {
+func commit(dir state.Dir, early, plan settingsedit.Plan, updates map[string]record) error {
 	if len(updates) == 0 && !plan.Changed() {
 		return plan.Apply()
 	}
@@ -93,14 +100,15 @@ func commit(dir state.Dir, plan settingsedit.Plan, updates map[string]record) er
 	save := func(files map[string]record) error { return dir.WriteJSON(recordsFile, records{recordsVersion, files}) }
 	files := maps.Clone(before)
 	for path, r := range updates {
-		if r.Undo != nil && adds(plan, path) {
+		isFirst := before[path].Undo == nil
+		if r.Undo != nil && (isFirst || adds(plan, path)) {
 			files[path] = r
 		}
 	}
 	if err := save(files); err != nil {
 		return err
 	}
-	if err := plan.Apply(); err != nil {
+	if err := applyAfter(early, plan); err != nil {
 		_ = save(before) // Records of entries that are not there do no harm.
 		return err
 	}
@@ -117,4 +125,20 @@ func adds(plan settingsedit.Plan, path string) bool {
 		}
 	}
 	return false
+}
+
+// madeDirs returns the folders above a new file that Vanzik creates now, or created for another.
+func (s *Session) madeDirs(change settingsedit.Change) []string {
+	dirs := change.NewDirs()
+	for _, r := range s.records {
+		if r.Undo == nil {
+			continue
+		}
+		for _, dir := range r.Undo.Dirs {
+			if strings.HasPrefix(change.File.Target, dir+string(filepath.Separator)) && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
 }

@@ -26,6 +26,8 @@ type Session struct {
 	records map[string]record
 	files   []*File
 	others  []other
+	// early has the first version of files that change twice: see [Session.WriteAhead].
+	early settingsedit.Plan
 	// needsProgram is true once an entry of Vanzik's own has been put.
 	needsProgram bool
 }
@@ -93,9 +95,7 @@ func (s *Session) Files() []*File { return s.files }
 func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
 	h.Scope = place.Scope
 	if h.Command == "" {
-		if h.Program = s.Program.Path; place.Scope == agents.Project {
-			h.Program = "vanzik"
-		}
+		h.Program = s.Target(place.Agent, place.Scope).Vanzik()
 		existing, _ := s.Ours(place, feature.Recognise(place.Agent.Info().ID, h.Args))
 		h.Replaces = existing.Handler
 	}
@@ -208,7 +208,7 @@ func (s *Session) plan() (settingsedit.Plan, map[string]record, error) {
 		if change.Backup != "" {
 			private = append(private, change.Backup)
 		}
-		if f.Scope == agents.Local && len(f.wanted) > 0 {
+		if f.Scope == agents.Local && f.gainedAnything() {
 			private = append(private, f.Path)
 		}
 	}
@@ -238,7 +238,7 @@ func (s *Session) Apply() error {
 			return err
 		}
 	}
-	return commit(s.dir, plan, updates)
+	return commit(s.dir, s.early, plan, updates)
 }
 
 func exists(path string) bool {

@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
@@ -12,91 +14,143 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/setup"
 )
 
+// Result is what planning a manifest found.
+type Result struct {
+	// Changed lists the files that differ from the manifest.
+	Changed []string
+	// Warnings name what some agent does not get, or may not make sense of.
+	Warnings []string
+}
+
+// planner is one run of [Plan].
+type planner struct {
+	session *install.Session
+	m       *Manifest
+	gaps    []gap
+}
+
 // Plan adds to the session what the manifest declares, and removes what an
-// earlier run added and the manifest no longer declares. It reports whether the
-// settings differed from the manifest.
-func Plan(s *install.Session, m *Manifest) (drift bool, err error) {
+// earlier run added and the manifest no longer declares.
+func Plan(s *install.Session, m *Manifest) (Result, error) {
 	locks, err := readLocks(s.Dir(), m.File)
 	if err != nil {
-		return false, err
+		return Result{}, err
 	}
-	var now []applied
+	p := &planner{session: s, m: m}
+	now, err := p.plan(locks.applied)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{s.Changed(), p.warnings()}
+	return result, locks.write(s, now)
+}
+
+// InForce reports whether the settings hold all that a manifest declares. It uses up the session.
+func InForce(s *install.Session, m *Manifest) bool {
+	_, err := (&planner{session: s, m: m}).plan(nil)
+	return err == nil && len(s.Changed()) == 0
+}
+
+// PlanPolicy adds the blocks that a manifest needs to the user's policy, if there is one.
+func PlanPolicy(s *install.Session, m *Manifest) (setup.Rules, error) {
+	var ids []string
+	if m.Own[feature.Firewall] {
+		ids = m.ids()
+	}
+	if m.UsesGateway() {
+		ids = append(ids, feature.GatewayID)
+	}
+	if _, err := os.Stat(s.Dir().Policy()); err != nil || s.Dir() == "" || len(ids) == 0 || m.Scope == agents.Managed {
+		return setup.Rules{}, nil
+	}
+	return setup.PlanBlocks(s, ids...)
+}
+
+func (m *Manifest) ids() []string {
+	var ids []string
 	for _, agent := range m.Agents {
-		a, err := declare(s, m, agent, locks.find(agent.Info().ID, m.Scope))
-		if err != nil {
-			return false, err
-		}
-		now = append(now, a)
+		ids = append(ids, agent.Info().ID)
 	}
-	for _, before := range locks.applied {
-		if err := retire(s, before, find(now, before.Agent, before.Scope)); err != nil {
-			return false, err
-		}
-	}
-	drift = slices.ContainsFunc(s.Files(), (*install.File).Changed)
-	return drift, locks.write(s, now)
+	return ids
 }
 
-// Added returns the team's hooks that apply put into an agent's committed
-// settings, which are held to the manifest in every field.
-func Added(m *Manifest, agentID string) []install.Key {
-	locks, err := readLocks("", m.File)
-	if err != nil {
-		return nil
+// plan returns what apply answers for once the session's edits are made.
+func (p *planner) plan(before []Applied) ([]Applied, error) {
+	if err := p.checkHooks(); err != nil {
+		return nil, err
 	}
-	return locks.find(agentID, agents.Project).Hooks
+	var now []Applied
+	var claims []install.Claim
+	for _, agent := range p.m.Agents {
+		had := find(before, agent.Info().ID, p.m.Scope)
+		a, err := p.putHooks(agent, had)
+		if err != nil {
+			return nil, err
+		}
+		now, claims = append(now, a), append(claims, p.claim(agent, had))
+	}
+	for _, had := range before {
+		agent, ok := registry.Lookup(had.Agent)
+		if !ok {
+			return nil, hint.Wrap(fmt.Errorf("the lock file names an unknown agent, %q", had.Agent), "upgrade Vanzik")
+		}
+		still := find(now, had.Agent, had.Scope)
+		if err := p.retireHooks(agent, had, still); err != nil {
+			return nil, err
+		}
+		if still.Agent == "" {
+			claims = append(claims, install.Claim{Target: p.session.Target(agent, had.Scope), Before: had.Values})
+		}
+	}
+	owned, err := p.session.Settle(claims...)
+	if err != nil {
+		return nil, hint.Wrap(err, "nothing was written")
+	}
+	for i := range now {
+		now[i].Values = owned[i]
+	}
+	if p.m.UsesGateway() {
+		p.session.UsesProgram()
+	}
+	return now, nil
 }
 
-// declare puts one agent's hooks, and returns those that apply answers for.
-func declare(s *install.Session, m *Manifest, agent agents.Agent, before applied) (applied, error) {
-	now := applied{Agent: agent.Info().ID, Scope: m.Scope}
-	place, err := s.Place(agent, m.Scope)
-	if err != nil {
-		return now, fmt.Errorf("%s: %w", m.File, err)
-	}
-	for _, declared := range m.For(agent) {
-		entries, err := s.Entries(place, declared.Hook)
-		if err != nil {
-			err = &Error{File: m.File, Line: max(declared.Line, 1), Message: err.Error()}
-			return now, hint.Wrap(err, "limit the hook to the agents that support it, with `agents: [...]`")
-		}
-		added, err := s.PutEntries(place, declared.Kind, entries, before.Hooks...)
-		if err != nil {
-			return now, err
-		}
-		if declared.Kind != "" {
-			now.Kinds = append(now.Kinds, declared.Kind)
-			continue
-		}
-		// A hook that someone had written by hand stays theirs.
-		for _, e := range entries {
-			if key := install.KeyOf(agent.Layout(), e); slices.Contains(added, key) || slices.Contains(before.Hooks, key) {
-				now.Hooks = append(now.Hooks, key)
-			}
+func (p *planner) claim(agent agents.Agent, had Applied) install.Claim {
+	c := install.Claim{Target: p.session.Target(agent, p.m.Scope), Before: had.Values}
+	for _, r := range p.m.Render(c.Target) {
+		c.Want = append(c.Want, r.Values...)
+		if r.Err != nil {
+			p.gaps = append(p.gaps, gap{r.Line, r.Err.Error(), agent.Info().Name, errors.Unwrap(r.Err).Error()})
 		}
 	}
-	if m.Own[feature.Firewall] && m.Scope == agents.Managed {
-		err = setup.PinManaged(s, place)
-	}
-	return now, err
+	return c
 }
 
-// retire removes what was applied before, and is not now.
-func retire(s *install.Session, before, now applied) error {
-	agent, ok := registry.Lookup(before.Agent)
-	if !ok {
-		return hint.Wrap(fmt.Errorf("the lock file names an unknown agent, %q", before.Agent), "upgrade Vanzik")
+// gap is a warning about one line of the manifest.
+type gap struct {
+	line    int
+	message string
+	// Gaps of the same agent and reason are counted, once a few have been named.
+	agent, reason string
+}
+
+func (p *planner) warnings() []string {
+	const named = 5
+	slices.SortStableFunc(p.gaps, func(a, b gap) int { return a.line - b.line })
+	var warnings []string
+	var many []gap
+	counts := map[gap]int{}
+	for _, g := range p.gaps {
+		kind := gap{agent: g.agent, reason: g.reason}
+		counts[kind]++
+		if counts[kind] <= named {
+			warnings = append(warnings, fmt.Sprintf("%s:%d: %s", p.m.File, g.line, g.message))
+		} else if counts[kind] == named+1 {
+			many = append(many, kind)
+		}
 	}
-	place, err := s.Place(agent, before.Scope)
-	if err != nil {
-		return err
+	for _, kind := range many {
+		warnings = append(warnings, fmt.Sprintf("%s: the same holds for %d more in %s: %s", p.m.File, counts[kind]-named, kind.agent, kind.reason))
 	}
-	if _, err := s.Remove(place, func(h install.Found) bool {
-		return slices.Contains(before.Hooks, h.Key) && !slices.Contains(now.Hooks, h.Key)
-	}); err != nil {
-		return err
-	}
-	kinds := slices.DeleteFunc(slices.Clone(before.Kinds), func(k feature.Kind) bool { return slices.Contains(now.Kinds, k) })
-	_, err = s.RemoveOurs(place, kinds...)
-	return err
+	return warnings
 }

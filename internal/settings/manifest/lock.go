@@ -12,7 +12,6 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/state"
-	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -23,14 +22,25 @@ const lockVersion = 1
 type lockFile struct {
 	Comment string    `json:"comment"`
 	Version int       `json:"version"`
-	Applied []applied `json:"applied"`
+	Applied []Applied `json:"applied"`
 }
 
-type applied struct {
-	Agent string         `json:"agent"`
-	Scope agents.Scope   `json:"scope"`
-	Kinds []feature.Kind `json:"vanzik,omitempty"`
-	Hooks []install.Key  `json:"hooks,omitempty"`
+// Locked returns what apply answers for in an agent's committed settings.
+func Locked(m *Manifest, agentID string) Applied {
+	locks, err := readLocks("", m.File)
+	if err != nil {
+		return Applied{}
+	}
+	return find(locks.applied, agentID, agents.Project)
+}
+
+// Adopt plans the lock file by which apply answers for more than it wrote.
+func Adopt(s *install.Session, manifestPath string, adopted []Applied) error {
+	locks, err := readLocks(s.Dir(), manifestPath)
+	if err != nil {
+		return err
+	}
+	return locks.write(s, union(locks.applied, adopted))
 }
 
 // locks are a manifest's two lock files. The one beside it is committed with
@@ -38,7 +48,7 @@ type applied struct {
 // The one in the state folder is about this machine's files.
 type locks struct {
 	committed, private settingsedit.File
-	applied            []applied
+	applied            []Applied
 }
 
 // LockPath returns the lock file beside a manifest. Its name always has
@@ -78,7 +88,7 @@ func (l *locks) read(path string, committed bool) (settingsedit.File, error) {
 		}
 	}
 	if err != nil {
-		return file, hint.Wrap(err, "restore the file, or delete it: hooks that the manifest no longer declares then stay")
+		return file, hint.Wrap(err, "restore the file, or delete it: what the manifest no longer declares then stays")
 	}
 	if lock.Version > lockVersion {
 		return file, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", path), "upgrade Vanzik")
@@ -88,41 +98,74 @@ func (l *locks) read(path string, committed bool) (settingsedit.File, error) {
 	return file, nil
 }
 
-func only(all []applied, committed bool) []applied {
-	return slices.DeleteFunc(slices.Clone(all), func(a applied) bool { return (a.Scope == agents.Project) != committed })
+func only(all []Applied, committed bool) []Applied {
+	return slices.DeleteFunc(slices.Clone(all), func(a Applied) bool { return (a.Scope == agents.Project) != committed })
 }
 
-func (l *locks) find(agent string, scope agents.Scope) applied { return find(l.applied, agent, scope) }
-
-func find(all []applied, agent string, scope agents.Scope) applied {
+func find(all []Applied, agent string, scope agents.Scope) Applied {
 	for _, a := range all {
 		if a.Agent == agent && a.Scope == scope {
 			return a
 		}
 	}
-	return applied{}
+	return Applied{}
 }
 
-func (l *locks) write(s *install.Session, now []applied) error {
+// write plans the lock files. Before any settings change they list both the old
+// and the new, so that whenever a run is killed, the next can finish or undo it.
+func (l *locks) write(s *install.Session, now []Applied) error {
+	both := union(l.applied, now)
 	for i, file := range []settingsedit.File{l.committed, l.private} {
-		list := only(now, i == 0)
-		if len(list) == 0 {
+		committed := i == 0
+		list := only(now, committed)
+		if len(list) == 0 || file.Path == "" {
 			if file.Exists {
 				s.Write(settingsedit.Change{File: file, Remove: true})
 			}
 			continue
 		}
-		var data bytes.Buffer
-		enc := json.NewEncoder(&data)
-		enc.SetEscapeHTML(false)
-		enc.SetIndent("", "  ")
-		if err := enc.Encode(lockFile{"Written by `vanzik apply`: the hooks that it added. Do not edit.", lockVersion, list}); err != nil {
+		last, err := encodeLock(list)
+		if err != nil {
 			return err
 		}
 		// Git may have checked the file out with other line endings.
-		if file.Path != "" && !bytes.Equal(data.Bytes(), bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
-			s.Write(settingsedit.Change{File: file, New: data.Bytes()})
+		if bytes.Equal(last, bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
+			continue
 		}
+		first, err := encodeLock(only(both, committed))
+		if err != nil {
+			return err
+		}
+		s.WriteAhead(settingsedit.Change{File: file, New: first})
+		s.Write(settingsedit.Change{File: file, New: last})
 	}
 	return nil
+}
+
+// encodeLock gives each value one line, which keeps the diffs short.
+func encodeLock(list []Applied) ([]byte, error) {
+	var data bytes.Buffer
+	enc := json.NewEncoder(&data)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	comment := "Written by `vanzik apply`: the hooks that it added. Do not edit."
+	if slices.ContainsFunc(list, func(a Applied) bool { return len(a.Values)+len(a.Imported) > 0 }) {
+		comment = "Written by `vanzik apply`: what it answers for in the agents' settings. Do not edit."
+	}
+	if err := enc.Encode(lockFile{comment, lockVersion, list}); err != nil {
+		return nil, err
+	}
+	// A string holds no line break, so the indentation tells where a value starts and ends.
+	const start, end = "{\n          \"kind\"", "\n        }"
+	var out bytes.Buffer
+	rest := data.Bytes()
+	for i := bytes.Index(rest, []byte(start)); i >= 0; i = bytes.Index(rest, []byte(start)) {
+		length := bytes.Index(rest[i:], []byte(end)) + len(end)
+		out.Write(rest[:i])
+		if err := json.Compact(&out, rest[i:i+length]); err != nil {
+			return nil, err
+		}
+		rest = rest[i+length:]
+	}
+	return append(out.Bytes(), rest...), nil
 }

@@ -1,10 +1,9 @@
-// Package manifest reads .vanzik.yaml, in which a team declares its guard once
-// for all its agents.
+// Package manifest reads .vanzik.yaml, in which a team declares its agents'
+// settings once for all of them, and plans the edits that put it in force.
 package manifest
 
 import (
 	"slices"
-	"time"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
@@ -14,30 +13,38 @@ import (
 // FileName is the manifest's name at the top of a project.
 const FileName = ".vanzik.yaml"
 
-// Manifest says which hooks the agents' settings should hold.
+// Manifest says what the agents' settings should hold.
 type Manifest struct {
 	File   string
 	Agents []agents.Agent
 	Scope  agents.Scope
+	// Lines has the line of each top-level key that is written.
+	Lines map[string]int
 
 	// Own says which of Vanzik's own hooks are wanted.
 	Own      map[feature.Kind]bool
 	FailMode hookargs.Mode
 
-	Hooks  []Hook
+	Hooks []Hook
+	// Values are the servers, permissions and settings.
+	Values []feature.Declaration
 	Accept []Acceptance
+}
+
+// New returns a manifest in which every key has its default.
+func New(file string) *Manifest {
+	m := &Manifest{File: file, Scope: agents.Project, Lines: map[string]int{}, Own: map[feature.Kind]bool{}, FailMode: hookargs.FailOpen}
+	for _, f := range feature.OwnHooks() {
+		m.Own[f.Kind] = f.Own.ByDefault
+	}
+	return m
 }
 
 // Hook is one of the team's own hooks.
 type Hook struct {
-	Name    string
-	Event   agents.Event
-	Tools   agents.Tools
-	Command string
-	Timeout time.Duration
-	// Agents limits the hook to some of the manifest's agents, by id.
-	Agents []string
-	Line   int
+	feature.TeamHook
+	feature.Audience
+	Line int
 }
 
 // Acceptance silences findings of `vanzik verify`.
@@ -49,30 +56,78 @@ type Acceptance struct {
 	Line        int
 }
 
-// Declared is a hook that an agent should have.
-type Declared struct {
-	agents.Hook
-	// Kind is empty for the team's own hooks.
-	Kind feature.Kind
-	Line int
+// Has reports whether an agent is one of the manifest's.
+func (m *Manifest) Has(agent agents.Agent) bool {
+	return slices.ContainsFunc(m.Agents, func(a agents.Agent) bool { return a.Info().ID == agent.Info().ID })
 }
 
-// For returns the hooks that the manifest declares for one of its agents. Each of
-// Vanzik's own applies to the agents that support it.
-func (m *Manifest) For(agent agents.Agent) []Declared {
-	id := agent.Info().ID
-	var all []Declared
-	for _, f := range feature.OwnHooks() {
-		if m.Own[f.Kind] && f.Supports(agent) {
-			all = append(all, Declared{Hook: f.Own.Hook(id, m.FailMode), Kind: f.Kind})
-		}
+// OwnHook returns one of Vanzik's hooks, if the manifest declares it for an agent that supports it.
+func (m *Manifest) OwnHook(agent agents.Agent, kind feature.Kind) (agents.Hook, bool) {
+	row := feature.Of(kind)
+	if !m.Own[kind] || !m.Has(agent) || !row.Supports(agent) {
+		return agents.Hook{}, false
 	}
-	for _, h := range m.Hooks {
-		if len(h.Agents) == 0 || slices.Contains(h.Agents, id) {
-			all = append(all, Declared{Line: h.Line, Hook: agents.Hook{
-				Event: h.Event, Tools: h.Tools, Command: h.Command, Timeout: h.Timeout, Name: h.Name,
-			}})
+	return row.Own.Hook(agent.Info().ID, m.FailMode), true
+}
+
+// HooksFor returns the team's hooks that are meant for one of the manifest's agents.
+func (m *Manifest) HooksFor(agent agents.Agent) []Hook {
+	return slices.DeleteFunc(slices.Clone(m.Hooks), func(h Hook) bool { return !h.Has(agent) })
+}
+
+// Rendering is a declaration in one agent's terms.
+type Rendering struct {
+	feature.Declaration
+	Values []feature.Value
+	// Err says that the agent cannot express it. There are no values then.
+	Err error
+}
+
+// Render returns the values that are meant for one of the manifest's agents.
+func (m *Manifest) Render(t feature.Target) []Rendering {
+	var all []Rendering
+	skipped := map[string]error{}
+	for _, d := range m.Values {
+		if !d.Has(t.Agent) {
+			continue
+		}
+		values, err := feature.Render(t, d.Spec)
+		switch spec := d.Spec.(type) {
+		case feature.Server:
+			skipped[spec.Name] = err
+		case feature.Setting:
+			// An option alone would be a server without a command, which some agents refuse to start with.
+			if server, ok := feature.ServerOption(t, spec); ok && skipped[server] != nil {
+				continue
+			}
+		}
+		all = append(all, Rendering{d, values, err})
+	}
+	return all
+}
+
+// Drift is a declaration that an agent's files do not hold.
+type Drift struct {
+	feature.Declaration
+	// At is where it belongs.
+	At agents.Location
+}
+
+// Drifts returns the values that apply would write for an agent.
+func (m *Manifest) Drifts(t feature.Target, files *feature.Files) []Drift {
+	var all []Drift
+	for _, r := range m.Render(t) {
+		if !files.HoldsAll(t, r.Values) {
+			all = append(all, Drift{r.Declaration, r.Values[0].At})
 		}
 	}
 	return all
+}
+
+// UsesGateway reports whether any server is routed through the gateway.
+func (m *Manifest) UsesGateway() bool {
+	return slices.ContainsFunc(m.Values, func(d feature.Declaration) bool {
+		server, ok := d.Spec.(feature.Server)
+		return ok && server.Gateway
+	})
 }

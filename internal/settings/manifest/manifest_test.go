@@ -9,6 +9,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 )
 
 const sample = `version: 1
@@ -32,11 +33,11 @@ func TestParse(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantHook := Hook{Event: agents.AfterTool, Tools: agents.EditTools, Command: "make fmt", Timeout: 90 * time.Second, Agents: []string{"codex"}, Line: 6}
+		wantHook := Hook{feature.TeamHook{Event: "after-tool", Tools: agents.EditTools, Command: "make fmt", Timeout: 90 * time.Second}, feature.Audience{"codex"}, 6}
 		if m.Scope != agents.Project || m.FailMode != hookargs.FailClosed || !reflect.DeepEqual(m.Hooks, []Hook{wantHook}) || m.Accept[0].Reason != "our own" {
 			t.Errorf("read as %+v", m)
 		}
-		if claude, codex := len(m.For(m.Agents[0])), len(m.For(m.Agents[1])); claude != 2 || codex != 3 {
+		if claude, codex := len(m.HooksFor(m.Agents[0])), len(m.HooksFor(m.Agents[1])); claude != 0 || codex != 1 || !m.Own[feature.CodeGuard] {
 			t.Errorf("%d and %d hooks are declared", claude, codex)
 		}
 	}
@@ -48,7 +49,7 @@ func TestFaults(t *testing.T) {
 		"scope: user":                   `m.yaml:1: the key "agents" is missing`,
 		"agents: [codex]\nscope: local": "m.yaml:2: Codex has no local scope",
 		"agents: []\nfail_mode:":        "m.yaml:2: the value is empty",
-		"agents: []\nhooks: [{event: PostToolUse, command: x}]":                                    `m.yaml:2: "PostToolUse" is Claude Code's own name for the event; did you mean "after-tool"?`,
+		"agents: [claude-code]\nhooks: [{event: PreCompct, command: x}]":                           `m.yaml:2: unknown event "PreCompct"; did you mean "PreCompact"?`,
 		"agents: []\nhooks: [{event: stop, tools: edit, command: x}]":                              "m.yaml:2: the stop event is not about tools",
 		"agents: []\nhooks: [{event: stop, command: x, timeout: 30000}]":                           "m.yaml:2: the timeout 30000 could be seconds or milliseconds",
 		"agents: []\nhooks:\n- {event: stop, command: x}\n- {event: stop, command: x, timeout: 5}": "m.yaml:4: line 3 declares this hook already",
@@ -74,13 +75,15 @@ func TestFaults(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Add([]byte("agents: &a [*a]"))
+	f.Add([]byte(everything))
+	f.Add([]byte("agents: [codex]\nsettings: {codex: &a {b: *a}}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := Parse("m.yaml", data)
 		if fault, ok := errors.AsType[*Error](err); err != nil && (!ok || fault.Line < 1) {
 			t.Fatalf("a fault without a line: %v", err)
 		} else if err == nil {
 			for _, agent := range m.Agents {
-				m.For(agent)
+				m.Render(feature.Target{Agent: agent, Scope: m.Scope})
 			}
 		}
 	})

@@ -6,9 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -46,7 +44,7 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	p := &parser{
 		Reader: strictyaml.Reader{File: name, Kind: "manifest"},
 		lines:  strings.Split(string(settingsedit.TrimBOM(data)), "\n"),
-		m:      &Manifest{File: name, Scope: agents.Project, Own: map[feature.Kind]bool{}, FailMode: hookargs.FailOpen},
+		m:      New(name),
 	}
 	root, err := p.Document(data)
 	if err != nil {
@@ -64,8 +62,6 @@ func Parse(name string, data []byte) (*Manifest, error) {
 
 func (p *parser) manifest(top *yaml.Node) {
 	m := p.m
-	var hooks []*yaml.Node
-	var scope *yaml.Node
 	known := fields{
 		"version": func(n *yaml.Node) {
 			if p.text(n) != "1" {
@@ -78,9 +74,8 @@ func (p *parser) manifest(top *yaml.Node) {
 				m.Agents = append(m.Agents, agent)
 			}
 		},
-		"scope":     func(n *yaml.Node) { scope, m.Scope = n, oneOf(p, n, "scope", agents.Scopes()) },
+		"scope":     func(n *yaml.Node) { m.Scope = oneOf(p, n, "scope", agents.Scopes()) },
 		"fail_mode": func(n *yaml.Node) { m.FailMode = oneOf(p, n, "failure mode", hookargs.Modes()) },
-		"hooks":     func(n *yaml.Node) { hooks = p.list(n) },
 		// The project's rules are for the policy's layers to read.
 		"policy": func(*yaml.Node) {},
 		"accept": func(n *yaml.Node) {
@@ -89,24 +84,31 @@ func (p *parser) manifest(top *yaml.Node) {
 			}
 		},
 	}
-	for _, f := range feature.OwnHooks() {
-		if f.Key != "" {
-			m.Own[f.Kind] = f.Own.ByDefault
+	// The sections are read last, in the table's order, since they depend on the agents and on each other.
+	sections := map[feature.Kind]*yaml.Node{}
+	for _, f := range feature.All() {
+		if f.Own == nil {
+			known[f.Key] = func(n *yaml.Node) { sections[f.Kind] = n }
+		} else if f.Key != "" {
 			known[f.Key] = func(n *yaml.Node) { m.Own[f.Kind] = p.flag(n) }
 		}
 	}
+	for i := 0; top.Kind == yaml.MappingNode && i < len(top.Content); i += 2 {
+		m.Lines[top.Content[i].Value] = top.Content[i].Line
+	}
 	p.mapping(top, known, requiredKeys(top)...)
 	for _, agent := range m.Agents {
-		if _, ok := agent.File(agents.Host{}, m.Scope); !ok && scope != nil {
-			p.fail(scope, "%s has no %s scope; choose another, or leave the agent out", agent.Info().Name, m.Scope)
+		if _, ok := agent.File(agents.Host{}, m.Scope); !ok && m.Scope != "" {
+			p.fail(&yaml.Node{Line: max(m.Lines["scope"], 1)}, "%s has no %s scope; choose another, or leave the agent out", agent.Info().Name, m.Scope)
 		}
 	}
-	for _, item := range hooks {
-		h := p.hook(item)
-		if i := slices.IndexFunc(m.Hooks, h.overlaps); i >= 0 {
-			p.fail(item, "line %d declares this hook already; merge the two", m.Hooks[i].Line)
+	readers := map[feature.Kind]func(*yaml.Node){
+		feature.TeamHooks: p.hooks, feature.Servers: p.servers, feature.Permissions: p.permissions, feature.Settings: p.settings,
+	}
+	for _, f := range feature.All() {
+		if n := sections[f.Kind]; n != nil {
+			readers[f.Kind](n)
 		}
-		m.Hooks = append(m.Hooks, h)
 	}
 }
 
@@ -118,53 +120,6 @@ func requiredKeys(top *yaml.Node) []string {
 		}
 	}
 	return nil
-}
-
-// overlaps reports whether two hooks would be the same entry of some agent.
-func (h Hook) overlaps(other Hook) bool {
-	return h.Event == other.Event && h.Tools == other.Tools && h.Command == other.Command && (len(h.Agents) == 0 || len(other.Agents) == 0 ||
-		slices.ContainsFunc(h.Agents, func(id string) bool { return slices.Contains(other.Agents, id) }))
-}
-
-func (p *parser) event(n *yaml.Node) agents.Event {
-	for _, agent := range registry.All() {
-		for event, names := range agent.Layout().Events {
-			if n.Value != string(event) && slices.Contains(names, n.Value) {
-				p.fail(n, "%q is %s's own name for the event; did you mean %q?", n.Value, agent.Info().Name, event)
-				return event
-			}
-		}
-	}
-	return oneOf(p, n, "event", Events())
-}
-
-func (p *parser) hook(item *yaml.Node) Hook {
-	h := Hook{Line: item.Line}
-	p.mapping(item, fields{
-		"name":    func(n *yaml.Node) { h.Name = p.text(n) },
-		"command": func(n *yaml.Node) { h.Command = strings.TrimSpace(p.text(n)) },
-		"event":   func(n *yaml.Node) { h.Event = p.event(n) },
-		"tools":   func(n *yaml.Node) { h.Tools = oneOf(p, n, "kind of tool", ToolKinds()) },
-		"timeout": func(n *yaml.Node) {
-			var err error
-			if h.Timeout, err = ParseTimeout(p.text(n)); err != nil {
-				p.fail(n, "%v", err)
-			}
-		},
-		"agents": func(n *yaml.Node) {
-			var declared []string
-			for _, agent := range p.m.Agents {
-				declared = append(declared, agent.Info().ID)
-			}
-			if h.Agents = p.agentIDs(n, declared); len(h.Agents) == 0 {
-				p.fail(n, "the list of agents is empty; leave the key out to mean all of them")
-			}
-		},
-	}, "event", "command")
-	if h.Tools != agents.AllTools && h.Event != agents.BeforeTool && h.Event != agents.AfterTool {
-		p.fail(item, "the %s event is not about tools; remove `tools`", h.Event)
-	}
-	return h
 }
 
 func (p *parser) acceptance(item *yaml.Node) Acceptance {
@@ -188,28 +143,12 @@ func (p *parser) agentIDs(n *yaml.Node, known []string) []string {
 	return ids
 }
 
-// Events lists the events that a hook can be written for.
-func Events() []agents.Event {
-	return []agents.Event{agents.BeforeTool, agents.AfterTool, agents.PromptSubmit, agents.SessionStart, agents.SessionEnd, agents.Stop}
-}
-
-// ToolKinds lists the kinds of tool that a hook can be limited to.
-func ToolKinds() []agents.Tools {
-	return []agents.Tools{agents.ShellTools, agents.ReadTools, agents.EditTools, agents.MCPTools}
-}
-
-// ParseTimeout reads a duration such as 30s or 2m. A bare number below 1000 counts seconds.
-func ParseTimeout(text string) (time.Duration, error) {
-	withUnit := text
-	if number, err := strconv.ParseFloat(text, 64); err == nil && number >= 1000 {
-		// It may have been copied from an agent that counts in milliseconds.
-		return 0, fmt.Errorf("the timeout %[1]s could be seconds or milliseconds; write %[1]ss or %[1]sms", text)
-	} else if err == nil {
-		withUnit += "s"
+// audience reads the list that limits a declaration to some of the manifest's agents.
+func (p *parser) audience(n *yaml.Node) feature.Audience {
+	before := p.Faults()
+	ids := p.agentIDs(n, p.m.ids())
+	if len(ids) == 0 && p.Faults() == before {
+		p.fail(n, "the list of agents is empty; leave the key out to mean all of them")
 	}
-	timeout, err := time.ParseDuration(withUnit)
-	if err != nil || timeout <= 0 {
-		return 0, fmt.Errorf("the timeout %q is no length of time; write it as 30s or 2m", text)
-	}
-	return timeout, nil
+	return ids
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,7 +114,7 @@ func Unwrap(s *install.Session, path string) (Result, error) {
 // UnwrapAll plans to undo every [Wrap] that is remembered.
 func UnwrapAll(s *install.Session) error {
 	var failures []error
-	for _, path := range slices.Sorted(maps.Keys(s.Ledgers())) {
+	for _, path := range s.Wrapped() {
 		if _, err := Unwrap(s, path); !errors.Is(err, fs.ErrNotExist) {
 			failures = append(failures, err)
 		}
@@ -146,24 +145,24 @@ func edit(s *install.Session, path string, change func(*settingsedit.Document, s
 	} else if !file.Exists {
 		return r, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
-	doc, err := install.Parse(path, file.Data)
-	if err != nil {
-		return r, hint.Wrap(err, "nothing was written; mend the file, then run the command again")
-	}
-	isWrapped := func(entry server) bool { _, ok := entry.wrapped(); return ok }
-	wasWrapped := slices.ContainsFunc(servers(doc), isWrapped)
-	if wasWrapped {
-		doc.Ledger = s.Ledgers()[path]
-	}
-	for _, entry := range servers(doc) {
-		before := string(doc.Bytes())
-		if err := change(doc, entry, &r); err != nil {
-			return r, err
+	err = s.Wrap(file, anyWrapped, func(doc *settingsedit.Document) error {
+		for _, entry := range servers(doc) {
+			before := string(doc.Bytes())
+			if err := change(doc, entry, &r); err != nil {
+				return err
+			}
+			if string(doc.Bytes()) != before {
+				r.Changed = append(r.Changed, entry.name)
+			}
 		}
-		if string(doc.Bytes()) != before {
-			r.Changed = append(r.Changed, entry.name)
-		}
-	}
-	s.Edit(file, doc, !wasWrapped, slices.ContainsFunc(servers(doc), isWrapped))
-	return r, nil
+		return nil
+	})
+	return r, hint.Wrap(err, "nothing was written; mend the file, then run the command again")
+}
+
+func anyWrapped(doc *settingsedit.Document) bool {
+	return slices.ContainsFunc(servers(doc), func(entry server) bool {
+		_, ok := entry.wrapped()
+		return ok
+	})
 }

@@ -59,7 +59,11 @@ func removeEntries(s *install.Session) error {
 			continue
 		}
 		seen[place.Path] = true
-		if _, err := s.RemoveOurs(place, feature.HookKinds()...); err != nil {
+		_, err := s.RemoveOurs(place, feature.HookKinds()...)
+		if err == nil {
+			err = s.Release(place)
+		}
+		if err != nil {
 			failures = append(failures, fmt.Errorf("cannot remove %s's entry: %w", place.Agent.Info().Name, err))
 		}
 	}

@@ -117,6 +117,8 @@ func (w *workingCopy) foldersHolding(names []string) []string {
 type baseCopy struct {
 	*workingCopy
 	tree repo.Tree
+	// postures has those that were asked for, by agent and folder.
+	postures map[[2]string]posture.Posture
 	// err is the first failure of git.
 	err error
 }
@@ -127,7 +129,7 @@ func openBase(ctx context.Context, w *workingCopy, revision string) (*baseCopy, 
 		return nil, hint.Wrap(err, "--base needs that commit in this clone; a shallow one may lack it")
 	}
 	tree, err := w.repo.Open(ctx, commit)
-	return &baseCopy{workingCopy: w, tree: tree}, err
+	return &baseCopy{workingCopy: w, tree: tree, postures: map[[2]string]posture.Posture{}}, err
 }
 
 // read returns a file's earlier contents. If the file is a link, then it must
@@ -159,8 +161,24 @@ func (b *baseCopy) linksUnchanged(name string) bool {
 	return true
 }
 
-func (b *baseCopy) site(dir string) agents.Site {
-	site := b.workingCopy.site(dir)
+// posture returns what an agent that starts in dir made of the earlier files.
+func (b *baseCopy) posture(agent agents.Agent, dir string) posture.Posture {
+	key := [2]string{agent.Info().ID, dir}
+	if p, ok := b.postures[key]; ok {
+		return p
+	}
+	site := b.site(dir)
+	main, _ := agent.File(site.Host, agents.Project)
+	listNow := site.List
 	site.Read = b.read
-	return site
+	// Folders are listed as they are now, but for the file that holds the guard, which may have gone.
+	site.List = func(folder string) []string {
+		names := listNow(folder)
+		if folder == filepath.Dir(main) && !slices.Contains(names, filepath.Base(main)) {
+			names = append(names, filepath.Base(main))
+		}
+		return names
+	}
+	b.postures[key] = posture.Of(agent, site)
+	return b.postures[key]
 }

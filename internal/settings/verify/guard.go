@@ -14,16 +14,12 @@ import (
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
-	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
-// declared returns the hooks that the manifest wants in an agent's committed settings.
-func (r *run) declared(agent agents.Agent) []manifest.Declared {
-	if r.manifest.Scope != agents.Project || !among(r.manifest.Agents, agent) {
-		return nil
-	}
-	return r.manifest.For(agent)
+// declares reports whether the manifest is about an agent's committed settings.
+func (r *run) declares(agent agents.Agent) bool {
+	return r.manifest.Scope == agents.Project && r.manifest.Has(agent)
 }
 
 func among(list []agents.Agent, agent agents.Agent) bool {
@@ -34,19 +30,23 @@ func among(list []agents.Agent, agent agents.Agent) bool {
 func (r *run) guards(p posture.Posture) {
 	id, name := p.Agent.Info().ID, p.Agent.Info().Name
 	file, _ := p.Agent.File(p.Host, agents.Project)
-	declared, guards := r.declared(p.Agent), p.Guards()
-	find := func(kind feature.Kind) int {
-		return slices.IndexFunc(declared, func(d manifest.Declared) bool { return d.Kind == kind })
+	guards := p.Guards()
+	declared := func(kind feature.Kind) (agents.Hook, bool) {
+		h, ok := r.manifest.OwnHook(p.Agent, kind)
+		return h, ok && r.declares(p.Agent)
 	}
 	fix := func(kind feature.Kind) string {
-		if find(kind) >= 0 {
+		if _, ok := declared(kind); ok {
 			return "run `vanzik apply`"
 		}
 		return "run `" + feature.Of(kind).Own.Install(id) + " --scope project`"
 	}
 
 	for _, kind := range feature.HookKinds() {
-		required := find(kind) >= 0 || kind == feature.Firewall && among(r.Require, p.Agent)
+		_, required := declared(kind)
+		if kind == feature.Firewall && among(r.Require, p.Agent) {
+			required = true
+		}
 		if required && !slices.ContainsFunc(guards, func(g posture.Guard) bool { return g.Kind == kind && g.Scope == agents.Project }) {
 			message, wayOut := fmt.Sprintf("%s lacks Vanzik's %s hook", name, kind), fix(kind)
 			if _, err := r.files.repo.Resolve(file); err != nil {
@@ -73,15 +73,10 @@ func (r *run) guards(p posture.Posture) {
 			r.program(p, e, fix(g.Kind))
 		}
 		// Drift is what remains when no rule has more to say.
-		if i := find(g.Kind); len(r.found) == before && i >= 0 {
-			r.drift(p, g, declared[i].Hook)
+		if h, ok := declared(g.Kind); ok && len(r.found) == before {
+			r.drift(p, g, h)
 		} else if len(r.found) == before {
 			r.ending(p, g, fix(g.Kind))
-		}
-	}
-	for _, d := range declared {
-		if d.Kind == "" {
-			r.teamHook(p, file, d)
 		}
 	}
 }
@@ -125,9 +120,7 @@ func inSystemFolder(program string) bool {
 // render returns the handlers that apply would write. They can depend on the
 // agent's version and the author's system, so there may be several for each entry.
 func render(p posture.Posture, h agents.Hook) (entries []agents.Entry, err error) {
-	if h.Scope = agents.Project; h.Command == "" {
-		h.Program = "vanzik"
-	}
+	h.Scope, h.Program = agents.Project, "vanzik"
 	for _, host := range []agents.Host{p.Host, {OS: "windows", Version: func(string) string { return "9999.0.0" }}} {
 		more, err := p.Agent.Entries(host, h)
 		if err != nil {
@@ -142,7 +135,7 @@ func render(p posture.Posture, h agents.Hook) (entries []agents.Entry, err error
 func isOneOf(p posture.Posture, e posture.Entry, wanted []agents.Entry) bool {
 	handler, _ := sjson.Delete(string(e.Handler), "env")
 	return slices.ContainsFunc(wanted, func(want agents.Entry) bool {
-		return install.KeyOf(p.Agent.Layout(), want) == e.Key && canonical(string(want.Handler)) == canonical(handler)
+		return install.KeyOf(p.Agent.Layout(), want) == e.Key && feature.Canonical(want.Handler) == feature.Canonical([]byte(handler))
 	})
 }
 
@@ -172,28 +165,6 @@ func (r *run) ending(p posture.Posture, g posture.Guard, fix string) {
 			r.add(p.Agent, guardDrifted, findings.Warning, r.entryPlace(e), "this command blocks every call of a teammate who lacks Vanzik", fix)
 		} else if has && e.Mode() == hookargs.FailClosed {
 			r.add(p.Agent, guardDrifted, findings.Error, r.entryPlace(e), "the hook is fail-closed, but its ending lets calls through when Vanzik is missing", fix)
-		}
-	}
-}
-
-func (r *run) teamHook(p posture.Posture, file string, d manifest.Declared) {
-	wanted, err := render(p, d.Hook)
-	if err != nil {
-		r.add(p.Agent, manifestInvalid, findings.Error, r.place(r.manifest.File, d.Line, 0), err.Error(), "limit the hook to the agents that support it")
-	}
-	added := manifest.Added(r.manifest, p.Agent.Info().ID)
-	for _, want := range wanted {
-		key := install.KeyOf(p.Agent.Layout(), want)
-		i := slices.IndexFunc(p.Entries, func(e posture.Entry) bool { return e.File.Scope == agents.Project && e.Key == key })
-		if i < 0 {
-			r.add(p.Agent, hookDrifted, findings.Error, r.hooksPlace(p, file), fmt.Sprintf("the manifest's hook `%s` is missing under %s", d.Command, want.Event), "run `vanzik apply`")
-			continue
-		}
-		// A hook that was written by hand may have more fields than the manifest gives.
-		e := p.Entries[i]
-		extended := !slices.Contains(added, key) && canonical(string(install.Overlay(e.Handler, want.Handler))) == canonical(string(e.Handler))
-		if !extended && !isOneOf(p, e, wanted) {
-			r.add(p.Agent, hookDrifted, findings.Error, r.entryPlace(e), fmt.Sprintf("the hook `%s` differs from the manifest's", d.Command), "run `vanzik apply`")
 		}
 	}
 }

@@ -12,6 +12,9 @@ const (
 	guardTimeout     = "guard-timeout"
 	guardHomePath    = "guard-home-path"
 	hookDrifted      = "hook-drifted"
+	hookHomePath     = "hook-home-path"
+	hookTimeout      = "hook-timeout"
+	valueDrifted     = "value-drifted"
 	fileIgnored      = "file-ignored"
 	entryIgnored     = "entry-ignored"
 	hooksOff         = "hooks-off"
@@ -36,6 +39,9 @@ func Rules() []findings.Rule {
 		{ID: guardTimeout, Summary: "A Vanzik hook runs out of time too soon"},
 		{ID: guardHomePath, Summary: "A Vanzik hook names a path on one person's machine"},
 		{ID: hookDrifted, Summary: "A hook that the manifest declares is missing or differs"},
+		{ID: hookHomePath, Summary: "Another hook names one person's home folder"},
+		{ID: hookTimeout, Summary: "Another hook's timeout looks as if it were in the wrong unit"},
+		{ID: valueDrifted, Summary: "A server, permission or setting that the manifest declares is missing or differs"},
 		{ID: fileIgnored, Summary: "The agent ignores a whole settings file"},
 		{ID: entryIgnored, Summary: "The agent skips, or may not accept, part of a settings file"},
 		{ID: hooksOff, Summary: "A setting turns hooks off"},

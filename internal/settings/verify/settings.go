@@ -2,7 +2,6 @@ package verify
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/settings/feature"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
@@ -28,7 +28,8 @@ func (r *run) settings(p posture.Posture) {
 		}
 		r.findSecrets(f)
 	}
-	before := sync.OnceValue(func() []agents.Note { return posture.Of(p.Agent, r.base.site(p.Host.Dir)).Notes })
+	r.otherHooks(p)
+	before := func() []agents.Note { return r.base.posture(p.Agent, p.Host.Dir).Notes }
 	ours := placesOfOurs(p)
 	for _, n := range p.Notes {
 		at, severity := r.place(n.File, n.Line, n.Column), findings.Error
@@ -77,16 +78,14 @@ func placesOfOurs(p posture.Posture) []agents.Placed {
 
 // code reports something that runs code.
 func (r *run) code(p posture.Posture, n agents.Note, before func() []agents.Note) {
-	declared := false
+	declared := r.isDeclared(n)
 	if i := slices.IndexFunc(p.Entries, func(e posture.Entry) bool { return e.File.Path == n.File && slices.Equal(e.Path, n.Path) }); i >= 0 {
 		e := p.Entries[i]
 		// Only the installed Vanzik is known code: a repository can bring a program of that name.
 		if e.Kind != "" && (!strings.ContainsAny(e.Program, `/\`) || inSystemFolder(e.Program)) {
 			return
 		}
-		for _, d := range r.declared(p.Agent) {
-			declared = declared || d.Kind == "" && d.Command == e.Command
-		}
+		declared = r.manifest.Scope == agents.Project && slices.ContainsFunc(r.manifest.Hooks, func(h manifest.Hook) bool { return h.Command == e.Command })
 	}
 	at := r.place(n.File, n.Line, n.Column)
 	if change := r.change(p.Host.Dir, n, before); change != "" {
@@ -102,7 +101,7 @@ func (r *run) change(dir string, n agents.Note, before func() []agents.Note) str
 		return ""
 	}
 	if !slices.ContainsFunc(before(), func(old agents.Note) bool {
-		return old.File == n.File && old.Subject == n.Subject && canonical(old.Value) == canonical(n.Value)
+		return old.File == n.File && old.Subject == n.Subject && feature.Canonical([]byte(old.Value)) == feature.Canonical([]byte(n.Value))
 	}) {
 		return "new or changed"
 	}
@@ -141,13 +140,3 @@ func scriptsIn(text string, dirs ...string) []string {
 }
 
 const scriptEndings = " .sh .bash .zsh .py .js .mjs .cjs .ts .mts .rb .pl .php .go .ps1 .cmd .bat "
-
-// canonical returns JSON in one spelling, whatever its key order and escapes.
-func canonical(raw string) string {
-	var value any
-	if json.Unmarshal([]byte(raw), &value) != nil {
-		return raw
-	}
-	text, _ := json.Marshal(value)
-	return string(text)
-}

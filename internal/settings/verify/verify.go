@@ -16,6 +16,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
@@ -25,7 +26,7 @@ type Options struct {
 	Dir string
 	// Require lists agents whose settings must hold the firewall, besides the manifest's.
 	Require []agents.Agent
-	// Base is a revision. Code that is new or changed since then is an error.
+	// Base is a revision. Code that is new or changed since then is an error, and so is a weaker guard.
 	Base string
 }
 
@@ -35,6 +36,11 @@ type run struct {
 	files    *workingCopy
 	base     *baseCopy
 	manifest *manifest.Manifest
+	// unreadable is true when there is a manifest, and manifest is not it.
+	unreadable bool
+	// values reads the files that hold servers, permissions and settings, and held has the declared ones that are in them.
+	values *feature.Files
+	held   []agents.Location
 
 	found   []findings.Finding
 	seen    map[findingKey]bool
@@ -64,11 +70,13 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 		defer r.base.tree.Close()
 	}
 	r.loadManifest()
+	r.declaredValues()
 
 	for _, agent := range registry.All() {
 		site, asked := recording(r.files.site(r.Dir))
 		top := posture.Of(agent, site)
 		r.guards(top)
+		r.teamHooks(top)
 		r.settings(top)
 		// An agent that starts in a subfolder reads the settings there.
 		for _, dir := range r.files.foldersHolding(*asked) {
@@ -92,12 +100,26 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 func (r *run) loadManifest() {
 	file := filepath.Join(r.Dir, manifest.FileName)
 	m, err := manifest.Load(file)
-	if invalid, ok := errors.AsType[*manifest.Error](err); ok {
-		r.add(nil, manifestInvalid, findings.Error, r.place(invalid.File, invalid.Line, 0), invalid.Message, cmp.Or(invalid.Suggestion, "mend the manifest"))
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.add(nil, manifestInvalid, findings.Error, r.place(file, 1, 0), err.Error(), "mend the manifest")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.unreadable = true
+		r.invalid(file, err)
 	}
-	r.manifest = cmp.Or(m, &manifest.Manifest{})
+	r.manifest = cmp.Or(m, manifest.New(file))
+}
+
+// invalid reports each fault of a manifest.
+func (r *run) invalid(file string, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, one := range joined.Unwrap() {
+			r.invalid(file, one)
+		}
+		return
+	}
+	fault, ok := errors.AsType[*manifest.Error](err)
+	if !ok {
+		fault = &manifest.Error{File: file, Message: err.Error()}
+	}
+	r.add(nil, manifestInvalid, findings.Error, r.place(fault.File, fault.Line, 0), fault.Message, cmp.Or(fault.Suggestion, "mend the manifest"))
 }
 
 func (r *run) place(file string, line, column int) findings.Place {
