@@ -151,10 +151,13 @@ func (g ground) unknownTarget(p string) target {
 	}
 	known = resolve(known, lookup(g.disk.Links))
 	inTemp := tempFolderOf(known) != "" && !isIn(known, g.home())
+	// A variable that holds a whole path, or a "..", may lead anywhere.
+	mayLeave := variable < 0 || strings.Contains(p[variable:], "..")
+	mayBeProject := isIn(g.project(), known) && !strings.HasPrefix(p, known+"/${mktemp")
 	switch {
 	case isIn(known, g.project()), known == resolve(g.at.cwd, lookup(g.disk.Links)):
 		return targetUnknown
-	case inTemp && (variable < 0 || isIn(g.project(), known) && !strings.HasPrefix(p, known+"/${mktemp")):
+	case inTemp && (mayLeave || mayBeProject):
 		return targetUnknown
 	case inTemp:
 		return targetTemp

@@ -42,7 +42,7 @@ rules:
         paths:
           - "~/.{bashrc,bash_profile,bash_login,bash_logout,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,zlogout,kshrc,cshrc,tcshrc}"
           - "~/.config/{fish/config.fish,fish/conf.d/*.fish,nushell/config.nu,nushell/env.nu,zsh/.z*,powershell/*profile.ps1}"
-          - "~/Documents/{PowerShell,WindowsPowerShell}/*profile.ps1"
+          - "~/Documents/**/{PowerShell,WindowsPowerShell}/*profile.ps1"
         message: Every new shell runs this file; set what you need in this shell, or in the project
     save:
       - {id: files-save, destroys: "file|overwrite", message: Keeps a copy of what a redirect overwrites or a tool deletes}

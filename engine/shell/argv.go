@@ -15,12 +15,13 @@ type invocation struct {
 	dir  word     // where its operands start, after options such as -C
 	spec *program // of its innermost subcommand; empty for an unknown program
 
-	uses     []use
-	operands []word // of spec, but not those in rest
-	rest     []word // the command that it wraps, or its script's arguments
-	tool     []word // the command of a tool that it probably starts
-	skipped  int    // operands that an option stands in for
-	modes    []role // of the options without a value
+	uses       []use
+	operands   []word  // of spec, but not those in rest
+	rest       []word  // the command that it wraps, or its script's arguments
+	tool       []word  // the command of a tool that it probably starts
+	skipped    int     // operands that an option stands in for
+	modes      []role  // of the options without a value
+	lastSearch *search // the last whose results it destroys
 	// beforeDashes is 1 more than the count of operands before a --, or 0 without one.
 	beforeDashes int
 }

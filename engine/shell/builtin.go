@@ -37,10 +37,7 @@ func (inv *invocation) builtin() bool {
 			w.errexit = strings.HasPrefix(inv.Words[1], "-")
 		}
 	case "shift":
-		n, _ := strconv.Atoi(strings.Join(inv.Args, ""))
-		if params, ok := w.lookup("@"); ok && max(n, 1) <= len(params) && !params[0].unknown {
-			w.set("@", params[max(n, 1):])
-		}
+		inv.shift()
 	case "read":
 		inv.readVariables()
 	case "unset":
@@ -103,6 +100,21 @@ func (inv *invocation) println(lines ...word) {
 	for _, v := range lines {
 		inv.w.print(inv.w.out, v)
 		inv.w.print(inv.w.out, word{text: "\n"})
+	}
+}
+
+// shift drops arguments from each list that the script may have.
+func (inv *invocation) shift() {
+	n, _ := strconv.Atoi(strings.Join(inv.Args, ""))
+	n = max(n, 1)
+	lists := slices.Clone(inv.w.vars["@"])
+	for i, params := range lists {
+		if n <= len(params) && !params[0].unknown {
+			lists[i] = params[n:]
+		}
+	}
+	if lists != nil {
+		inv.w.setAll("@", lists)
 	}
 }
 

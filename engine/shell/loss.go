@@ -104,6 +104,10 @@ func (inv *invocation) addLoss(kind LossKind, v word) *Loss {
 	}
 	loss := w.lossOf(kind, inv.dir, v)
 	if s := w.searches[v.text]; s != nil && v.unknown && w.spend(len(s.names)) {
+		if s == inv.lastSearch {
+			return &Loss{} // It is another name of the same search.
+		}
+		inv.lastSearch = s
 		loss = w.lossOf(kind, s.dir, s.root)
 		loss.Tree, loss.Search, loss.Partial, loss.Names = true, true, s.narrowed, s.names
 	}
