@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -28,20 +28,13 @@ const (
 // check has none.
 func Mapped(ctx context.Context, server api.Checker, tool engine.Request) ([]engine.Request, error) {
 	scoper, ok := server.(api.ToolScoper)
-	if !ok || tool.Scope != engine.ScopeMCPTool || tool.Meta[engine.MetaArguments] == "" {
+	if !ok || !toolscope.Applies(tool) {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, CheckTimeout)
 	defer cancel()
 	scope, err := scoper.ToolScope(ctx, tool.Command)
-	checks := Arguments(scope, tool.Command, []byte(tool.Meta[engine.MetaArguments]))
-	for i := range checks {
-		meta := maps.Clone(tool.Meta)
-		delete(meta, engine.MetaArguments)
-		maps.Copy(meta, checks[i].Meta)
-		checks[i].AgentID, checks[i].SessionID, checks[i].Meta = tool.AgentID, tool.SessionID, meta
-	}
-	return checks, err
+	return toolscope.Checks(scope, tool), err
 }
 
 // shareArguments gives the arguments of a call, cut to size, to each of its

@@ -10,6 +10,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 )
 
 // maxArguments bounds the arguments of one tool call.
@@ -83,7 +84,7 @@ func (j *judge) refusal(c *call) string {
 	if scope == "" {
 		scope, incomplete = j.checker.Scope(j.ctx, c.name)
 	}
-	checks := gate.Arguments(scope, c.name, input)
+	checks := toolscope.Arguments(scope, c.name, input)
 	if scope == "" {
 		var err error
 		if checks, err = knownChecks(c.name, input, j.checker.Cwd); err != nil {
@@ -94,7 +95,7 @@ func (j *judge) refusal(c *call) string {
 		checks = []engine.Request{{Scope: scopeUnmapped, Command: c.name}}
 	} else if tool := checks[0]; tool.Scope == engine.ScopeMCPTool && incomplete == nil {
 		scope, incomplete = j.checker.Scope(j.ctx, tool.Command)
-		checks = append(checks, gate.Arguments(scope, tool.Command, input)...)
+		checks = append(checks, toolscope.Arguments(scope, tool.Command, input)...)
 	}
 	if byName := checks[0].Command == c.name; byName && checks[0].Meta == nil {
 		// Nothing but its arguments tells one such call from another.

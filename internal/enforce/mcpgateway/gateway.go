@@ -19,6 +19,7 @@ import (
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/version"
 	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 )
 
 // Upstream is an MCP server behind the gateway.
@@ -143,7 +144,7 @@ func (g *gateway) callTool(ctx context.Context, u *upstream, name string, req *m
 	if g.Strict {
 		var scope string
 		scope, incomplete = g.Checker.Scope(ctx, tool)
-		call.Checks = append(call.Checks, gate.Arguments(scope, tool, req.Params.Arguments)...)
+		call.Checks = append(call.Checks, toolscope.Arguments(scope, tool, req.Params.Arguments)...)
 	}
 	stop := reportWaiting(ctx, req)
 	reason := g.Checker.Refusal(ctx, call, incomplete)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 )
 
 // owner returns the upstream that has a resource, or nil. A tool's result can
@@ -49,7 +49,7 @@ func (g *gateway) readResource(ctx context.Context, req *mcp.ReadResourceRequest
 	}
 	if g.Strict && strings.HasPrefix(strings.ToLower(strings.TrimSpace(uri)), "file:") {
 		tool := u.Name + ":read_resource"
-		call := agents.Call{Tool: tool, SessionID: g.sessionID, Checks: gate.Arguments(engine.ScopeFilesystem, tool, []byte(uri))}
+		call := agents.Call{Tool: tool, SessionID: g.sessionID, Checks: toolscope.Arguments(engine.ScopeFilesystem, tool, []byte(uri))}
 		if reason := g.Checker.Refusal(ctx, call, nil); reason != "" {
 			return nil, errors.New(reason)
 		}

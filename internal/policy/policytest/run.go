@@ -19,6 +19,7 @@ import (
 	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 )
 
 // Options say how test files are run.
@@ -170,5 +171,11 @@ func (s *suite) requests(p *engine.Policy, c testCase) ([]engine.Request, error)
 	if len(call.Checks) == 0 {
 		return nil, fmt.Errorf("the hook would not check this input (tool %q), so no policy applies to it", call.Tool)
 	}
-	return call.Checks, nil
+	checks := call.Checks
+	for _, tool := range call.Checks {
+		if scope, mapped := p.ToolScope(tool.Command); mapped && toolscope.Applies(tool) {
+			checks = append(checks, toolscope.Checks(scope, tool)...)
+		}
+	}
+	return checks, nil
 }

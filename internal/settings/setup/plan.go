@@ -123,7 +123,7 @@ func serverStep(svc autostart.Service, config state.Config) Step {
 			out.Report("The server runs at %s, and starts at sign-in (%s)", config.URL, svc.Manager())
 		default:
 			out.Report("The server runs at %s", config.URL)
-			out.Say("note: no service starts it after a reboot; run `vanzik server start` then")
+			out.Say("note: no service starts it after a reboot; the first hook will")
 		}
 		return nil
 	}}

@@ -1,4 +1,4 @@
-package gate
+package toolscope
 
 import (
 	"net/url"
