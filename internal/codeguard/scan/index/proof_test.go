@@ -40,6 +40,9 @@ func TestOnlyProofBlocks(t *testing.T) {
 		"a test for a number":       {express("", "if (typeof req.body.n === 'number') eval(req.body.n)"), ""},
 		"a record was found":        {express("", "if (!await orm.find({ id: req.params.id })) return;\neval(req.params.id)"), "code-evaluation?"},
 		"the file exists":           {express("const fs = require('fs');", "if (fs.existsSync(req.query.f)) fs.readFileSync(req.query.f)"), "path-traversal"},
+		"a check on some paths":     {express("", "if (strict) { if (!known.includes(req.query.c)) return; }\neval(req.query.c)"), "code-evaluation?"},
+		"a check on another path":   {express("", "if (strict) { if (!known.includes(req.query.c)) return; } else eval(req.query.c)"), "code-evaluation"},
+		"a page's segment":          {files{"app/[team]/page.tsx": "import { redirect } from 'next/navigation';\nexport default ({ params }) => redirect(`/${params.team}/home`);"}, ""},
 		"an unknown schema":         {express("import { z } from 'zod';", "eval(z.object({ c: elsewhere }).parse(req.body).c)"), "code-evaluation?"},
 		"one flow, two sinks": {
 			express("const run = (sql) => replica\n  ? replica.query(sql)\n  : pool.query(sql);", "run('SELECT a FROM t WHERE b = ' + req.query.b)"), "sql-injection",

@@ -22,8 +22,9 @@ const (
 // placeholder matches what people write where a secret would go.
 var placeholder = regexp.MustCompile(`(?i)example|x{5}|0{8}|your|placeholder|redacted|dummy|changeme`)
 
-// notForProduction matches the paths of files that are made for trying things out.
-var notForProduction = regexp.MustCompile(`(?i)(^|[/._-])(test(s|ing)?|specs?|examples?|samples?|demos?|dummy|fake|localhost)([/._-]|$)`)
+// notForProduction matches the paths of keys that are made for trying things out.
+// Anyone can make a key; a provider's token in such a file is a real one.
+var notForProduction = regexp.MustCompile(`(?i)(^|[/._-])(test(s|ing)?|specs?|examples?|samples?|demos?|dummy|fake|local(host)?|dev)([/._-]|$)`)
 
 // Find returns the secrets in a file. A finding never holds the secret itself.
 func Find(set *rules.Set, name string, src []byte) []taint.Finding {
@@ -39,7 +40,8 @@ func Find(set *rules.Set, name string, src []byte) []taint.Finding {
 			id := hex.EncodeToString(sum[:8])
 			line := 1 + bytes.Count(src[:m[0]], []byte("\n"))
 			f := taint.Finding{Finding: s.Rule.Finding(protocol.Hop{File: name, Line: line, Text: s.Label}), Input: id, Shape: id}
-			if taint.IsTest(name) || notForProduction.MatchString(name) {
+			trialKey := s.Rule.ID == "private-key" && notForProduction.MatchString(name)
+			if trialKey || taint.IsTest(name) {
 				f.ForReview("it is probably made for a test or an example")
 			}
 			found = append(found, f)

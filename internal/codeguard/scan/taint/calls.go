@@ -248,6 +248,9 @@ func (r *run) unexplained(c *call) *value {
 			v.funcs = union(v.funcs, arg.funcs)
 		}
 	}
+	if c.recv != nil { // Each link of a query, as in filter(name=x).first(), depends on those before it.
+		v.ifTrue = c.recv.ifTrue.doubted()
+	}
 	if !c.live() {
 		return v
 	}
@@ -256,7 +259,7 @@ func (r *run) unexplained(c *call) *value {
 		given = mergeTaints(given, arg.all())
 	}
 	// Where a call that the analysis cannot judge says yes, or finds a record, it may have checked its arguments.
-	v.ifTrue = vouch(given, safety{maybe: rules.All})
+	v.ifTrue = v.ifTrue.plus(vouch(given, safety{maybe: rules.All}))
 	switch {
 	case c.recv != nil && len(c.recv.taints) > 0 && c.recv.class == nil:
 		v.ifTrue = nil

@@ -26,7 +26,26 @@ const (
 	sendsOther = "#other"
 )
 
+// refused starts the id of a doubt that outlasts its path: the code has refused
+// other values there, and may have no need to on the paths that it later meets.
+const refused = "!"
+
+// enforced returns what is left of facts that a refusal has established, once their path has met others.
+func (fs facts) enforced() facts {
+	var out facts
+	for _, f := range fs {
+		if !strings.HasPrefix(f.id, refused) && !strings.HasPrefix(f.id, "#") {
+			out = append(out, fact{refused + f.id, safety{maybe: f.maybe}})
+		}
+	}
+	return out
+}
+
 func (f fact) covers(id string) bool {
+	if f.id == id {
+		return true
+	}
+	f.id = strings.TrimPrefix(f.id, refused)
 	if suffix, ok := strings.CutPrefix(f.id, "*"); ok {
 		input, _, _ := strings.Cut(id, "~")
 		return strings.HasSuffix(input, suffix)
@@ -71,12 +90,14 @@ func (fs facts) plus(more facts) facts {
 	return out[max(0, len(out)-maxFacts):]
 }
 
-// common returns the facts that both have.
+// common returns the facts that both have, and the refusals of either.
 func (fs facts) common(other facts) facts {
 	n := fs.shared(other)
 	out := fs[:n]
 	for _, f := range slices.Concat(fs[n:], other[n:]) {
-		if s := fs.of(f.id).and(other.of(f.id)); s.maybe != 0 {
+		if strings.HasPrefix(f.id, refused) {
+			out = out.plus(facts{f})
+		} else if s := fs.of(f.id).and(other.of(f.id)); s.maybe != 0 {
 			out = out.plus(facts{{f.id, s}})
 		}
 	}

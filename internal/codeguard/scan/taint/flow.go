@@ -132,6 +132,11 @@ func (r *run) branch(condition, then, otherwise *ir.Node) *value {
 	a, afterA := way(then, ifTrue, c.truth < 0)
 	r.restore(before)
 	b, afterB := way(otherwise, ifFalse, c.truth > 0)
+	if afterA == nil && afterB != nil {
+		afterB.checked = afterB.checked.plus(c.ifFalse.enforced())
+	} else if afterB == nil && afterA != nil {
+		afterA.checked = afterA.checked.plus(c.ifTrue.enforced())
+	}
 	r.restore(merge(afterA, afterB))
 	if v := join(a, b); v != nil {
 		return v

@@ -89,29 +89,32 @@ javascript:
     - functions: [getServerSideProps]
       params: [PageContext()]
       returns: {kind: open-redirect, args: [redirect.destination]}
-    - {files: ["**/app/**/page.{js,jsx,ts,tsx}"], signature: [argument 1|props], params: [Props()]}
+    - {files: ["**/app/**/page.{js,jsx,ts,tsx}"], signature: [argument 1|props], params: [PageProps()]}
     - {files: ["**/app/**", "**/actions/**", "**/actions.{js,ts}"], signature: [formData], params: [FormInput()]}
     - {directive: use server, inputs: all}
 
   sources:
-    - {values: [Incoming().query|body|cookies|signedCookies], structured: true}
-    - {values: [Incoming().params, PageContext().query|params, Props().params|searchParams], structured: true, text: true}
+    - {values: [Incoming().query|body], structured: true}
+    - {values: [Incoming().params, PageContext().query|params, Props().params, PageProps().searchParams], structured: true, text: true}
+    # A page gets the segments of its route as they are encoded, so none holds a slash.
+    - {values: [PageProps().params, next/navigation.useParams()], except: [open-redirect, path-traversal], structured: true, text: true}
     - {values: ["@nestjs/common.Query|Body()"], structured: true, piped: true, unless: &typed 'Parse(Int|Float|Bool|UUID|Enum|Date)Pipe'}
     - {values: ["@nestjs/common.Param()"], structured: true, text: true, piped: true, unless: *typed}
     - {values: ["@nestjs/common.Headers()"], except: [open-redirect], structured: true, text: true}
     # Hono's context is often passed on without a type, and these calls are its alone.
-    - {values: [.req.param|query(), hono/cookie.getCookie()], structured: true, text: true}
+    - {values: [.req.param|query()], structured: true, text: true}
     - {values: [.req.json|parseBody|formData|queries()], structured: true}
     - {values: [.req.text()], text: true}
     - {values: [.req.header()], except: [open-redirect], structured: true, text: true}
     - {values: [.req.valid(), ProcedureCall().input], structured: true, validated: true}
     - {values: [WebRequest().json|formData()], structured: true}
     - {values: [WebRequest().nextUrl.searchParams], structured: true, text: true}
-    - {values: [Incoming().param(), WebRequest().text(), WebRequest().cookies, FormInput()]}
+    - {values: [Incoming().param(), WebRequest().text(), FormInput()]}
     # Multer keeps only the base name of an upload.
     - {values: [Incoming().file|files.originalname], except: [path-traversal]}
-    - {values: [next/headers.cookies(), next/navigation.useSearchParams|useParams()]}
+    - {values: [next/navigation.useSearchParams()]}
     - {values: [next/router.useRouter().query]}
+    - {values: [Incoming().cookies|signedCookies, WebRequest().cookies, next/headers.cookies(), hono/cookie.getCookie()], structured: true}
     - values: [Incoming().headers, Incoming().get|header(), WebRequest().headers, next/headers.headers()]
       except: [open-redirect]
     # These start with this server's own address, and are percent-encoded.
