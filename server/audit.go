@@ -117,6 +117,10 @@ func (s *Server) record(caller Caller, sent []api.Record) (added int, err error)
 
 // prune removes a tenant's old records, and audits that it did.
 func (s *Server) prune(ctx context.Context, tenant, by string, cutoff time.Time) (int64, error) {
+	cutoff, err := s.spareUnsent(ctx, cutoff)
+	if err != nil {
+		return 0, err
+	}
 	removed, err := s.store.Prune(ctx, tenant, cutoff, false)
 	if removed == 0 {
 		return 0, err

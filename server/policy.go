@@ -67,11 +67,10 @@ func (s *Server) Policy(ctx context.Context, tenant string) (*engine.Policy, api
 	} else if l == nil {
 		l = s.reloadPolicy(false)
 	}
-	about := l.about
-	if about.Version == "" {
-		about.Version = api.VersionOf(about.Text)
+	if team, _ := s.teamPolicies(); team != nil {
+		return l.policy.Under(team.Policy), l.about, nil
 	}
-	return l.policy, about, nil
+	return l.policy, l.about, nil
 }
 
 // tenantPolicy returns nil for a tenant that follows the server's policy.

@@ -42,6 +42,8 @@ type Options struct {
 	// InForce, on a Local server, lays this machine's other layers around the
 	// local tenant's policy for one request: the project's rules, say.
 	InForce func(*engine.Policy, engine.Request) *engine.Policy
+	// Team is set on a laptop that has joined a team. Its policy is then above the local tenant's.
+	Team Team
 	// ApprovalTTL is how long an approval can be answered, and then spent. The default is [api.ApprovalTTL].
 	ApprovalTTL time.Duration
 	// Retention says, once an hour, how long audit records are kept. Nil or zero is for ever.

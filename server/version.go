@@ -25,26 +25,44 @@ func AddVersion(tx *store.Tx, caller Caller, action string, v store.Version) (st
 	return v, tx.AddVersion(v)
 }
 
-// Trial is a policy that runs beside the one in force.
-type Trial struct {
+// Versioned is a loaded policy, with its version.
+type Versioned struct {
 	api.PolicyText
 	Policy *engine.Policy
 }
 
-// Trial returns the tenant's trial, or nil.
-func (s *Server) Trial(ctx context.Context, tenant string) (*Trial, error) {
-	return cached(&s.known.Load().trials, &s.lastKnown.trials, tenant, func() (*Trial, error) {
+// Trial returns the policy that runs beside the tenant's, or nil.
+func (s *Server) Trial(ctx context.Context, tenant string) (*Versioned, error) {
+	return cached(&s.known.Load().trials, &s.lastKnown.trials, tenant, func() (*Versioned, error) {
 		stored, err := s.store.Trial(ctx, tenant)
 		if err != nil || stored.Version == "" {
 			return nil, err
 		}
 		policy, err := engine.Load("trial", []byte(stored.Text))
-		return &Trial{api.PolicyText{Version: stored.Version, Text: stored.Text}, policy}, err
+		return &Versioned{api.PolicyText{Version: stored.Version, Text: stored.Text}, policy}, err
 	})
 }
 
+// deciding returns the policy that decides a tenant's checks, and its trial or nil.
+// On a laptop that has joined a team, the version and the trial are the team's.
+func (s *Server) deciding(ctx context.Context, tenant string) (inForce Versioned, trial *Versioned, err error) {
+	policy, about, err := s.Policy(ctx, tenant)
+	if err != nil {
+		return inForce, nil, err
+	}
+	team, teamTrial := s.teamPolicies()
+	if team == nil {
+		trial, _ = s.Trial(ctx, tenant) // A trial changes no verdict, not even by failing.
+		return Versioned{api.PolicyText{Version: about.Version}, policy}, trial, nil
+	}
+	if teamTrial != nil {
+		trial = &Versioned{teamTrial.PolicyText, policy.Under(teamTrial.Policy)}
+	}
+	return Versioned{team.PolicyText, policy.Under(team.Policy)}, trial, nil
+}
+
 // try notes in the record what a trial makes of the check, if that is another verdict.
-func (c *checking) try(trial *Trial, past history) {
+func (c *checking) try(trial *Versioned, past history) {
 	if trial == nil || api.TooLarge(c.req) {
 		return
 	}

@@ -6,7 +6,9 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/server/api"
 )
 
 func newDashboardCmd(a *app) *cobra.Command {
@@ -21,7 +23,9 @@ once, within five minutes.`,
 		Args:    cobra.NoArgs,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, _ []string) error {
 			link, err := server.SignInLink(cmd.Context())
-			if err != nil {
+			if api.KeyRefused(err) {
+				return hint.Wrap(err, "if your team has single sign-on, open %s", server.Dashboard())
+			} else if err != nil {
 				return err
 			} else if f.asJSON {
 				return a.printJSON(map[string]string{"url": link})

@@ -80,6 +80,8 @@ type serverFlags struct {
 	a      *app
 	tenant string
 	asJSON bool
+	// ownLog marks a command that, on a laptop with a hook key, reads the laptop's log and not its team's.
+	ownLog bool
 }
 
 // serverCmd gives cmd and its subcommands --tenant and --json.
@@ -95,6 +97,9 @@ func (f *serverFlags) run(fn func(cmd *cobra.Command, server *client.Client, arg
 		endpoint, err := f.a.endpoint()
 		if err != nil {
 			return err
+		}
+		if !f.ownLog || f.tenant != "" || endpoint.Config.Team.Admin {
+			endpoint = endpoint.Team()
 		}
 		endpoint.Tenant = cmp.Or(f.tenant, endpoint.Tenant)
 		return fn(cmd, client.New(endpoint), args)

@@ -70,6 +70,10 @@ func notable(change store.Event) (notify.Event, bool) {
 	if a := change.Approval; a != nil && change.Kind == store.ApprovalRaised {
 		return notify.Event{Time: a.CreatedAt, Tenant: a.TenantID, Request: a.Request, Result: a.Result}, true
 	}
+	if r := change.Record; r != nil && r.Forwarded && r.Result.Decision == engine.RequireApproval && r.Request.ApprovalID == "" {
+		// The team's server holds the call, and the person at this laptop should hear of it.
+		return notify.Event{Time: r.Timestamp, Tenant: change.Tenant, Request: r.Request, Result: r.Result}, true
+	}
 	if r := change.Record; r != nil && r.Kind == api.KindCheck && !r.Offline && r.Result.Decision == engine.Deny {
 		return notify.Event{Time: r.Timestamp, Tenant: change.Tenant, Request: r.Request, Result: r.Result}, true
 	}

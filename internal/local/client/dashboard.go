@@ -15,9 +15,14 @@ func (c *Client) SignInLink(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return c.Dashboard() + "#sign-in=" + url.QueryEscape(link.Token), nil
+}
+
+// Dashboard returns the address of the tenant's dashboard.
+func (c *Client) Dashboard() string {
 	page := c.endpoint.URL + "/dashboard"
 	if tenant := c.Tenant(); tenant != api.LocalTenant {
 		page += "?tenant=" + url.QueryEscape(tenant)
 	}
-	return page + "#sign-in=" + url.QueryEscape(link.Token), nil
+	return page
 }

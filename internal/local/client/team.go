@@ -10,6 +10,11 @@ import (
 	"github.com/vanzik/vanzik/server/api"
 )
 
+// Identity returns whom the server takes the admin key for.
+func (c *Client) Identity(ctx context.Context) (api.Identity, error) {
+	return admin[api.Identity](ctx, c, http.MethodGet, "identity", nil)
+}
+
 // Invites returns the tenant's invites, oldest first.
 func (c *Client) Invites(ctx context.Context) ([]api.Invite, error) {
 	return admin[[]api.Invite](ctx, c, http.MethodGet, "invites", nil)

@@ -11,7 +11,9 @@ const (
 type Config struct {
 	// URL is the saved server. The saved keys are sent to no other.
 	URL string `json:"url,omitempty"`
-	// Remote is true when URL is a team's server, so that none runs here.
+	// Team is set on a machine whose own server decides under a team's policy.
+	Team Team `json:"team,omitzero"`
+	// Remote is true when URL is a team's server that is asked about each call, so that none runs here.
 	Remote bool `json:"remote,omitempty"`
 	// Tenant is the tenant on a team's server; empty means "local".
 	Tenant string `json:"tenant,omitempty"`

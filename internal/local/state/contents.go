@@ -33,6 +33,8 @@ sign-in.txt
 snapshots
 spool
 start.lock
+team-policy.json
+team-progress.json
 team.key
 traces
 trust.json

@@ -54,6 +54,9 @@ func (d Dir) Endpoint(getenv func(string) string) (Endpoint, error) {
 	if err != nil {
 		return Endpoint{}, err
 	}
+	if d.pointsAtTeam(config.Team, getenv) {
+		config.Remote, config.URL, config.Tenant = true, config.Team.URL, config.Team.Tenant
+	}
 	saved := cmp.Or(running.URL, config.URL, DefaultURL)
 	if config.Remote {
 		saved = config.URL
@@ -84,6 +87,9 @@ func HookEndpoint(home string, managed Dir, getenv func(string) string) (Endpoin
 		return Endpoint{}, err
 	}
 	if machine.Pinned && machine.Remote {
+		if user, _ := Default(home).Config(); user.Team.Is(Team{URL: machine.URL, Tenant: machine.Tenant}) {
+			return Default(home).Endpoint(noEnv)
+		}
 		e, err := managed.Endpoint(noEnv)
 		e.Dir = Default(home)
 		e.HookKey = cmp.Or(e.HookKey, userKeyFor(e.Dir, e.URL))
@@ -96,7 +102,12 @@ func HookEndpoint(home string, managed Dir, getenv func(string) string) (Endpoin
 	if machine.Pinned || user.Pinned {
 		getenv = noEnv
 	}
-	return Find(home, getenv).Endpoint(getenv)
+	e, err := Find(home, getenv).Endpoint(getenv)
+	// The own server stands in for the team's, whichever key or tenant the variables name.
+	if err == nil && e.Config.Team.URL != "" && sameServer(e.URL, e.Config.Team.URL) {
+		return e.Dir.Endpoint(noEnv)
+	}
+	return e, err
 }
 
 // Serves reports whether [HookEndpoint] is local to d, and returns the
@@ -106,7 +117,8 @@ func (d Dir) Serves(home string, managed Dir, getenv func(string) string) (Confi
 	if cmp.Or(getenv("VANZIK_HOME"), getenv("VANZIK_URL"), getenv("VANZIK_TENANT_ID"), getenv("VANZIK_API_KEY")) == "" {
 		machine, machineErr := managed.Config()
 		config, err := d.Config()
-		return config, cmp.Or(machineErr, err) == nil && (!machine.Pinned || !machine.Remote) && !config.Remote && d.is(Default(home))
+		elsewhere := machine.Pinned && machine.Remote && !config.Team.Is(Team{URL: machine.URL, Tenant: machine.Tenant})
+		return config, cmp.Or(machineErr, err) == nil && !elsewhere && !config.Remote && d.is(Default(home))
 	}
 	e, err := HookEndpoint(home, managed, getenv)
 	return e.Config, err == nil && e.IsLocal(d)
@@ -114,7 +126,8 @@ func (d Dir) Serves(home string, managed Dir, getenv func(string) string) (Confi
 
 // userKeyFor returns the user's team key if it was saved for the server at url.
 func userKeyFor(d Dir, url string) string {
-	if config, err := d.Config(); err != nil || !config.Remote || !sameServer(config.URL, url) {
+	config, _ := d.Config()
+	if team, joined := config.Joined(); !joined || !sameServer(team.URL, url) {
 		return ""
 	}
 	return readKey(d.Path(TeamKeyFile))
