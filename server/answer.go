@@ -21,7 +21,7 @@ func (s *Server) change(tenant, id string, fn func(*store.Tx, store.Claim) error
 	err := s.store.Write(tenant, func(tx *store.Tx) error {
 		claim, err := tx.Claim(id)
 		if err == nil && claim.Approval.Outcome == "" && !tx.Now.Before(claim.Approval.ExpiresAt) {
-			claim.Approval, err = resolve(tx, claim.Approval, api.Resolution{Outcome: api.OutcomeExpired}, "Nobody answered in time")
+			claim.Approval, err = expire(tx, claim.Approval)
 		}
 		if err == nil {
 			err = fn(tx, claim)
@@ -39,7 +39,9 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 	if utf8.RuneCountInString(answer.Note) > maxNote {
 		return refuse(http.StatusBadRequest, "the note is longer than %d characters", maxNote)
 	}
-	answer.Note = mask.Text(strings.TrimSpace(answer.Note))
+	// The log and the pages get the note masked. The agent gets what the person wrote to it.
+	note := strings.TrimSpace(answer.Note)
+	answer.Note = mask.Text(note)
 	return s.change(caller.Tenant, id, func(tx *store.Tx, claim store.Claim) error {
 		a, approving := claim.Approval, outcome == api.OutcomeApproved
 		key, err := keyBehind(tx, a)
@@ -73,6 +75,11 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 		if answer.Note != "" {
 			reason += ": " + answer.Note
 		}
+		if note != answer.Note {
+			if err := tx.KeepNote(a.ID, note); err != nil {
+				return err
+			}
+		}
 		_, err = resolve(tx, a, api.Resolution{Outcome: outcome, ResolvedBy: caller.Name(), Answer: answer}, reason)
 		return err
 	})
@@ -104,6 +111,12 @@ func release(tx *store.Tx, claim store.Claim, reason string) error {
 	if claim.State != store.Unspent || a.Outcome != "" && a.Outcome != api.OutcomeApproved {
 		return nil
 	}
+	// A caller's time starts a little before its approval's, and so runs out first.
+	lastMoments := a.ExpiresAt.Sub(a.CreatedAt) / 60
+	if a.Outcome == "" && a.ExpiresAt.Sub(tx.Now) < lastMoments {
+		_, err := expire(tx, a)
+		return err
+	}
 	if err := tx.CloseClaim(claim, store.Withdrawn); err != nil {
 		return err
 	}
@@ -114,20 +127,31 @@ func release(tx *store.Tx, claim store.Claim, reason string) error {
 	return err
 }
 
+func expire(tx *store.Tx, a api.Approval) (api.Approval, error) {
+	return resolve(tx, a, api.Resolution{Outcome: api.OutcomeExpired}, "Nobody answered in time")
+}
+
 // resolve ends a pending approval, and audits how.
 func resolve(tx *store.Tx, a api.Approval, how api.Resolution, reason string) (api.Approval, error) {
 	how.ResolvedAt = tx.Now
 	a.Resolution = how
+	if err := auditEnd(tx, a, how, reason); err != nil {
+		return a, err
+	}
+	return a, tx.Resolve(a)
+}
+
+func auditEnd(tx *store.Tx, a api.Approval, how api.Resolution, reason string) error {
 	result := a.Result
 	result.Decision, result.Reason, result.ApprovalURL = verdictOf(how.Outcome), reason, ""
 	key, err := keyBehind(tx, a)
 	if err != nil {
-		return a, err
+		return err
 	}
 	record := newRecord(Caller{Key: a.Key, Person: key.Person}, a.Request, result)
 	record.Kind, record.Approval = api.KindApproval, &how
 	tx.Append(record)
-	return a, tx.Resolve(a)
+	return nil
 }
 
 func verdictOf(outcome string) engine.Verdict {

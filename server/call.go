@@ -49,6 +49,7 @@ func (s *Server) checkCall(ctx context.Context, caller Caller, checks []engine.R
 	for i, req := range checks {
 		past := history{ctx: ctx, store: s.store, caller: caller, agent: req.AgentID}
 		parts[i] = s.judge(caller, policy, req, &past)
+		parts[i].listPieces(&past)
 		parts[i].record.PolicyVersion = about.Version
 		parts[i].try(trial, past)
 	}

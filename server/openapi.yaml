@@ -78,6 +78,16 @@ paths:
         "200": {description: Done now or earlier., content: {application/json: {schema: {$ref: "#/components/schemas/Answered"}}}}
         "409": *error
         default: *error
+  /diff/{id}:
+    post:
+      operationId: sendDiff
+      summary: Show what the caller's own held write would change, until it is answered
+      x-role: hook
+      parameters: [*id]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {diff: {type: string}}}}}}
+      responses:
+        "200": {description: The approval has a diff. The first one stays., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: *error
   /records:
     post:
       operationId: submitRecords
@@ -138,6 +148,21 @@ paths:
       x-role: member
       parameters: [*id]
       requestBody: *answer
+      responses: *answered
+  /grants:
+    get:
+      operationId: listGrants
+      summary: List the approvals for a whole session that are in force, newest first
+      x-role: anyone
+      responses:
+        "200": {description: The approvals., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Approval"}}}}}
+        default: *error
+  /grants/{id}:
+    delete:
+      operationId: revokeGrant
+      summary: Take back an approval for a whole session
+      x-role: member
+      parameters: [*id]
       responses: *answered
 
   /audit:
@@ -441,7 +466,7 @@ paths:
       operationId: makeSignInLink
       tags: [dashboard]
       summary: Get a token that signs in once, within five minutes
-      x-role: admin
+      x-role: viewer
       responses: &token
         "200": {description: The token., content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
         default: *error
@@ -458,7 +483,7 @@ paths:
       operationId: signOut
       tags: [dashboard]
       summary: End the session that the request comes with
-      x-role: admin
+      x-role: anyone
       responses:
         "204": {description: It has ended.}
         default: *error
@@ -467,7 +492,7 @@ paths:
       operationId: events
       tags: [dashboard]
       summary: Follow what changes in the tenant
-      x-role: admin
+      x-role: anyone
       responses:
         "200": {description: "Server-sent events whose data is approvals, audit or policy.", content: {text/event-stream: {}}}
         default: *error
@@ -476,10 +501,52 @@ paths:
       operationId: try
       tags: [dashboard]
       summary: Explain the policy's verdict on a request, and hold, count and audit nothing
-      x-role: admin
+      x-role: viewer
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}}
       responses:
         "200": {description: The verdict and its pieces., content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        default: *error
+  /rule:
+    post:
+      operationId: describeRule
+      tags: [dashboard]
+      summary: Describe a rule. A request that it has decided helps to find it
+      x-role: viewer
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {id: {type: string}, request: {$ref: "#/components/schemas/Request"}}}}}}
+      responses:
+        "200": {description: The rule., content: {application/json: {schema: {$ref: "#/components/schemas/Rule"}}}}
+        default: *error
+  /locate:
+    post:
+      operationId: locate
+      tags: [dashboard]
+      summary: Find the targets of a command's pieces in its text
+      x-role: anyone
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {request: {$ref: "#/components/schemas/Request"}, targets: {type: array, items: {type: string}}}}}}
+      responses:
+        "200":
+          description: Where they stand, in UTF-16 units.
+          content: {application/json: {schema: {type: array, items: {type: object, properties: {start: {type: integer}, end: {type: integer}}}}}}
+        default: *error
+  /audit/export:
+    get:
+      operationId: exportRecords
+      tags: [dashboard]
+      summary: Download every record that passes the filters of /audit, oldest first
+      x-role: anyone
+      parameters: [{name: format, in: query, schema: {type: string, enum: [jsonl, csv], default: jsonl}}]
+      responses:
+        "200": {description: The records., content: {application/jsonl: {}, text/csv: {}}}
+        default: *error
+  /key-owner:
+    get:
+      operationId: keyOwner
+      tags: [dashboard]
+      summary: Say which tenant a key belongs to. This route alone is not under /v1/t
+      responses:
+        "200": {description: Its owner., content: {application/json: {schema: {$ref: "#/components/schemas/Identity"}}}}
         default: *error
 
   /openapi.yaml:
@@ -528,7 +595,7 @@ components:
   schemas:
     Time: {type: string, format: date-time}
     Verdict: {type: string, enum: [ALLOW, DENY, REQUIRE_APPROVAL]}
-    Outcome: {type: string, enum: [approved, denied, expired, withdrawn]}
+    Outcome: {type: string, enum: [approved, denied, expired, withdrawn, revoked]}
     Kind: {type: string, enum: [check, approval, guard, retention, test, admin]}
     Request:
       type: object
@@ -579,6 +646,15 @@ components:
         second_person: {type: boolean}
         file: {type: string, description: Always empty.}
         pieces: {type: array, nullable: true, items: {$ref: "#/components/schemas/Piece"}}
+        rules_of: {type: string, description: The agent whose block applied. Without it the base rules did.}
+        agents: {type: array, items: *text, description: Those that have a block.}
+        suggestion: {type: string, description: The agent that an unknown id may have meant.}
+    Rule:
+      type: object
+      required: [id, scope, verdict]
+      properties:
+        {id: *text, scope: *text, verdict: *verdict, matches: *text, message: *text, layer: *text, file: *text, line: {type: integer},
+         until: {$ref: "#/components/schemas/Time"}}
     Piece:
       type: object
       required: [scope, target]
@@ -602,6 +678,7 @@ components:
         decision: *verdict
         outcome: &outcome {$ref: "#/components/schemas/Outcome"}
         note: *text
+        reason: {type: string, description: "How it ended, in words for the agent."}
     Answer:
       type: object
       properties:
@@ -627,6 +704,8 @@ components:
         resolved_by: *text
         note: *text
         for_session: &flag {type: boolean}
+        pieces: {type: array, items: {$ref: "#/components/schemas/Piece"}, description: Every part that is held.}
+        diff: {type: string, description: What a write would change; only while pending.}
     Record:
       type: object
       required: [seq, kind, timestamp, tenant_id, agent_id, session_id, transport, request, result, duration_ms]

@@ -30,6 +30,7 @@ func (s *Server) routes() []route {
 		{"POST", "checks", keyless, s.postChecks},
 		{"GET", "status/{id}", api.RoleHook, s.getStatus},
 		{"POST", "withdraw/{id}", api.RoleHook, s.postWithdraw},
+		{"POST", "diff/{id}", api.RoleHook, s.postDiff},
 		{"POST", "records", api.RoleHook, s.postRecords},
 		{"GET", "tool-scope", keyless, s.getToolScope},
 
@@ -37,6 +38,8 @@ func (s *Server) routes() []route {
 		{"GET", "approvals/{id}", Anyone, s.getApproval},
 		{"POST", "approve/{id}", api.RoleMember, s.postAnswer(api.OutcomeApproved)},
 		{"POST", "deny/{id}", api.RoleMember, s.postAnswer(api.OutcomeDenied)},
+		{"GET", "grants", Anyone, s.getGrants},
+		{"DELETE", "grants/{id}", api.RoleMember, s.deleteGrant},
 
 		{"GET", "audit", Anyone, s.getAudit},
 		{"GET", "audit/verify", api.RoleViewer, s.getVerify},

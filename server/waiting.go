@@ -115,7 +115,7 @@ func (s *Server) status(ctx context.Context, caller Caller, id string, wait time
 			outcome = api.OutcomeWithdrawn
 		}
 		if outcome != "" {
-			note := claim.Approval.Note
+			note := claim.Note
 			return api.Status{ID: id, Status: api.StatusResolved, Decision: verdictOf(outcome), Outcome: outcome, Note: note, Reason: whyRefused(outcome, note)}, nil
 		}
 		select {

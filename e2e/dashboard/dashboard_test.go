@@ -27,6 +27,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) *desk {
+	t.Parallel()
 	d := &desk{t: t, home: testkit.NewHome(t)}
 	d.server = d.home.StartServer()
 	endpoint, err := d.home.State.Endpoint(func(string) string { return "" })
@@ -44,9 +45,13 @@ func (d *desk) link(flags ...string) string {
 
 // hook starts Claude Code's hook for a command, which is never run.
 func (d *desk) hook(command string) testkit.Process {
+	return d.call("Bash", map[string]any{"command": command})
+}
+
+func (d *desk) call(tool string, input map[string]any) testkit.Process {
 	payload, err := json.Marshal(map[string]any{
 		"hook_event_name": "PreToolUse", "session_id": "session-1", "cwd": d.home.Project, "permission_mode": "default",
-		"tool_name": "Bash", "tool_input": map[string]string{"command": command},
+		"tool_name": tool, "tool_input": input,
 	})
 	testkit.Must(d.t, err)
 	return d.home.Start(string(payload), "hook", "claude-code")
@@ -80,6 +85,7 @@ func TestAnswersReachTheWaitingHook(t *testing.T) {
 	for _, want := range []string{"claude-code in project", "make test && git push --force", "require_approval:shell:", " left"} {
 		d.WaitText(".approval", want)
 	}
+	d.Wait(`document.querySelector("mark")`)
 	if mark, title := d.Text(".approval mark"), d.Eval("document.title"); mark != "git push --force" || title != "(1) Vanzik" {
 		t.Errorf("marked %q under the title %q", mark, title)
 	}
@@ -167,7 +173,7 @@ func TestHostileTextIsVisibleAndInert(t *testing.T) {
 	inert("activity", ".opened")
 	d.Press("3")
 	inert("sessions", ".session")
-	d.Click(".session")
+	d.Click(".session .name")
 	inert("timeline", "h1")
 }
 
@@ -184,7 +190,7 @@ func TestSigningInAndOut(t *testing.T) {
 	d.Inspect("sign-in")
 
 	d.Type("[name=key]", strings.TrimSpace(d.home.Read(".vanzik/hook.key"))+"\r")
-	d.WaitText("#sign-in", "needs an admin key")
+	d.WaitText("#sign-in", "or admin key")
 	admin := strings.TrimSpace(d.home.Read(".vanzik/admin.key"))
 	d.Type("[name=key]", admin+"\r")
 	d.WaitText("main", "Nothing is waiting")
@@ -199,10 +205,20 @@ func TestSigningInAndOut(t *testing.T) {
 	d.hook("sudo true")
 	d.waiting(1)
 
+	// A tenant's key finds its own tenant, also in the quotes that a chat put around it.
 	d.home.MustRun("tenants", "add", "payments")
-	d.Go(d.link("--tenant", "payments"))
+	key := strings.TrimSpace(d.home.MustRun("keys", "add", "lead", "--role", "admin", "--tenant", "payments").Stdout)
+	d.Click("#sign-out")
+	d.Click("[name=key]")
+	d.Paste("vzk_“half”x")
+	d.Press("\r")
+	d.WaitText("#sign-in", "That is no key")
+	d.Paste("“" + key + "” ")
+	d.Press("\r")
 	d.WaitText("#tenant", "payments")
 	d.WaitText("main", "Nothing is waiting")
+	d.home.MustRun("keys", "revoke", "lead", "--tenant", "payments")
+	d.WaitText("#sign-in", "its key was revoked")
 }
 
 func TestOtherOriginsCanDoNothing(t *testing.T) {

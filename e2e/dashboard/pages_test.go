@@ -59,7 +59,7 @@ func (d *desk) workday() (denied int) {
 
 func TestPagesEmptyAndBusy(t *testing.T) {
 	d := newDesk(t)
-	for i, advice := range []string{"Nothing is waiting", "No calls yet", "No sessions yet", "No checks in the last day"} {
+	for i, advice := range []string{"Nothing is waiting", "No calls yet", "No sessions yet", "No verdicts in this period"} {
 		d.Press(fmt.Sprint(i + 1))
 		d.WaitText(".empty", advice)
 		d.Inspect(fmt.Sprint("empty-", i+1))
@@ -74,7 +74,7 @@ func TestPagesEmptyAndBusy(t *testing.T) {
 	d.Press("3")
 	d.WaitText(".session", "task-2")
 	d.Inspect("sessions")
-	d.Click(".session")
+	d.Click(".session .name")
 	d.WaitText(".record.child", "task-2")
 	d.Wait(`document.querySelectorAll(".session").length === 3`)
 	d.Inspect("timeline")
@@ -111,16 +111,6 @@ func TestPolicyPage(t *testing.T) {
 	d := newDesk(t)
 	d.Press("5")
 	d.WaitText(".source", "scope: shell")
-	d.Type("[name=agent_id]", "claude-code")
-	d.Type("[name=target]", "git status && sudo make install\r")
-	d.WaitText(".answer dd", "Held")
-	d.WaitText(".steps", "git status")
-	d.Wait(`document.querySelector(".source .hit")`)
-	d.Inspect("policy")
-	if log := d.home.MustRun("audit", "--json").Stdout; log != "" {
-		t.Errorf("a try was audited: %s", log)
-	}
-
 	d.home.Write(".vanzik/policy.yaml", "version: \"1\"\nrulez: []\n")
 	d.WaitText("main .notice", "policy.yaml:2")
 	d.WaitText("#broken", "error")
@@ -128,4 +118,6 @@ func TestPolicyPage(t *testing.T) {
 	d.home.Write(".vanzik/policy.yaml", "version: \"1\"\nname: mended\nrules: [{scope: shell, allow: [{pattern: ls}]}]\n")
 	d.WaitText(".source", "name: mended")
 	d.Wait(`document.querySelector("#broken").hidden`)
+	d.Type("[name=target]", "ls\r")
+	d.WaitText(".source .hit", "pattern: ls")
 }

@@ -50,6 +50,7 @@ as it comes, for you to answer; without a terminal, each is only printed.`,
 		}),
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "wait for calls, and ask about each")
+	cmd.AddCommand(newGrantsCmd(&f), newRevokeCmd(&f))
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/vanzik/vanzik/internal/cli/auditlog"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/export"
 )
 
 func newAuditCmd(a *app) *cobra.Command {
@@ -32,7 +33,7 @@ func newAuditCmd(a *app) *cobra.Command {
 	cmd.RunE = filtered(func(cmd *cobra.Command, server *client.Client, filter api.Filter) error {
 		emit := auditlog.Text(a.stdout, a.palette())
 		if f.asJSON {
-			emit = auditlog.JSONLines(a.stdout)
+			emit = export.JSONLines(a.stdout)
 		}
 		if cursorFile != "" || cmd.Flags().Changed("after") {
 			return a.resumeAudit(cmd, server, filter, cursorFile, follow, emit)
@@ -92,9 +93,9 @@ func newAuditExportCmd(f *serverFlags) *cobra.Command {
 	}
 	cmd.RunE = auditFilterFlags(cmd, f)(func(cmd *cobra.Command, server *client.Client, filter api.Filter) (err error) {
 		out := bufio.NewWriter(f.a.stdout)
-		emit := auditlog.JSONLines(out)
+		emit := export.JSONLines(out)
 		if format == "csv" && !f.asJSON {
-			if emit, err = auditlog.CSV(out); err != nil {
+			if emit, err = export.CSV(out); err != nil {
 				return err
 			}
 		} else if format != "jsonl" {
@@ -119,7 +120,8 @@ func auditFilterFlags(cmd *cobra.Command, f *serverFlags) func(filteredRun) func
 		{"scope", "scope", "only this `scope`, such as shell"},
 		{"transport", "transport", "only this `transport`, such as claude_code"},
 		{"rule", "rule", "only what the rule with this `id` decided"},
-		{"kind", "kind", "only this `kind`: check, approval, guard, retention or admin"},
+		{"kind", "kind", "only this `kind`: check, approval, guard, retention, admin or test"},
+		{"outcome", "outcome", "only these `outcomes`, as the dashboard counts them: allowed, held, denied, approved, expired, …"},
 		{"person", "person", "only this `person`'s calls and changes"},
 		{"key", "key", "only what came with the key of this `name`"},
 		{"trial", "trial", "only what this `version`, on trial, would have decided differently"},

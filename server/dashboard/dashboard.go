@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"path"
 
-	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/theme"
@@ -39,12 +38,16 @@ func Mount(srv *server.Server) {
 	srv.Mount("GET /dashboard/{name}", files(static, "static/"))
 	srv.Mount("GET /dashboard/theme/{name}", files(theme.Files, ""))
 
-	srv.Route("POST", "sign-in-links", api.RoleAdmin, d.postLink)
+	srv.Route("POST", "sign-in-links", api.RoleViewer, d.postLink)
 	srv.Mount("POST /v1/sign-in", http.HandlerFunc(d.postSignIn))
 	srv.Mount("POST /v1/t/{tenant}/sign-in", http.HandlerFunc(d.postSignIn))
-	srv.Route("POST", "sign-out", api.RoleAdmin, d.postSignOut)
-	srv.Route("GET", "events", api.RoleAdmin, d.getEvents)
-	srv.Route("POST", "try", api.RoleAdmin, d.postTry)
+	srv.Mount("GET /v1/key-owner", http.HandlerFunc(d.getKeyOwner))
+	srv.Route("POST", "sign-out", server.Anyone, d.postSignOut)
+	srv.Route("GET", "events", server.Anyone, d.getEvents)
+	srv.Route("GET", "audit/export", server.Anyone, d.getExport)
+	srv.Route("POST", "locate", server.Anyone, d.postLocate)
+	srv.Route("POST", "try", api.RoleViewer, d.postTry)
+	srv.Route("POST", "rule", api.RoleViewer, d.postRule)
 }
 
 // files serves the file whose path is prefix and the request's name.
@@ -61,18 +64,4 @@ func files(from fs.FS, prefix string) http.Handler {
 		}
 		http.ServeFileFS(w, r, from, name)
 	})
-}
-
-// postTry says what the policy makes of a request. Nothing is held, counted or audited.
-func (d dashboard) postTry(w http.ResponseWriter, r *http.Request, caller server.Caller) error {
-	var req engine.Request
-	if err := server.ReadJSON(r, &req); err != nil {
-		return err
-	}
-	explanation, err := d.srv.Explain(r.Context(), caller, req)
-	if err == nil {
-		explanation.File = "" // A tenant need not learn where the server keeps its files.
-		server.Reply(w, http.StatusOK, explanation)
-	}
-	return err
 }

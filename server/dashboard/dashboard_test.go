@@ -3,6 +3,7 @@ package dashboard
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -145,17 +146,22 @@ func TestALinkWorksOnceOnAnyReplica(t *testing.T) {
 	})
 }
 
-func TestRoutesNeedAnAdminOfTheTenant(t *testing.T) {
+func TestRoutesNeedAReaderOfTheTenant(t *testing.T) {
 	r := start(t, testdb.SQLite(t))
 	outsider := r.tenant("other")
 	routes := map[string]api.Role{
-		"POST /v1/sign-in-links": api.RoleAdmin, "POST /v1/sign-out": api.RoleAdmin, "GET /v1/events": api.RoleAdmin, "POST /v1/try": api.RoleAdmin,
-		"POST /v1/sign-in": "",
+		"POST /v1/sign-in-links": api.RoleViewer, "POST /v1/try": api.RoleViewer, "POST /v1/rule": api.RoleViewer,
+		"POST /v1/sign-out": server.Anyone, "GET /v1/events": server.Anyone, "GET /v1/audit/export": server.Anyone, "POST /v1/locate": server.Anyone,
+		"POST /v1/sign-in": "", "GET /v1/key-owner": "",
 	}
 	if got := conform.Operations(t, true); !maps.Equal(got, routes) {
 		t.Errorf("documented: %v", got)
 	}
-	delete(routes, "POST /v1/sign-in")
+	maps.DeleteFunc(routes, func(_ string, role api.Role) bool { return role == "" })
+	r.expect(401, "GET /v1/key-owner", "", "")
+	if owner := r.expect(200, "GET /v1/key-owner", outsider, ""); owner.Get("tenant_id").Str != "other" {
+		t.Errorf("the owner: %s", owner.Raw)
+	}
 	for route := range routes {
 		r.expect(401, route, "", held)
 		r.expect(403, route, hookKey, held)
@@ -200,6 +206,37 @@ func TestTryExplainsAndLeavesNoTrace(t *testing.T) {
 			t.Errorf("%s: %s", route, left.Raw)
 		}
 	}
+}
+
+func TestARuleIsFoundByItsID(t *testing.T) {
+	r := start(t, testdb.SQLite(t))
+	id := r.expect(200, "POST /v1/try", adminKey, held).Get("matched_rule").Raw
+	if rule := r.expect(200, "POST /v1/rule", adminKey, `{"id":`+id+`,"request":`+held+`}`); rule.Get("[matches,layer,line]").Raw != `["sudo *","policy",5]` {
+		t.Errorf("the rule: %s", rule.Raw)
+	}
+	if rule := r.expect(200, "POST /v1/t/other/rule", r.tenant("other"), `{"id":`+id+`}`); rule.Get("file").Exists() {
+		t.Errorf("another tenant learns where the policy is: %s", rule.Raw)
+	}
+	r.expect(404, "POST /v1/rule", adminKey, `{"id":"allow:approval:approved"}`)
+}
+
+func TestAnExportHasEveryPage(t *testing.T) {
+	r := start(t, testdb.SQLite(t))
+	var records []string
+	for i := range api.MaxLimit + 3 {
+		records = append(records, fmt.Sprintf(`{"timestamp":"2026-01-01T00:00:00Z","request":{"scope":"shell","command":"echo %d"},"result":{"decision":"ALLOW"}}`, i))
+	}
+	r.expect(200, "POST /v1/records", adminKey, "["+strings.Join(records, ",")+"]")
+	r.expect(200, "POST /v1/check", adminKey, held)
+	for query, lines := range map[string]int{"outcome=allowed": len(records), "outcome=held&format=csv": 2, "outcome=denied": 0} {
+		resp := r.send("GET /v1/audit/export?"+query, adminKey, "")
+		file, err := io.ReadAll(resp.Body)
+		resp.Body.Close()
+		if got := bytes.Count(file, []byte("\n")); got != lines || err != nil {
+			t.Errorf("%s: %d lines, %v; want %d", query, got, err, lines)
+		}
+	}
+	r.expect(400, "GET /v1/audit/export?format=xml", adminKey, "")
 }
 
 func TestEveryFileThatTheAppNamesIsEmbedded(t *testing.T) {

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/server"
-	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/store"
 )
 
 const (
-	heartbeat = 15 * time.Second
+	// heartbeat is short, since only silence tells the page that the server is frozen.
+	heartbeat    = 2 * time.Second
+	writeTimeout = 30 * time.Second
 	// rest folds a burst of changes into one message.
 	rest = 100 * time.Millisecond
 )
@@ -27,7 +28,7 @@ const (
 
 func topicsOf(kind store.EventKind) uint32 {
 	switch kind {
-	case store.ApprovalRaised, store.ApprovalResolved:
+	case store.ApprovalRaised, store.ApprovalResolved, store.ApprovalChanged:
 		return approvals
 	case store.RecordWritten:
 		return audit
@@ -67,7 +68,7 @@ func (d dashboard) getEvents(w http.ResponseWriter, r *http.Request, caller serv
 		case <-r.Context().Done():
 			return nil
 		}
-		if _, err := d.srv.Authorize(r, api.RoleAdmin); err != nil {
+		if _, err := d.srv.Authorize(r, server.Anyone); err != nil {
 			break // The browser's next request learns why.
 		}
 	}
@@ -84,7 +85,7 @@ func send(w http.ResponseWriter, topics uint32) bool {
 		}
 	}
 	stream := http.NewResponseController(w)
-	_ = stream.SetWriteDeadline(time.Now().Add(2 * heartbeat)) // Only a recorder in a test has none.
+	_ = stream.SetWriteDeadline(time.Now().Add(writeTimeout)) // Only a recorder in a test has none.
 	_, err := w.Write(text)
 	return err == nil && stream.Flush() == nil
 }

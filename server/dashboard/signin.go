@@ -30,6 +30,16 @@ func (d dashboard) postLink(w http.ResponseWriter, _ *http.Request, caller serve
 	return d.issue(w, caller, purposeLink, linkTTL)
 }
 
+// getKeyOwner tells the holder of a key which tenant to sign in to.
+func (d dashboard) getKeyOwner(w http.ResponseWriter, r *http.Request) {
+	caller, err := d.srv.Identify(r)
+	if err != nil {
+		d.srv.Fail(w, err)
+		return
+	}
+	server.Reply(w, http.StatusOK, api.Identity{TenantID: caller.Tenant, Role: caller.Role, Key: caller.Key, Person: caller.Person})
+}
+
 func (d dashboard) postSignIn(w http.ResponseWriter, r *http.Request) {
 	if err := d.signIn(w, r); err != nil {
 		d.srv.Fail(w, err)

@@ -4,49 +4,51 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 )
 
-// Last prints the newest records that pass the filter, oldest first, and
+// Last prints the newest records that pass the filter, oldest first, or all of
+// them if it has no limit. It holds only a page at a time, and stops at the record
+// that was the newest when it began, so a busy log cannot keep it going. It
 // returns the sequence number of the last; 0 if there was none.
 func Last(ctx context.Context, server *client.Client, filter api.Filter, emit Printer) (seq int64, err error) {
-	var records []api.Record
-	for r, err := range server.Records(ctx, filter) {
+	newest, err := server.Audit(ctx, api.Filter{Limit: 1}, 0)
+	if err != nil || len(newest) == 0 {
+		return 0, err
+	}
+	filter.Before = newest[0].Seq + 1
+	if filter.Limit > 0 {
+		firstLeftOut := filter
+		firstLeftOut.Offset, firstLeftOut.Limit = filter.Limit, 1
+		older, err := server.Audit(ctx, firstLeftOut, 0)
 		if err != nil {
 			return 0, err
 		}
-		records = append(records, r)
+		if len(older) > 0 {
+			filter.After = older[0].Seq
+		}
 	}
-	for _, r := range slices.Backward(records) {
-		if err := emit(r); err != nil {
-			return 0, err
+	filter.Ascending, filter.Limit = true, 0
+	for r, err := range server.Records(ctx, filter) {
+		if err == nil {
+			err = emit(r)
+		}
+		if err != nil {
+			return seq, err
 		}
 		seq = r.Seq
 	}
 	return seq, nil
 }
 
-// All prints every record that passes the filter, oldest first. It stops at the
-// record that was the newest when it began, so a busy log cannot keep it going.
+// All is [Last] without a limit.
 func All(ctx context.Context, server *client.Client, filter api.Filter, emit Printer) error {
-	newest, err := server.Audit(ctx, api.Filter{Limit: 1}, 0)
-	if err != nil || len(newest) == 0 {
-		return err
-	}
-	filter.Ascending, filter.Before, filter.Limit = true, newest[0].Seq+1, 0
-	for r, err := range server.Records(ctx, filter) {
-		if err == nil {
-			err = emit(r)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	filter.Limit = 0
+	_, err := Last(ctx, server, filter, emit)
+	return err
 }
 
 // Follow prints the records after seq as they are written, until ctx ends. It

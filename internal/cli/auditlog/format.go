@@ -1,31 +1,21 @@
-// Package auditlog prints audit records: for a terminal, as JSON lines, or as CSV.
+// Package auditlog reads the audit log in order, and prints it for a terminal.
 package auditlog
 
 import (
 	"cmp"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/export"
 )
 
 // Printer prints one record.
-type Printer func(api.Record) error
-
-// JSONLines prints each record as the API gives it.
-func JSONLines(out io.Writer) Printer {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return func(r api.Record) error { return encoder.Encode(r) }
-}
+type Printer = export.Writer
 
 // Text prints each record as one inert line.
 func Text(out io.Writer, p term.Palette) Printer {
@@ -41,6 +31,8 @@ func Text(out io.Writer, p term.Palette) Printer {
 		switch {
 		case r.Kind == api.KindApproval && r.Approval != nil:
 			label, why = r.Approval.Outcome, r.Result.Reason
+		case api.IsTest(r.Request):
+			label, paint = "test", p.Dim
 		case r.Kind == api.KindRetention:
 			label, why = "pruned", r.Result.Reason
 		case r.Kind == api.KindAdmin:
@@ -57,38 +49,4 @@ func Text(out io.Writer, p term.Palette) Printer {
 			term.Line(cmp.Or(r.AgentID, "-")), term.Line(r.Request.Scope), term.Line(string(target)), p.Dim("["+term.Line(why)+"]"))
 		return err
 	}
-}
-
-// CSV prints a header at once, and then a row for each record.
-func CSV(out io.Writer) (Printer, error) {
-	w := csv.NewWriter(out)
-	err := w.WriteAll([][]string{{
-		"seq", "timestamp", "kind", "tenant_id", "key", "agent_id", "session_id", "parent_session_id", "transport", "tool", "cwd",
-		"scope", "action", "command", "path", "domain", "url", "est_cost",
-		"decision", "matched_rule", "reason", "approval_id", "resolved_by", "offline", "duration_ms", "person", "policy_version",
-	}})
-	number := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-	return func(r api.Record) error {
-		req, answer := r.Request, cmp.Or(r.Approval, &api.Resolution{})
-		row := []string{
-			strconv.FormatInt(r.Seq, 10), r.Timestamp.Format(time.RFC3339Nano), r.Kind, r.TenantID, r.Key, r.AgentID, r.SessionID, req.ParentSessionID,
-			r.Transport, req.Meta[engine.MetaTool], req.Meta[engine.MetaCwd],
-			req.Scope, req.Action, req.Command, req.Path, req.Domain, req.URL, number(req.EstCost),
-			string(r.Result.Decision), r.Result.MatchedRule, r.Result.Reason, r.Result.ApprovalID, answer.ResolvedBy,
-			strconv.FormatBool(r.Offline), number(r.DurationMS), r.Person, r.PolicyVersion,
-		}
-		for i := range row {
-			row[i] = cell(row[i])
-		}
-		return w.WriteAll([][]string{row})
-	}, err
-}
-
-// cell keeps text from acting: as a formula in a spreadsheet, or as an escape on a terminal.
-func cell(text string) string {
-	text = term.Text(text)
-	if start := strings.IndexAny(text, "=+-@＝＋－＠"); start >= 0 && strings.TrimFunc(text[:start], unicode.IsSpace) == "" {
-		return "'" + text
-	}
-	return text
 }

@@ -5,36 +5,47 @@
 
 export const tenant = new URLSearchParams(location.search).get("tenant") || "local";
 
-const slot = `vanzik.session.${tenant}`;
+const slotOf = (name) => `vanzik.session.${name}`;
+const slot = slotOf(tenant);
 const signedOut = new EventTarget();
 let skew = 0;
 
 export const hasSession = () => localStorage.getItem(slot) !== null;
 
-export const onSignedOut = (handler) => signedOut.addEventListener("out", handler);
+/** The handler gets the reason, unless the person signed out themselves. */
+export const onSignedOut = (handler) => signedOut.addEventListener("out", (event) => handler(event.detail));
 
 /** The server's time, in milliseconds. */
 export const now = () => Date.now() + skew;
 
-/** Makes a request and returns the response. An error status is thrown with the server's message. */
-export async function send(path, { method, body, signal, key } = {}) {
+/**
+ * Makes a request and returns the response. An error status is thrown with the
+ * server's message. An error without a status means that there was no reply
+ * within patience, in milliseconds.
+ */
+export async function send(path, { method, body, signal, key, under = tenant, patience = 10_000 } = {}) {
   const token = key ?? localStorage.getItem(slot);
-  const response = await fetch(`v1/t/${encodeURIComponent(tenant)}/${path}`, {
+  const limits = [signal, patience < Infinity && AbortSignal.timeout(patience)].filter(Boolean);
+  const response = await fetch(under ? `v1/t/${encodeURIComponent(under)}/${path}` : `v1/${path}`, {
     method: method ?? (body ? "POST" : "GET"),
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
     body: JSON.stringify(body),
     cache: "no-store",
-    signal,
+    signal: AbortSignal.any(limits),
+  }).catch((cause) => {
+    throw new Error("The server does not answer.", { cause });
   });
   const drift = Date.parse(response.headers.get("Date")) - Date.now();
   skew = Math.abs(drift) > 2000 ? drift : 0; // the header counts whole seconds
   if (response.ok) return response;
-  if (response.status === 401 && key === undefined && token === localStorage.getItem(slot)) forget();
+  if (response.status === 401 && key === undefined && token === localStorage.getItem(slot)) {
+    forget(new Error("Your session has ended: it ran out, or its key was revoked."));
+  }
   const reply = await response.json().catch(() => ({}));
   throw Object.assign(new Error(reply.error ?? `The server answered ${response.status}`), { status: response.status });
 }
 
-export async function get(path, parameters, signal) {
+export async function get(path, parameters = {}, signal = undefined) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
   return (await send(`${path}?${query}`, { signal })).json();
 }
@@ -44,21 +55,30 @@ export async function post(path, body, options) {
 }
 
 /** Spends the code of a sign-in link. */
-export async function signIn(code) {
-  const { token } = await post("sign-in", { token: code }, { key: "" });
-  localStorage.setItem(slot, token);
+export async function signIn(code, under = tenant) {
+  const { token } = await post("sign-in", { token: code }, { key: "", under });
+  localStorage.setItem(slotOf(under), token);
 }
 
-export async function signInWithKey(key) {
-  const { token } = await post("sign-in-links", {}, { key });
-  await signIn(token);
+/** Signs in to the tenant that a key belongs to. The server's own key is good for any. */
+export async function signInWithKey(pasted) {
+  // Chats and documents put quotes and invisible characters around what is copied from them.
+  const key = pasted.replace(/^[\s\p{C}\p{Quotation_Mark}`]+|[\s\p{C}\p{Quotation_Mark}`]+$/gu, "");
+  if (!/^[ -~]+$/.test(key)) throw new Error("That is no key: it has characters that no key has. Copy it again.");
+  const { tenant_id, role } = await (await send("key-owner", { key, under: "" })).json();
+  const under = role === "operator" ? tenant : tenant_id;
+  const { token } = await post("sign-in-links", {}, { key, under });
+  await signIn(token, under);
+  if (under === tenant) return;
+  location.search = under === "local" ? "" : new URLSearchParams({ tenant: under });
+  await new Promise(() => {}); // That tenant's page takes over.
 }
 
 export async function signOut() {
-  await send("sign-out", { body: {} }).finally(forget);
+  await send("sign-out", { body: {} }).finally(() => forget());
 }
 
-function forget() {
+function forget(reason) {
   localStorage.removeItem(slot);
-  signedOut.dispatchEvent(new Event("out"));
+  signedOut.dispatchEvent(new CustomEvent("out", { detail: reason }));
 }

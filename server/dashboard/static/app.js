@@ -3,6 +3,7 @@
 import { get, hasSession, onSignedOut, signIn, signInWithKey, signOut, tenant } from "./api.js";
 import { $, fill, onKeys } from "./dom.js";
 import { connect, watch } from "./live.js";
+import { enter, keepPosition, place } from "./memory.js";
 import { activity } from "./activity.js";
 import { approvals, watchPending } from "./approvals.js";
 import { charts } from "./charts.js";
@@ -22,14 +23,22 @@ function showPage() {
   const current = pages.has(name) ? name : "approvals";
   const query = Object.fromEntries(new URLSearchParams(search));
   for (const a of document.querySelectorAll("nav a")) a.ariaCurrent = a.hash === `#/${current}` ? "page" : null;
-  fill($("main"), pages.get(current)({ id, query, signal: AbortSignal.any([visit.signal, session.signal]) }));
+  const signal = AbortSignal.any([visit.signal, session.signal]);
+  enter();
+  const { scroll } = place();
+  fill($("main"), pages.get(current)({ id, query, signal }));
   $("main").focus({ preventScroll: true });
-  scrollTo(0, 0);
+  if (scroll) keepPosition(() => scrollTo(0, scroll), signal);
+  else scrollTo(0, 0);
 }
 
-function showConnection(up) {
-  fill($("#connection"), up ? "Live" : "Offline").className = up ? "allow" : "deny";
-  $("#offline").hidden = up;
+function showConnection({ reachable, failure }) {
+  if (reachable === undefined) return;
+  const [label, tone] = !reachable ? ["Offline", "deny"] : failure ? ["Out of date", "hold"] : ["Live", "allow"];
+  if ($("#connection").textContent !== label) fill($("#connection"), label).className = tone;
+  $("#offline").hidden = reachable;
+  $("#stale").hidden = !reachable || !failure;
+  fill($("#stale span"), failure?.message);
 }
 
 function showApp() {
@@ -44,6 +53,9 @@ function showApp() {
     document.title = length ? `(${length}) Vanzik` : "Vanzik";
   });
   watch("policy", signal, async () => {
+    const { role } = await get("identity", {}, signal);
+    $("#app").dataset.role = role; // for the style sheet, which hides what that role cannot use
+    if (role === "member") return;
     $("#broken").hidden = !(await get("policy", {}, signal)).error;
   });
   showPage();
@@ -76,7 +88,7 @@ function setTheme(theme) {
 
 $("#sign-in").onsubmit = (event) => {
   event.preventDefault();
-  signInWithKey(event.target.elements.key.value.trim()).then(showApp, showSignIn);
+  signInWithKey(event.target.elements.key.value).then(showApp, showSignIn);
   event.target.reset();
 };
 $("#sign-out").onclick = () => signOut().catch(showSignIn);
@@ -97,9 +109,12 @@ onKeys({
     $("[name=q]").focus();
   },
 });
-onSignedOut(() => showSignIn());
+onSignedOut(showSignIn);
 addEventListener("hashchange", route);
-addEventListener("storage", () => hasSession() === $("#app").hidden && route()); // another tab signed in or out
+addEventListener("storage", () => {
+  if (hasSession() && $("#app").hidden) route();
+  if (!hasSession() && !$("#app").hidden) showSignIn(new Error("Your session was ended in another tab."));
+});
 
 fill($("#tenant"), tenant).hidden = tenant === "local";
 // Anyone can send a link, so only a well-formed name goes into a command that people paste.

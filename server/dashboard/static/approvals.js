@@ -1,14 +1,13 @@
 // The held calls, and their answers.
 
-import { get, now, post } from "./api.js";
-import { kindOf, reasons, recordRow, subject } from "./call.js";
-import { $, empty, facts, fill, h, heading, onKeys, sync, toast } from "./dom.js";
-import { agentOf, brief, projectOf, target } from "./format.js";
-import { changed, watch } from "./live.js";
-
-// When a call leaves the list, the next one takes its place under the pointer.
-// It takes no answer for this long, since a click or key meant the one that left.
-const settling = 500;
+import { aim } from "./aim.js";
+import { get } from "./api.js";
+import { recordRow } from "./call.js";
+import { answer, approvalCard, notes, showDiff, showTimeLeft } from "./card.js";
+import { $, empty, fill, h, heading, onKeys, sync, toast } from "./dom.js";
+import { grants } from "./grants.js";
+import { watch } from "./live.js";
+import { place } from "./memory.js";
 
 export function watchPending(signal, show) {
   watch("approvals", signal, async () => show(await get("approvals", {}, signal)));
@@ -16,47 +15,56 @@ export function watchPending(signal, show) {
 
 export function approvals({ id, signal }) {
   const list = h("div.stack.pending");
-  const history = h("div.card.records");
-  const earlier = h("section.stack", { hidden: true }, h("h2", "Recently answered"), history);
   const linked = h("div.stack", { hidden: true });
   const announcer = h("p.for-readers", { role: "status" });
   const idle = empty("Nothing is waiting",
     "When the policy holds a call, it appears here at once, and the agent waits for your answer.",
     ["No agent connected yet? Run ", h("code", "vanzik setup"), "."]);
   idle.hidden = true;
-  let settleTimer;
-  let wanted = id; // the approval that a notification's link named
+  const memory = place();
+  const guard = aim(list, signal);
+  let wanted = memory.selected ? null : id; // the approval that a notification's link named
 
   const selected = () => $(".selected", list);
-  function choose(card) {
-    if (!card) return;
+  const cardOf = (id) => [...list.children].find((card) => card.dataset.key === id);
+  function choose(card, how) {
+    if (!card || card === selected()) return;
     selected()?.classList.remove("selected");
     card.classList.add("selected");
+    memory.selected = card.dataset.key;
+    guard.selected(card, how);
   }
   function step(direction) {
     const card = selected()?.[direction];
-    card?.focus();
+    choose(card);
+    card?.focus({ preventScroll: true });
     card?.scrollIntoView({ block: "nearest" });
   }
-  function arm(armed) {
-    for (const button of list.querySelectorAll("button")) button.ariaDisabled = armed ? null : "true";
+  // The selection goes on down the list, as a person who works through it expects.
+  function chooseAfter(gone, before) {
+    const at = before.indexOf(gone);
+    const stays = (card) => card.isConnected;
+    const next = before.slice(at + 1).find(stays) ?? before.findLast(stays) ?? list.firstElementChild;
+    choose(next, { surprise: !gone.ariaBusy });
+    if (gone.ariaBusy && !gone.byClick) next?.scrollIntoView({ block: "nearest" });
   }
 
   watchPending(signal, (pending) => {
-    const before = [...list.children];
+    const [before, chosen] = [[...list.children], selected()];
     const note = document.activeElement.closest(".approval:not([aria-busy]) input");
-    sync(list, pending, (approval) => approval.id, approvalCard);
-    if (before.some((card) => !card.isConnected)) {
-      arm(false);
-      clearTimeout(settleTimer);
-      settleTimer = setTimeout(arm, settling, true);
-    }
+    sync(list, pending, (approval) => approval.id, (approval) => approvalCard(approval, click));
+    pending.forEach(({ diff }, i) => showDiff(list.children[i], diff));
+    for (const card of list.children) showTimeLeft(card);
+    for (const id of notes.keys()) if (!cardOf(id)) notes.delete(id);
     if (note && !note.isConnected) rescue(note);
-    if (!selected()) choose(list.firstElementChild);
     idle.hidden = pending.length > 0;
     fill(announcer, pending.length ? `${pending.length} waiting` : "");
-    tick(list);
-    if (wanted) showLinked(wanted).catch((error) => fill(linked, h("p.notice.hold", error.message)).hidden = false);
+
+    if (before.some((card) => !card.isConnected)) guard.disturbed();
+    if (chosen && !chosen.isConnected) chooseAfter(chosen, before);
+    else if (!chosen) choose(cardOf(wanted ?? memory.selected) ?? list.firstElementChild);
+    guard.look();
+    if (wanted) showLinked(wanted).catch((error) => (fill(linked, h("p.notice.hold", error.message)).hidden = false));
     wanted = null;
   });
 
@@ -72,97 +80,58 @@ export function approvals({ id, signal }) {
   }
 
   async function showLinked(id) {
-    const approval = await get(`approvals/${encodeURIComponent(id)}`, {}, signal);
-    const card = [...list.children].find((card) => card.dataset.key === approval.id);
+    // A second hook's id for a call is the first's with a suffix.
+    const approval = cardOf(id)?.approval ?? (await get(`approvals/${encodeURIComponent(id)}`, {}, signal));
+    const card = cardOf(approval.id);
     if (card) {
       choose(card); // a window in the background sends no focusin
       return card.focus();
     }
+    guard.strayKey({ timeStamp: performance.now() }); // A key now is meant for that call, and not for another.
     fill(linked, h("p.notice.hold", h("strong", "The call in this link is no longer waiting.")), h("div.card.records", answeredRow(approval)));
     linked.hidden = false;
   }
 
-  watch("approvals", signal, async () => {
-    const answered = (await get("approvals", { resolved: true }, signal)).slice(0, 8);
-    sync(history, answered, (approval) => approval.id, answeredRow);
-    earlier.hidden = answered.length === 0;
-  }, 300);
-
-  for (const type of ["focusin", "pointerdown"]) list.addEventListener(type, (event) => choose(event.target.closest(".approval")));
-  // A key answers only a call that is in view. Otherwise it brings the call there.
-  const press = (name) => () => {
-    const card = selected();
-    if (!card) return;
-    const { top, bottom } = $(".subject", card).getBoundingClientRect();
-    if (bottom < 0 || top > innerHeight) card.scrollIntoView();
-    else $(`[name=${name}]`, card)?.click();
+  function click(card, name, event) {
+    const objection = !card.ariaBusy && guard.objectToClick(card, event);
+    if (objection) return toast(`That click did nothing: ${objection}.`, "hold");
+    card.byClick = true;
+    answer(card, name);
+  }
+  const press = (name) => (event) => {
+    const objection = guard.objectToKey(event) || (!$(`[name=${name}]`, selected()) && "that call has no session");
+    if (!objection) return answer(selected(), name);
+    guard.strayKey(event);
+    toast(`${event.key.toUpperCase()} did nothing: ${objection}. Look, then press again.`, "hold");
   };
+  list.addEventListener("pointerdown", (event) => choose(event.target.closest(".approval"), { byPointer: true }));
+  list.addEventListener("focusin", (event) => choose(event.target.closest(".approval")));
   onKeys({
     a: press("approve"),
     s: press("session"),
     d: press("deny"),
-    n: () => selected()?.querySelector("input").focus(),
+    n: (event) => (selected() ? $("[name=note]", selected()).focus() : guard.strayKey(event)),
     j: () => step("nextElementSibling"),
     k: () => step("previousElementSibling"),
-  }, signal);
-  const clock = setInterval(tick, 1000, list);
+  }, signal, (event) => /^\p{L}$/u.test(event.key) && guard.strayKey(event));
+  const clock = setInterval(() => [...list.children].forEach(showTimeLeft), 1000);
   signal.addEventListener("abort", () => clearInterval(clock));
 
-  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, idle, earlier];
+  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, idle, grants(signal), recent(signal)];
+}
+
+function recent(signal) {
+  const list = h("div.card.records");
+  const section = h("section.stack", { hidden: true }, h("h2", "Recently ended"), list);
+  watch("approvals", signal, async () => {
+    const ended = (await get("approvals", { resolved: true }, signal)).slice(0, 8);
+    sync(list, ended, (approval) => approval.id, answeredRow);
+    section.hidden = ended.length === 0;
+  }, 300);
+  return section;
 }
 
 function answeredRow(approval) {
-  return recordRow({ ...approval, kind: "approval", timestamp: approval.resolved_at ?? approval.expires_at, approval: { outcome: "expired", ...approval } });
-}
-
-function tick(list) {
-  for (const bar of list.querySelectorAll("progress")) {
-    const left = Math.max(0, Math.floor((bar.dataset.expires - now()) / 1000));
-    const label = $(".left", bar.parentElement);
-    fill(label, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left`).classList.toggle("urgent", left < 60);
-    bar.value = left;
-  }
-}
-
-function approvalCard({ id, request, result, key, created_at, expires_at }) {
-  const note = h("input", { name: "note", placeholder: "Note for the agent", ariaLabel: "Note for the agent", autocomplete: "off", maxLength: 2000 });
-  const bar = h("progress", { max: (Date.parse(expires_at) - Date.parse(created_at)) / 1000, ariaLabel: "Time left" });
-  bar.dataset.expires = Date.parse(expires_at);
-
-  function button(spec, name, label, shortcut, route, body) {
-    async function answer({ currentTarget }) {
-      if (currentTarget.ariaDisabled || card.ariaBusy) return;
-      card.ariaBusy = "true";
-      try {
-        await post(`${route}/${id}`, { note: note.value.trim(), ...body });
-        toast(`${route === "deny" ? "Denied" : "Approved"}: ${brief(target(request)).slice(0, 80)}`);
-      } catch (error) {
-        toast(`Not answered: ${error.message}`);
-        card.ariaBusy = null;
-      }
-      changed("approvals");
-    }
-    return h(spec, { name, onclick: answer, ariaKeyShortcuts: shortcut }, label, h("kbd", { ariaHidden: "true" }, shortcut));
-  }
-  const deny = button("button.danger", "deny", "Deny", "D", "deny");
-  note.onkeydown = (event) => {
-    if (event.key === "Enter" && !event.isComposing) deny.click();
-    if (event.key === "Escape") card.focus();
-  };
-
-  const project = projectOf(request.meta?.cwd);
-  const card = h("article.card.approval", { tabIndex: -1, ariaLabel: `A call of ${agentOf(request)}` },
-    bar,
-    h("header",
-      h("h2", agentOf(request), project && [h("span.muted", " in "), project]),
-      h("span.badge.plain.clip", kindOf(request)),
-      h("span.left.number")),
-    subject(request, result),
-    facts([...reasons(request, result), ["Key", key]]),
-    h("footer",
-      button("button.primary", "approve", "Approve", "A", "approve"),
-      request.session_id && button("button", "session", "Approve for this session", "S", "approve", { for_session: true }),
-      note,
-      deny));
-  return card;
+  const outcome = approval.outcome ?? "expired";
+  return recordRow({ ...approval, kind: "approval", outcome, timestamp: approval.resolved_at ?? approval.expires_at, approval: { ...approval, outcome } });
 }

@@ -2,24 +2,43 @@
 
 import { get, now } from "./api.js";
 import { empty, fill, h, heading, link } from "./dom.js";
-import { dateTime, number, verdicts } from "./format.js";
+import { counted, dateTime, number, outcomeOf, outcomes, verdicts } from "./format.js";
 import { watch } from "./live.js";
+import { readdress } from "./memory.js";
+import { boundsOf, midnight, rangeFields, today } from "./period.js";
 
-const periods = new Map([
-  ["1h", { label: "Hour", minutes: 1, steps: 60 }],
-  ["24h", { label: "Day", minutes: 60, steps: 24 }],
-  ["7d", { label: "Week", minutes: 240, steps: 42 }],
-  ["30d", { label: "Month", minutes: 1440, steps: 30 }],
-]);
+const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
+const periods = { "1h": "Hour", today: "Today", "24h": "24 hours", "7d": "Week", "30d": "Month", range: "Dates" };
 
-const sum = (counts) => counts.allowed + counts.held + counts.denied;
+const series = (steps, edge) => Array.from({ length: steps + 1 }, (_, i) => new Date(edge(i)));
 
-const inWords = (counts) => `${number(counts.allowed)} allowed, ${number(counts.held)} held, ${number(counts.denied)} denied`;
+/** The bounds of a period's steps. Hours and days are those of the reader's clock. */
+function edgesOf(query) {
+  const hours = (since, until) => series(Math.ceil((until - since) / hour), (i) => Math.min(+since + i * hour, until));
+  const thisMinute = Math.floor(now() / minute) * minute;
+  const thisHour = thisMinute - new Date(thisMinute).getMinutes() * minute;
+  if (query.period === "1h") return series(60, (i) => thisMinute + (i - 59) * minute);
+  if (query.period === "24h") return hours(thisHour - 23 * hour, thisHour + hour);
+  if (query.period === "7d") return series(42, (i) => today(-6).setHours(4 * i));
+  const { since = today(-29), until = today(1) } = boundsOf(query);
+  const days = Math.round((until - since) / day);
+  if (days < 1) return [];
+  if (days <= 2) return hours(since, until);
+  const stride = Math.ceil(days / 62);
+  return series(Math.ceil(days / stride), (i) => Math.min(midnight(since, i * stride), until));
+}
+
+export const sum = (counts) => counts.allowed + counts.held + counts.denied;
+
+/** The address of exactly the records that a count is made of. */
+export const recordsOf = (filter, outcome = counted.join()) => link("activity", { ...filter, outcome });
+
+const inWords = (counts) => counted.map((word) => `${number(counts[word])} ${word}`).join(", ");
 
 function segments(counts) {
-  return Object.values(verdicts).filter(({ count }) => counts[count]).map(({ tone, count }) => {
-    const segment = h(`i.${tone}`);
-    segment.style.flexGrow = counts[count];
+  return counted.filter((word) => counts[word]).map((word) => {
+    const segment = h(`i.${outcomes[word].tone}`);
+    segment.style.flexGrow = counts[word];
     return segment;
   });
 }
@@ -27,34 +46,51 @@ function segments(counts) {
 /** A bar that is split by verdict. */
 export const shares = (counts) => h("span.bar", { role: "img", ariaLabel: inWords(counts), title: inWords(counts) }, segments(counts));
 
+const meanings = { allowed: "Calls that went ahead", held: "Calls that had to wait for a person", denied: "Calls that a rule, the code guard or a person said no to" };
+
 /** A tile for each verdict, which leads to its records. */
 export function totals(counts, filter) {
-  const tile = (tone, label, n, decision) =>
-    h(`a.card.tile${tone}`, { href: link("activity", { ...filter, kind: "check", decision }) }, h("span.muted", label), h("b", number(n)));
+  const tile = (tone, label, n, word) => h(`a.card.tile${tone}`, { href: recordsOf(filter, word), title: meanings[word] ?? "" }, h("span.muted", label), h("b", number(n)));
   return h("div.tiles",
-    tile("", "Checks", sum(counts)),
-    Object.entries(verdicts).map(([decision, { tone, label, count }]) => tile(`.${tone}`, label, counts[count], decision)));
+    tile("", "Verdicts", sum(counts)),
+    counted.map((word) => tile(`.${outcomes[word].tone}`, outcomes[word].label, counts[word], word)));
 }
 
 export function charts({ query, signal }) {
-  const name = periods.has(query.period) ? query.period : "24h";
-  const { minutes, steps, label } = periods.get(name);
-  const step = minutes * 60_000;
+  const chosen = { ...query, period: query.period in periods ? query.period : "24h" };
   const body = h("div.stack");
   let shown;
-  watch("audit", signal, async () => {
-    const since = new Date((Math.floor(now() / step) - steps + 1) * step).toISOString();
-    const stats = await get("stats", { since, step: `${minutes}m` }, signal);
-    if (shown === (shown = JSON.stringify(stats))) return;
+  const refresh = watch("audit", signal, async () => {
+    const edges = edgesOf(chosen).map((edge) => edge.toISOString());
+    const stats = edges.length > 0 && (await get("stats", { edges: edges.join() }, signal));
+    const seen = JSON.stringify([edges, stats]);
+    if (seen === shown) return;
+    shown = seen;
+    if (!stats) return fill(body, empty("These dates hold no day", "The first is after the last."));
+    const bounds = { since: edges[0], until: edges.at(-1) };
     const focused = body.contains(document.activeElement) && document.activeElement.href;
-    fill(body, totals(stats.total, { since }), sum(stats.total)
-      ? [columns(stats, step), rules(stats.rules, since)]
-      : empty(`No checks in the last ${label.toLowerCase()}`, "Once agents are at work, this page shows their verdicts over time, and the rules that decide most often."));
+    const allows = (rule) => rule.decision === "ALLOW";
+    fill(body, totals(stats.total, bounds), sum(stats.total)
+      ? [
+        columns(stats, edges),
+        rules("Rules that interrupt", stats.rules.filter((rule) => !allows(rule)), bounds),
+        rules("Rules that allow", stats.rules.filter(allows), bounds),
+      ]
+      : empty("No verdicts in this period", "Once agents are at work, this page shows their verdicts over time, and the rules that decide most often."));
     [...body.querySelectorAll("a")].find((a) => a.href === focused)?.focus({ preventScroll: true });
-  }, 2000);
+  }, 1000);
+  function oninput({ target }) {
+    chosen[target.name] = target.value;
+    readdress(link("charts", chosen));
+    refresh();
+  }
   const tabs = h("div.tabs", { role: "group", ariaLabel: "Period" },
-    [...periods].map(([period, { label }]) => h("a", { href: link("charts", { period }), ariaCurrent: period === name ? "true" : null }, label)));
-  return [heading("Charts", "What the policy decided, and by which rules.", tabs), body];
+    Object.entries(periods).map(([period, label]) => h("a", { href: link("charts", { period }), ariaCurrent: period === chosen.period ? "true" : null }, label)));
+  return [
+    heading("Charts", "What was decided, and by which rules.", tabs),
+    chosen.period === "range" && h("div.cluster", { oninput }, rangeFields(chosen)),
+    body,
+  ];
 }
 
 /** The least even, round number that is n or more. */
@@ -63,19 +99,19 @@ function ceiling(n) {
   return [1, 2, 3, 4, 5, 6, 8, 10].map((k) => k * unit).find((top) => top >= n && top % 2 === 0);
 }
 
-function columns({ buckets, total }, step) {
+function columns({ buckets, total }, edges) {
   const top = ceiling(Math.max(...buckets.map(sum)));
-  const format = step > 3_600_000 ? { month: "short", day: "numeric" } : { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+  const format = Date.parse(edges[1]) - Date.parse(edges[0]) > hour ? { month: "short", day: "numeric" } : { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
   const bars = buckets.map((bucket, i) => {
     const start = new Date(bucket.start);
     const text = `${dateTime(start)}: ${inWords(bucket)}`;
     const pile = h("span.pile", segments(bucket));
     pile.style.height = `${(100 * sum(bucket)) / top}%`;
-    const href = link("activity", { kind: "check", since: bucket.start, until: new Date(+start + step).toISOString() });
-    const labelled = i % (buckets.length > 42 ? 12 : 6) === 2;
+    const href = recordsOf({ since: edges[i], until: edges[i + 1] });
+    const labelled = i % (buckets.length > 42 ? 12 : buckets.length > 12 ? 6 : 3) === 2;
     return h("a", { href, title: text, ariaLabel: text, tabIndex: sum(bucket) ? 0 : -1 }, pile, labelled && h("span.when", start.toLocaleString(undefined, format)));
   });
-  const legend = Object.values(verdicts).map(({ tone, label }) => h(`span.legend.${tone}`, label));
+  const legend = counted.map((word) => h(`span.legend.${outcomes[word].tone}`, outcomes[word].label));
   return h("section.card.panel",
     h("header.cluster.spread", h("h2", "Verdicts over time"), h("div.cluster", legend)),
     h("div.plot", { role: "group", ariaLabel: inWords(total) },
@@ -83,11 +119,18 @@ function columns({ buckets, total }, step) {
       h("div.columns", bars)));
 }
 
-function rules(busiest, since) {
-  return h("section.card.panel", h("h2", "Busiest rules"), h("div", busiest.slice(0, 12).map(({ rule, decision, count }) => {
-    const bar = h(`i.${verdicts[decision].tone}`);
+function rules(title, busiest, bounds) {
+  function row({ rule, decision, count }) {
+    const { tone, label } = outcomeOf(decision);
+    const bar = h(`i.${tone}`);
     bar.style.width = `${(100 * count) / busiest[0].count}%`;
-    return h("a.rule", { href: link("activity", { kind: "check", rule, decision, since }) },
-      h("code.clip", rule || "no rule"), h("span.bar", bar), h("span.number", number(count)));
-  })));
+    const amount = `${number(count)} ${label.toLowerCase()}`;
+    // No filter selects the records that lack a rule.
+    if (!rule) return h("div.rule", h("span.muted", "no rule"), h("span.bar", bar), h("span.number", amount));
+    return h("div.rule",
+      h("a.clip", { href: link("policy", { rule }), title: "Show this rule, and the calls that it decided" }, h("code", rule)),
+      h("span.bar", bar),
+      h("a.number", { href: recordsOf({ rule, ...bounds }, verdicts[decision]) }, amount));
+  }
+  return busiest.length > 0 && h("section.card.panel", h("h2", title), h("div", busiest.slice(0, 12).map(row)));
 }

@@ -60,24 +60,28 @@ export function sync(list, items, keyOf, build) {
   }
 }
 
-/** Calls the handler for a key, unless it was meant for a field or the browser, or is being held down. */
-export function onKeys(handlers, signal) {
+/**
+ * Calls the handler for a key, unless it was meant for a field or the browser,
+ * or is being held down. A key without a handler goes to other.
+ */
+export function onKeys(handlers, signal, other) {
   document.addEventListener("keydown", (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || $("#app").hidden) return;
     if (event.target.closest("input, textarea, select, dialog")) return;
     const handler = handlers[event.key.toLowerCase()];
-    if (!handler) return;
+    if (!handler) return other?.(event);
     event.preventDefault();
-    handler();
+    handler(event);
   }, { signal });
 }
 
 let toastTimer;
 
-export function toast(message) {
-  fill($("#toast"), message);
+/** Shows a message for a moment. The tone "hold" is for what did not go as the person meant. */
+export function toast(message, tone = "") {
+  fill($("#toast"), message).className = tone;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill($("#toast")), 4000);
+  toastTimer = setTimeout(() => fill($("#toast")), tone ? 7000 : 4000);
 }
 
 export function heading(title, subtitle, ...controls) {

@@ -3,22 +3,31 @@
 import { now } from "./api.js";
 import { h } from "./dom.js";
 
-export const verdicts = {
-  ALLOW: { label: "Allowed", tone: "allow", count: "allowed" },
-  REQUIRE_APPROVAL: { label: "Held", tone: "hold", count: "held" },
-  DENY: { label: "Denied", tone: "deny", count: "denied" },
-};
-
-const outcomes = {
+/** Every record has one of these words, and the word means the same on every page. */
+export const outcomes = {
+  allowed: { label: "Allowed", tone: "allow" },
+  held: { label: "Held", tone: "hold" },
+  denied: { label: "Denied", tone: "deny" },
   approved: { label: "Approved", tone: "info" },
-  denied: { label: "Refused", tone: "deny" },
   expired: { label: "Expired", tone: "plain" },
   withdrawn: { label: "Withdrawn", tone: "plain" },
+  revoked: { label: "Revoked", tone: "plain" },
+  flagged: { label: "Flagged", tone: "info" },
+  test: { label: "Test", tone: "plain" },
+  pruned: { label: "Pruned", tone: "plain" },
+  admin: { label: "Admin", tone: "plain" },
 };
 
-/** The badge of a verdict, or of the end of an approval. */
+/** The outcome of each verdict. These three are the ones that are counted. */
+export const verdicts = { ALLOW: "allowed", REQUIRE_APPROVAL: "held", DENY: "denied" };
+
+export const counted = Object.values(verdicts);
+
+/** The label and the colour of an outcome or a verdict. */
+export const outcomeOf = (word) => outcomes[verdicts[word] ?? word] ?? { label: word || "Unknown", tone: "plain" };
+
 export function badge(word) {
-  const { label, tone } = verdicts[word] ?? outcomes[word] ?? { label: word, tone: "plain" };
+  const { label, tone } = outcomeOf(word);
   return h(`span.badge.${tone}`, label);
 }
 
@@ -35,6 +44,27 @@ export function target(request) {
 
 /** The start of a text on one line, for a row of a list. */
 export const brief = (text) => text.slice(0, 300).replaceAll("\n", " ↵ ");
+
+/** Lays JSON out in lines. It is not parsed, which would round long numbers and drop repeated names. */
+export function indented(json) {
+  let depth = 0;
+  const lineBreak = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), 20))}`;
+  return json.replace(/"(?:[^"\\]+|\\.)*"?|\{\}|\[\]|[{}[\],:]/gs, (token) => {
+    if (token === "{" || token === "[") depth++;
+    if (token === "}" || token === "]") depth--;
+    if (["{", "[", ","].includes(token)) return token + lineBreak();
+    if (["}", "]"].includes(token)) return lineBreak() + token;
+    return token === ":" ? ": " : token;
+  });
+}
+
+const layers = { pack: "a built-in pack", policy: "the policy", user: "your rules", project: "the project's rules", team: "the team's policy" };
+
+/** A rule's layer, file and line. */
+export function whereWritten({ layer, file, line }) {
+  const spot = file ? [file, line].filter(Boolean).join(":") : line && `line ${line}`;
+  return layer && [layers[layer] ?? layer, spot && [", ", h("code", spot)]];
+}
 
 export const agentOf = (request) => request.agent_id || "unnamed agent";
 

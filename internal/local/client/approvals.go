@@ -1,0 +1,31 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/vanzik/vanzik/server/api"
+)
+
+// SendDiff implements [api.DiffSender].
+func (c *Client) SendDiff(ctx context.Context, id, diff string) error {
+	// The server keeps less still, and says that there is more.
+	diff = diff[:min(len(diff), 2*api.MaxDiff)]
+	return c.hook(ctx, http.MethodPost, "diff/"+url.PathEscape(id), api.Diff{Diff: diff}, new(api.Status))
+}
+
+// Approval returns one approval, pending or ended.
+func (c *Client) Approval(ctx context.Context, id string) (api.Approval, error) {
+	return admin[api.Approval](ctx, c, http.MethodGet, "approvals/"+url.PathEscape(id), nil)
+}
+
+// Grants returns the approvals for a whole session that are in force, newest first.
+func (c *Client) Grants(ctx context.Context) ([]api.Approval, error) {
+	return admin[[]api.Approval](ctx, c, http.MethodGet, "grants", nil)
+}
+
+// RevokeGrant takes back an approval for a whole session.
+func (c *Client) RevokeGrant(ctx context.Context, id string) (api.Answered, error) {
+	return admin[api.Answered](ctx, c, http.MethodDelete, "grants/"+url.PathEscape(id), nil)
+}
