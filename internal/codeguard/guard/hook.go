@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
@@ -98,9 +100,18 @@ func (in *invocation) judge(ctx context.Context) (protocol.Response, error) {
 	if err != nil {
 		return all, fmt.Errorf("its input is unreadable: %w", err)
 	}
-	call, _ := in.agent.Translate(in.payload) // Only for its names.
+	call, _ := in.agent.Translate(in.payload) // Edits has reported any fault.
 	if call.Cwd == "" {
 		call.Cwd = in.host.Dir
+	}
+	for _, check := range call.Checks {
+		if check.Scope == engine.ScopeShell && check.Meta[engine.MetaShell] == "" {
+			writes, err := heredocWrites(check.Command, cmp.Or(check.Meta[engine.MetaCwd], call.Cwd), in.host.Home)
+			if err != nil {
+				return all, err
+			}
+			edits = append(edits, writes...)
+		}
 	}
 	files := &draft{cwd: call.Cwd}
 	for _, edit := range edits {
