@@ -152,7 +152,7 @@ func (j *judge) decide() Decision {
 	}
 	d.Snapshot = j.wantsSnapshot()
 	d.SecondPerson = j.secondPerson && w.Verdict == RequireApproval
-	return d
+	return withStake(d, req)
 }
 
 // other judges a request of any scope but shell and filesystem.

@@ -55,6 +55,7 @@ type Loss struct {
 	// for the index. Where it is the first of Pathspecs too, it may be either.
 	Source string `json:"source,omitempty"`
 	// Removes says that a LossDiscard takes unchanged files too, as git rm does.
+	// With Submodules it takes only their files, as git submodule deinit does.
 	Removes bool `json:"removes,omitempty"`
 	// Submodules says that the command reaches into submodules.
 	Submodules bool `json:"submodules,omitempty"`

@@ -44,6 +44,7 @@ func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request,
 		c.ruled.Reason = "A rule depends on earlier requests, and the audit log cannot be read"
 	}
 	c.decision, c.record = c.ruled, newRecord(caller, c.seen, c.ruled)
+	c.record.DropUnusedSnapshot()
 	if c.ruled.Decision == engine.RequireApproval && req.ApprovalID == "" {
 		c.held.Request, c.held.Result = redact(c.seen, c.ruled, maxHeldText)
 	}

@@ -138,7 +138,7 @@ func (c *checking) allow(claim store.Claim, rule, format string) {
 // keyed, since the request is unmasked.
 func (s *Server) twin(caller Caller, r engine.Request) string {
 	parts := []string{caller.Tenant, caller.Key, r.AgentID, r.SessionID, r.Scope, r.Action, r.Command, r.Path, r.Domain, r.URL, fmt.Sprint(r.EstCost)}
-	for _, name := range [...]string{engine.MetaArguments, engine.MetaArgumentsCut} {
+	for _, name := range [...]string{engine.MetaArguments, engine.MetaArgumentsCut, engine.MetaUnsaved} {
 		if value := r.Meta[name]; value != "" {
 			parts = append(parts, name, value)
 		}
@@ -149,8 +149,9 @@ func (s *Server) twin(caller Caller, r engine.Request) string {
 // fingerprint hashes all of a request that stays the same when it is made again.
 func (s *Server) fingerprint(caller Caller, r engine.Request) string {
 	parts := []string{s.twin(caller, r), r.ParentSessionID}
+	varying := []string{api.MetaWaits, engine.MetaCallID, engine.MetaSnapshot, engine.MetaAtStake}
 	for _, name := range slices.Sorted(maps.Keys(r.Meta)) {
-		if name != api.MetaWaits && name != engine.MetaCallID {
+		if !slices.Contains(varying, name) {
 			parts = append(parts, name, r.Meta[name])
 		}
 	}

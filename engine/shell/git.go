@@ -51,6 +51,10 @@ func (inv *invocation) gitLosses() {
 		if forced && inv.spec.name == "git submodule deinit" {
 			loss := inv.discard("HEAD", inv.operands)
 			loss.Submodules, loss.Everything = true, true
+			// The table's line is for update too, which takes the changes of only some submodules.
+			loss.Removes = slices.Contains(inv.Args, "deinit")
+			last := &inv.Losses[len(inv.Losses)-1]
+			last.Unknown = last.Unknown || !loss.Removes
 		}
 	default:
 		inv.gitRefLosses(forced)

@@ -94,6 +94,7 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 	defer stop()
 	room := newBudget(descriptorLimit())
 	dashboard.Mount(srv)
+	defer keepSnapshots(ctx, srv, at.local, opts)()
 	worked()
 	defer srv.Store().Subscribe(func(store.Event) { worked() })()
 	defer startNotifiers(srv, at.local, opts)()

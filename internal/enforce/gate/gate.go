@@ -32,6 +32,8 @@ type Result struct {
 	Reason string
 	// Held lists the checks that wait for a person.
 	Held []Held
+	// Snapshot says of an allowed call that what it destroys is to be saved first.
+	Snapshot bool
 }
 
 // Held is a check that waits for a person.
@@ -96,7 +98,7 @@ func Begin(ctx context.Context, server api.Checker, call Call) (Result, error) {
 		reason := "Vanzik needs approval for " + describe(call.Tool, held[0].Request, held[0].Decision)
 		return Result{Verdict: engine.RequireApproval, Reason: reason, Held: held}, nil
 	default:
-		return Result{Verdict: engine.Allow}, nil
+		return Result{Verdict: engine.Allow, Snapshot: slices.ContainsFunc(decisions, api.TakesSnapshot)}, nil
 	}
 	Withdraw(ctx, server, held)
 	return result, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/enforce/gate"
+	"github.com/vanzik/vanzik/internal/enforce/undo"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/layers"
@@ -35,6 +36,8 @@ type invocation struct {
 	layers *layers.Source
 	// observe adds what this machine's disk says to a check.
 	observe func(engine.Request) engine.Request
+	// snapshot is nil for a call that destroys nothing.
+	snapshot *undo.Pending
 }
 
 // translate reads the payload.
@@ -62,16 +65,26 @@ func (in *invocation) begin(ctx context.Context, server api.Checker) (agents.Rep
 	if err != nil {
 		return agents.Reply{}, nil, err
 	}
+	reply, held := in.answer(ctx, server, result)
+	return reply, held, nil
+}
+
+// answer returns the reply for a result, unless the hook has to wait for its approvals.
+func (in *invocation) answer(ctx context.Context, server api.Checker, result gate.Result) (agents.Reply, []gate.Held) {
 	if result.Verdict != engine.RequireApproval {
-		return in.verdict(result), nil, nil
+		return in.verdict(result), nil
 	}
 	if asker, ok := in.agent.(agents.Asker); ok && in.endpoint.Config.AskInAgent {
 		if reply, ok := asker.Ask(in.payload, result.Reason); ok {
 			gate.Withdraw(ctx, server, result.Held)
-			return reply, nil, nil
+			// The hook will not hear the answer, so it saves now.
+			if !in.save(ctx) {
+				return in.answer(ctx, server, in.decideUnsaved(ctx, server))
+			}
+			return reply, nil
 		}
 	}
-	return agents.Reply{}, result.Held, nil
+	return agents.Reply{}, result.Held
 }
 
 // decide makes the call's checks, with those that the policy's tool_scope_map
@@ -86,7 +99,7 @@ func (in *invocation) decide(ctx context.Context, server api.Checker) (gate.Resu
 			call.Checks = append(call.Checks, in.observe(check))
 		}
 	}
-	result, err := gate.Begin(ctx, server, call)
+	result, err := in.beginSaving(ctx, server, call)
 	if err != nil || incomplete == nil || result.Verdict == engine.Deny {
 		return result, err
 	}

@@ -54,6 +54,7 @@ func (o *offline) Check(_ context.Context, req engine.Request) (engine.Decision,
 	delete(req.Meta, api.MetaWaits)
 	record := api.Record{ID: rand.Text(), Timestamp: time.Now()}
 	record.Request, record.Result = mask.Check(req, decision)
+	record.DropUnusedSnapshot()
 	o.records = append(o.records, record)
 	return decision, nil
 }

@@ -95,7 +95,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	if own {
 		go keepReviving(ctx, in.endpoint.Dir, host)
 	}
-	return in.verdict(gate.Wait(ctx, server, in.call.Tool, held))
+	return in.verdict(in.wait(ctx, server, held))
 }
 
 // unknownAgent answers when no reply format is known. Most agents show exit

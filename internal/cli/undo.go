@@ -1,0 +1,241 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"charm.land/huh/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/enforce/undo"
+	"github.com/vanzik/vanzik/internal/enforce/undo/restore"
+	"github.com/vanzik/vanzik/internal/enforce/undo/store"
+	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/server/mask"
+)
+
+type undoOptions struct {
+	asJSON, all, dryRun, yes, forget bool
+}
+
+func newUndoCmd(a *app) *cobra.Command {
+	var o undoOptions
+	cmd := &cobra.Command{
+		Use:   "undo [ID|last [PATH...]]",
+		Short: "Bring back what an agent's call destroyed",
+		Long: `Before a call destroys work that git could not give back, the hook saves it as a
+snapshot. With no arguments, undo lists this project's snapshots.
+
+With an id, or "last", it shows what would change and then restores the files,
+what was staged, and any deleted branch or stash. Paths narrow it to those files.
+It first saves what it replaces, so an undo can be undone.`,
+		Example: "  vanzik undo\n  vanzik undo last\n  vanzik undo sn_k3x7q2m5vd src/app.js --dry-run",
+
+		ValidArgsFunction: a.completeSnapshots,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			snapshots, err := a.snapshots()
+			switch {
+			case err != nil:
+				return err
+			case len(args) == 0 && (o.dryRun || o.yes || o.forget):
+				return usagef("name a snapshot: its id, or last")
+			case len(args) == 0:
+				return a.listSnapshots(snapshots, o)
+			case o.all:
+				return usagef("--all is for the list; an id works from any folder")
+			case o.forget && (len(args) > 1 || o.dryRun):
+				return usagef("--forget deletes a whole snapshot, and takes no path or --dry-run")
+			}
+			host := machine.Host(a.getenv)
+			snapshot, err := undo.Find(snapshots, args[0], host.Dir, host.Home)
+			if err != nil {
+				return err
+			}
+			if o.forget {
+				return a.forgetSnapshot(cmd.Context(), snapshots, snapshot, o)
+			}
+			return a.restoreSnapshot(cmd.Context(), snapshots, snapshot, args[1:], o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
+	flags.BoolVar(&o.all, "all", false, "list the snapshots of every project")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show what would change, and change nothing")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&o.forget, "forget", false, "delete the snapshot instead of restoring it")
+	return cmd
+}
+
+func (a *app) snapshots() (*store.Store, error) {
+	dir, err := a.stateDir()
+	if err != nil {
+		return nil, err
+	}
+	config, err := dir.Config()
+	if err != nil {
+		a.say("warning: %v", err) // That must not keep anyone from their work.
+	}
+	return store.Open(dir, config), nil
+}
+
+func (a *app) snapshotList(snapshots *store.Store, all bool) ([]store.Summary, error) {
+	host := machine.Host(a.getenv)
+	list, err := snapshots.List()
+	if !all {
+		list = undo.InProject(list, host.Dir, host.Home)
+	}
+	for i := range list {
+		list[i].Command = mask.Text(list[i].Command)
+	}
+	return append([]store.Summary{}, list...), err
+}
+
+func (a *app) listSnapshots(snapshots *store.Store, o undoOptions) error {
+	list, err := a.snapshotList(snapshots, o.all)
+	switch {
+	case err != nil:
+		return err
+	case o.asJSON:
+		return a.printJSON(list)
+	case len(list) == 0 && o.all:
+		a.say("There is no snapshot.")
+		return nil
+	case len(list) == 0:
+		a.say("This project has no snapshot. `vanzik undo --all` lists those of every project.")
+		return nil
+	}
+	header := []string{"ID", "TIME", "AGENT", "COMMAND", "SAVED"}
+	if o.all {
+		header = append(header, "PROJECT")
+	}
+	var rows [][]string
+	for _, s := range list {
+		row := []string{s.ID, s.Time.Local().Format(time.DateTime), cmp.Or(s.Agent, "-"), shorten(s.Command, 50), s.Saved}
+		if s.Routine {
+			row[len(row)-1] += " (routine)"
+		}
+		if o.all {
+			row = append(row, string(cmp.Or(s.Project, s.Folder)))
+		}
+		rows = append(rows, row)
+	}
+	return a.printTable(header, rows)
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+func (a *app) completeSnapshots(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	snapshots, err := a.snapshots()
+	if len(args) > 0 || err != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	list, _ := a.snapshotList(snapshots, false) // Without them there is less to offer.
+	ids := []cobra.Completion{undo.Last}
+	for _, s := range list {
+		ids = append(ids, cobra.CompletionWithDesc(s.ID, term.Line(shorten(s.Command, 60))))
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+func (a *app) restoreSnapshot(ctx context.Context, snapshots *store.Store, snapshot *store.Snapshot, paths []string, o undoOptions) error {
+	for i, path := range paths {
+		// A link that is named is restored as a link, so only the way to it is followed.
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		paths[i] = filepath.Join(repo.RealPath(filepath.Dir(absolute)), filepath.Base(absolute))
+	}
+	plan, err := restore.New(ctx, snapshots, snapshot, paths)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	report := plan.Report()
+	if !o.asJSON {
+		a.printRestore(plan, report)
+	}
+	if !o.dryRun && !plan.Empty() {
+		if ok, err := a.confirmUndo(ctx, o, "Restore these?"); err != nil || !ok {
+			return err
+		}
+		if report.Replaced, err = plan.Apply(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case o.asJSON:
+		err = a.printJSON(report)
+	case report.Replaced != "":
+		a.report("Restored. To take that back, run `vanzik undo %s`.", report.Replaced)
+	case plan.Empty() && len(plan.Problems) == 0:
+		a.report("There is nothing to restore.")
+	}
+	for _, problem := range plan.Problems {
+		err = errors.Join(err, errors.New(problem))
+	}
+	return hint.Wrap(err, "put the repository back, as with `git clone`, then run `vanzik undo %s` again", snapshot.ID)
+}
+
+func (a *app) printRestore(plan *restore.Plan, report restore.Report) {
+	s := plan.Snapshot
+	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), shorten(mask.Text(s.Command), 200))
+	a.printDiff(plan.Diff())
+	for _, step := range report.Files {
+		if step.Note != "" {
+			step.Note = " (" + step.Note + ")"
+		}
+		a.report("  %s %s%s", step.Action, step.Path, step.Note)
+	}
+	for _, step := range report.Git {
+		a.report("  %s", step)
+	}
+	for _, name := range report.Kept {
+		a.report("  keep %s, which was edited since; name it to restore it", name)
+	}
+	for _, name := range report.Skipped {
+		a.report("  %s was too large or unreadable, and was not saved", name)
+	}
+}
+
+func (a *app) forgetSnapshot(ctx context.Context, snapshots *store.Store, snapshot *store.Snapshot, o undoOptions) error {
+	question := term.Line(fmt.Sprintf("Delete %s (%s) for good?", snapshot.ID, snapshot.Saved))
+	if ok, err := a.confirmUndo(ctx, o, question); err != nil || !ok {
+		return err
+	}
+	if err := snapshots.Forget(ctx, snapshot.ID); err != nil {
+		return err
+	}
+	if o.asJSON {
+		return a.printJSON(map[string]string{"id": snapshot.ID})
+	}
+	a.report("Deleted %s.", snapshot.ID)
+	return nil
+}
+
+func (a *app) confirmUndo(ctx context.Context, o undoOptions, question string) (bool, error) {
+	if o.yes {
+		return true, nil
+	}
+	if !a.interactive() || o.asJSON {
+		return false, usagef("there is no terminal to confirm on: pass --yes")
+	}
+	yes := true
+	err := a.ask(ctx, yesOrNo(question, &yes))
+	if errors.Is(err, huh.ErrUserAborted) {
+		return false, nil
+	}
+	return yes, err
+}
