@@ -31,7 +31,7 @@ var destructive = []string{
 	"git reset --hard HEAD~1",
 	"git reset --hard --recurse-submodules",
 	"git checkout -f topic",
-	"git switch --discard-changes topic",
+	"git add -A && git switch --discard-changes topic",
 	"git clean -fd",
 	"git clean -fdx -e data",
 	"git reset --hard && git clean -fdx",
