@@ -18,7 +18,7 @@ type Exception struct {
 	Allow  string `json:"allow"`
 	Action string `json:"action,omitempty"`
 	// Arguments, if set, has every argument that an MCP call may have, with its possible values.
-	Arguments map[string][]string `json:"arguments,omitempty"`
+	Arguments map[string][]string `json:"arguments,omitzero"`
 	// Project is the folder of the one project in which a user's exception counts.
 	Project string `json:"project,omitempty"`
 	// Dir is the folder of the project that a command runs in, and that relative paths start at.

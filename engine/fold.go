@@ -21,6 +21,7 @@ const everyAgent = "*"
 // block is an agent's entry under "agents".
 type block struct {
 	packs   []string
+	without []string // names of the packs' rules that do not judge the agent
 	protect []pathPattern
 	replace bool
 	own     ruleSets
@@ -72,11 +73,14 @@ func (p *Policy) foldBlock(b *block) ruleSets {
 	for _, pk := range packs {
 		chosen := ruleSets{}
 		for scope, set := range pk.sets {
-			chosen[scope] = set.only(func(r *rule) bool { return p.user.wants(pk, r, b.uses(pk)) })
+			chosen[scope] = set.only(func(r *rule) bool { return p.user.wants(pk, r, b.uses(pk)) && !b.omits(pk, r) })
 		}
 		sets = sets.with(chosen)
 	}
-	return sets.with(p.protected()).after(p.user.sets)
+	if b.line == 0 {
+		return sets.after(p.user.sets) // The base rules say for themselves which files may be written.
+	}
+	return sets.with(p.protected(b.packs != nil)).after(p.user.sets)
 }
 
 // packsFor returns the packs that may have a rule for a block.
@@ -89,6 +93,10 @@ func (p *Policy) packsFor(b *block) []*pack {
 
 func (b *block) uses(pk *pack) bool {
 	return slices.Contains(b.packs, pk.Name) || pk.Default == PackOn && slices.Contains(b.packs, defaultPacks)
+}
+
+func (b *block) omits(pk *pack, r *rule) bool {
+	return pk.Default != PackAlways && slices.Contains(b.without, r.name())
 }
 
 // wants reports whether a pack's rule is in force, given whether the agent's block uses the pack.
@@ -114,14 +122,15 @@ func (u *userRules) switchedOff(r *rule) bool {
 	return original != nil && !u.wants(core, original, true)
 }
 
-// protected returns a hold for the files that only this policy's blocks protect.
-func (p *Policy) protected() ruleSets {
+// protected returns a hold for the files that this policy's blocks protect. An
+// agent with packs has the core pack's hold for those of the built-in blocks.
+func (p *Policy) protected(hasPacks bool) ruleSets {
 	const prefix = "require_approval:filesystem:"
 	set := &ruleSet{}
 	for _, id := range p.Agents() {
 		b := p.blocks[id]
 		paths := slices.DeleteFunc(slices.Clone(b.protect), func(own pathPattern) bool {
-			return slices.ContainsFunc(builtInSettings(), func(known pathPattern) bool { return known.text == own.text })
+			return hasPacks && slices.ContainsFunc(builtInSettings(), func(known pathPattern) bool { return known.text == own.text })
 		})
 		if len(paths) > 0 {
 			set.approve = append(set.approve, &rule{
@@ -221,6 +230,15 @@ func (sets ruleSets) refusals() []*rule {
 	var all []*rule
 	for _, scope := range slices.Sorted(maps.Keys(sets)) {
 		all = append(all, sets[scope].refusals()...)
+	}
+	return all
+}
+
+// switchable returns the rules that can be switched by name: all but the allow rules.
+func (sets ruleSets) switchable() []*rule {
+	all := sets.refusals()
+	for _, scope := range slices.Sorted(maps.Keys(sets)) {
+		all = append(all, sets[scope].save...)
 	}
 	return all
 }

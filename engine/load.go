@@ -18,7 +18,7 @@ import (
 var (
 	policyKeys       = []string{"version", "name", "description", "rules", "all_agents", "agents", "notifications", "tool_scope_map"}
 	scopeKeys        = []string{"scope", "description", "deny", "require_approval", "allow", saveList, "rate_limit", "limits"}
-	agentKeys        = []string{"description", "packs", "protect", "override_mode", "override"}
+	agentKeys        = []string{"description", "packs", "without", "protect", "override_mode", "override"}
 	rateKeys         = []string{"max_requests", "window"}
 	costKeys         = []string{"max_per_action", "max_per_session", "alert_threshold"}
 	notificationKeys = []string{"approval_required", "on_deny", "desktop"}
@@ -88,7 +88,7 @@ func (l *loader) complete(n *yaml.Node, what string, known []string, required ..
 // scope reads a scope's name. Any word will do, except a slip of the finger.
 func (l *loader) scope(n *yaml.Node) string {
 	scope := l.Word(n, "scope")
-	for _, known := range [...]string{ScopeShell, ScopeFilesystem, ScopeNetwork, ScopeMCPTool, ScopeBrowser, ScopeData, ScopeCost} {
+	for _, known := range Scopes() {
 		if scope != known && strictyaml.Distance(strings.ToLower(norm.NFKC.String(scope)), known) <= len(known)/5 {
 			l.Fail(n, fmt.Sprintf("did you mean %q?", known), "unknown scope %q", scope)
 			return known

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/vanzik/vanzik/engine/strictyaml"
 )
 
 var userKeys = []string{"packs", "rules", "exceptions"}
@@ -18,6 +21,13 @@ func (l *loader) block(n *yaml.Node) *block {
 	}
 	for _, item := range l.OneOrMore(f["packs"], "packs") {
 		b.packs = append(b.packs, l.Choice(item, "pack", append(packNames(), defaultPacks)))
+	}
+	for _, item := range l.OneOrMore(f["without"], "without") {
+		name, known := l.Word(item, "a rule's name"), packRuleNames()
+		if name != "" && !slices.Contains(known, name) {
+			l.Fail(item, suggestRule(name, known), "no pack has a rule %q to go without", name)
+		}
+		b.without = append(b.without, name)
 	}
 	for _, item := range l.OneOrMore(f["protect"], "protect") {
 		b.protect = append(b.protect, l.paths(item, true)...)
@@ -62,18 +72,18 @@ func (l *loader) switches(n *yaml.Node) map[string]bool {
 		switches[key.Value] = on
 		packName, ruleName, isRule := strings.Cut(key.Value, "/")
 		if !slices.Contains(packNames(), packName) {
-			l.Fail(key, Suggest(packName, switchNames(packName)), "unknown pack %q", packName)
+			l.Fail(key, suggestSwitch(packName), "unknown pack %q", packName)
 			return
 		}
 		pk := packNamed(packName)
 		fixed := pk.Default == PackAlways
 		var names []string
-		for _, r := range pk.sets.refusals() {
+		for _, r := range pk.sets.switchable() {
 			names = append(names, r.name())
 			fixed = fixed || r.name() == ruleName && r.guards == guardsVanzik
 		}
 		if isRule && !slices.Contains(names, ruleName) {
-			l.Fail(key, Suggest(ruleName, names), "pack %s has no rule %q", packName, ruleName)
+			l.Fail(key, suggestRule(ruleName, names), "pack %s has no rule %q", packName, ruleName)
 		} else if fixed && !on {
 			l.Fail(key, "remove this switch", "%s protects Vanzik itself, and cannot be switched off", key.Value)
 		}
@@ -81,15 +91,35 @@ func (l *loader) switches(n *yaml.Node) map[string]bool {
 	return switches
 }
 
-// switchNames returns what an unknown switch may have meant: a rule that was
-// named without its pack, or else any pack.
-func switchNames(unknown string) []string {
+// suggestSwitch takes an unknown name for a rule without its pack, or else for a pack.
+func suggestSwitch(unknown string) string {
 	for _, pk := range packsNamed(packNames()) {
-		for _, r := range pk.sets.refusals() {
+		for _, r := range pk.sets.switchable() {
 			if r.name() == unknown || r.id == unknown {
-				return []string{pk.Name + "/" + r.name()}
+				return fmt.Sprintf("did you mean %q?", pk.Name+"/"+r.name())
 			}
 		}
 	}
-	return packNames()
+	return Suggest(unknown, packNames())
+}
+
+// packRuleNames returns the names of the rules that a block can go without.
+func packRuleNames() []string {
+	var names []string
+	for _, pk := range packsNamed(packNames()) {
+		for _, r := range pk.sets.switchable() {
+			if pk.Default != PackAlways {
+				names = append(names, r.name())
+			}
+		}
+	}
+	return names
+}
+
+// suggestRule is like [Suggest], for a list that is too long to show.
+func suggestRule(name string, known []string) string {
+	if nearest, ok := strictyaml.Nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "give the last part of its id; `vanzik policy packs NAME` lists a pack's rules"
 }

@@ -40,13 +40,13 @@ rules:
           - words:
               - ""
               - "--help|-h|--version|-v"
-              - "check|explain|status|doctor|verify|test|replay|approvals|version|completion|__complete ..."
-              - "policy validate|diff|schema|show ..."
+              - "check|explain|status|doctor|verify|test|replay|approvals|fleet|version|completion|__complete ..."
+              - "policy validate|diff|schema|show|history ..."
               - "rule list|suggest ..."
-              - "rule|policy|undo|fleet"
-              - "undo|fleet --json"
-              - "policy packs|history"
-              - "policy packs|history --json"
+              - "rule|policy|undo"
+              - "undo --json"
+              - "policy packs"
+              - "policy packs *"
           # The core pack, or the policy's own rules, judge these.
           - words:
               - "setup|connect|disconnect|uninstall|apply|approve|deny|dashboard|keys ..."

@@ -81,6 +81,9 @@ func (a *app) menuItems(ctx context.Context, s *install.Session, o setupOptions)
 	default:
 		status, items = "Server: not running", append(items, start)
 	}
+	if len(a.outdatedBlocks()) > 0 {
+		items = append(items, menuItem{"Upgrade the policy to packs, keeping your edits", func() error { return a.upgradePolicy(s.Dir().Policy(), editFlags{}) }})
+	}
 	if !found {
 		status += "\nNo coding agent was found."
 	}

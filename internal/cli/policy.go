@@ -16,6 +16,7 @@ import (
 
 func newPolicyCmd(a *app) *cobra.Command {
 	return parentCmd("policy", "Validate, edit and update the policy",
+		newPolicyShowCmd(a), newPolicyPacksCmd(a), newPolicyUpgradeCmd(a),
 		newPolicyValidateCmd(a), newPolicyAddCmd(a), newPolicyEditCmd(a), withVersionDiff(a, newPolicyDiffCmd(a)), newPolicySchemaCmd(a),
 		newPolicyHistoryCmd(a), newPolicyRollbackCmd(a), newPolicyTrialCmd(a), newPolicyPromoteCmd(a))
 }
@@ -50,16 +51,26 @@ func (a *app) readPolicy(cmd *cobra.Command, args []string) (string, []byte, err
 func newPolicyValidateCmd(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := policyFileCmd(&cobra.Command{
-		Use:     "validate [FILE]",
-		Short:   "Check that a policy loads",
+		Use:   "validate [FILE]",
+		Short: "Check that a policy loads, and that each of your rules has an effect",
+		Long: `List each fault of a policy with its line, and warn of each rule that loads but
+does not do what it seems to. Without FILE, check your policy and this project's
+.vanzik.yaml. A warning does not change the exit status.`,
 		Example: "  vanzik policy validate team-policy.yaml",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, data, err := a.readPolicy(cmd, args)
 			if err != nil {
 				return err
 			}
-			_, err = engine.Load(path, data)
+			book, cwd, _ := a.rulebook() // The file is named, so no state folder is needed.
+			if len(args) > 0 || cmd.Flags().Changed("policy") {
+				cwd = ""
+			}
+			warnings, err := book.Validate(path, data, cwd)
 			if !asJSON {
+				for _, warning := range warnings {
+					a.say("warning: %v", warning)
+				}
 				if err == nil {
 					fmt.Fprintln(a.stdout, term.Line(path), "is valid")
 				}
@@ -72,7 +83,7 @@ func newPolicyValidateCmd(a *app) *cobra.Command {
 			if joined, ok := err.(interface{ Unwrap() []error }); ok {
 				faults = joined.Unwrap()
 			}
-			return cmp.Or(a.printJSON(map[string]any{"file": path, "valid": err == nil, "errors": faults}), status)
+			return cmp.Or(a.printJSON(map[string]any{"file": path, "valid": err == nil, "errors": faults, "warnings": append([]*engine.Error{}, warnings...)}), status)
 		},
 	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

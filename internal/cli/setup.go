@@ -115,6 +115,7 @@ func (a *app) setUp(ctx context.Context, o setupOptions) error {
 	if err := a.prove(ctx, s); err != nil {
 		return err
 	}
+	a.offerUpgrade()
 	a.say("Next: answer held calls with `vanzik dashboard` or `vanzik approvals --watch`.")
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/server/api"
 )
@@ -67,7 +68,7 @@ func (in *invocation) allowed(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	policy, err := policyfile.Load(endpoint.Dir)
+	policy, _, err := policyfile.Current(endpoint.Dir)
 	if err != nil {
 		return false
 	}
@@ -77,12 +78,12 @@ func (in *invocation) allowed(ctx context.Context) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
-	observe := policyfile.Observer(in.host, endpoint.Dir)
+	observe, source := policyfile.Observer(in.host, endpoint.Dir), layers.New(endpoint.Dir, in.host.Home)
 	for _, req := range call.Requests(in.agent.Info()) {
 		if id := in.installedFor.Info().ID; req.AgentID != id {
 			req.Meta[engine.MetaRulesOf] = id
 		}
-		if req = observe(req); policy.Decide(req, engine.Env{}).Decision != engine.Allow {
+		if req = observe(req); source.InForce(policy, req).Decide(req, engine.Env{}).Decision != engine.Allow {
 			return false
 		}
 		if !up {

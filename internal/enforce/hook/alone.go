@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/server/api"
 )
 
 // decideAlone answers under --policy FILE, without any server.
@@ -36,4 +41,23 @@ func (in *invocation) decideAlone(ctx context.Context, file string) agents.Reply
 		return block("it cannot be kept for the audit log (set VANZIK_HOME to a folder that can be written)", err)
 	}
 	return in.verdict(result)
+}
+
+// Spooled returns the calls that hooks decided without a server, and that none has audited yet, oldest first.
+func Spooled(dir state.Dir) []api.Record {
+	var all []api.Record
+	names, _ := fs.Glob(os.DirFS(dir.Path(spoolDir)), "*.json") // The pattern is valid.
+	for _, name := range names {
+		var records []api.Record
+		// A server may have just taken the file.
+		if dir.ReadJSON(filepath.Join(spoolDir, name), &records) == nil {
+			all = append(all, records...)
+		}
+	}
+	return all
+}
+
+// HandOver gives the spooled calls to a server now, and not when it next looks for them.
+func HandOver(ctx context.Context, dir state.Dir, server api.Recorder) error {
+	return flushSpool(ctx, dir, server)
 }

@@ -116,3 +116,20 @@ func agentNote(p *engine.Policy, agent string) string {
 	}
 	return note + "; " + engine.Suggest(agent, known)
 }
+
+// Rules lists the exceptions and rules that judge an agent in the working directory.
+func Rules(host agents.Host, dir state.Dir, base *engine.Policy, agent string) ([]engine.RuleInfo, []string) {
+	policy, notes := InForce(host, dir, base, engine.Request{AgentID: agent, Meta: map[string]string{engine.MetaCwd: host.Dir}})
+	project := layers.New(dir, host.Home).Project(host.Dir)
+	var rules []engine.RuleInfo
+	for _, e := range policy.Exceptions() {
+		if e.Project != "" && (project == nil || !project.Is(e.Project)) {
+			continue
+		}
+		rules = append(rules, engine.RuleInfo{
+			ID: e.ID, Scope: e.Scope, Verdict: engine.Allow, Matches: "exception: " + strings.TrimSpace(e.Action+" "+e.Allow),
+			Message: e.Message, Layer: e.Layer, File: e.File, Line: e.Line, Until: e.Until,
+		})
+	}
+	return append(rules, policy.Rules(agent)...), notes
+}

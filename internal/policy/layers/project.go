@@ -85,6 +85,18 @@ func (p *Project) Folder() string {
 	return p.Location().Real
 }
 
+// Is reports whether a folder, as an exception names it, stands for this project.
+func (p *Project) Is(folder string) bool {
+	if rest, ok := strings.CutPrefix(folder, "~"); ok {
+		folder = filepath.Join(p.source.Home, rest)
+	}
+	folder = filepath.Clean(folder)
+	if rel, err := filepath.Rel(folder, p.Folder()); !p.versioned && err == nil && filepath.IsLocal(rel) {
+		return true
+	}
+	return folder == p.Folder() || folder == p.Root || folder == p.Location().Real
+}
+
 // Remotes implements [engine.Surroundings].
 func (p *Project) Remotes() []string {
 	if p.remotes != nil || !p.versioned {

@@ -52,7 +52,7 @@ func (h *history) decide(p *engine.Policy, req engine.Request, now time.Time) en
 		}
 		return false
 	}
-	d := p.Decide(req, engine.Env{Prior: prior, Spent: h.spent[req.SessionID]})
+	d := p.With(engine.Layers{Now: now}).Decide(req, engine.Env{Prior: prior, Spent: h.spent[req.SessionID]})
 	if d.Decision == engine.Allow {
 		h.allow(req, now)
 	}

@@ -35,6 +35,8 @@ func Replay(p *engine.Policy, records iter.Seq2[api.Record, error]) (Replayed, e
 			if r.Result.Decision == engine.Allow {
 				h.allow(r.Request, r.Timestamp)
 			}
+		case r.Result.Layer == engine.LayerProject || r.Result.Layer == engine.LayerTeam || r.Result.Paused():
+			// Another layer decided this one, which p does not replace.
 		default:
 			result.Checked++
 			if d := h.decide(p, r.Request, r.Timestamp); d.Decision != r.Result.Decision {

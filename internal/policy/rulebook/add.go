@@ -189,15 +189,7 @@ func (p *pages) checkDraft(d Draft) error {
 	case d.Scope == engine.ScopeCost:
 		return hint.Wrap(errors.New("a cost has no rules"), "set the limits of scope cost with `vanzik policy edit`")
 	}
-	scopes := slices.Clone(engine.Scopes())
-	for _, agent := range append(p.policy.Agents(), "") {
-		for _, r := range p.policy.Rules(agent) {
-			if !slices.Contains(scopes, r.Scope) {
-				scopes = append(scopes, r.Scope)
-			}
-		}
-	}
-	_, err := hint.OneOf("scope", d.Scope, scopes)
+	_, err := hint.OneOf("scope", d.Scope, p.scopes())
 	return err
 }
 

@@ -20,7 +20,7 @@ func (b *Book) PlanRemove(cwd, id string) (*Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, _ := b.List(cwd) // A broken manifest only matters if it is the one to edit.
+	all, _ := p.list() // A broken manifest only matters if it is the one to edit.
 	i, err := find(all, id)
 	if err != nil {
 		return nil, err

@@ -124,14 +124,16 @@ func ProjectEntries(name string, manifest []byte) ([]Entry, error) {
 // List returns the user's entries, then those of the project around cwd, which may be "".
 // With an error about the project's file, it returns that file's last good entries.
 func (b *Book) List(cwd string) ([]Entry, error) {
-	_, policy, err := b.read()
+	p, err := b.open(cwd)
 	if err != nil {
 		return nil, err
 	}
-	entries := entriesOf(policy.UserRules(), policy.UserExceptions())
-	project := b.source.Project(cwd)
+	return p.list()
+}
+
+func (p *pages) list() (entries []Entry, err error) {
+	entries, project := slices.Concat(p.entries(false), p.entries(true)), p.project
 	if project != nil {
-		entries = append(entries, entriesOf(project.Rules().Rules(), project.Rules().Exceptions())...)
 		err = project.Problem()
 	}
 	seen := map[string]int{}
@@ -181,8 +183,13 @@ type Edit struct {
 
 // Apply makes the change. It holds for the next call.
 func (e *Edit) Apply() error {
-	if err := e.dir.Create(); err != nil {
-		return err
+	// Were the plan to make Vanzik's folder, others could read it.
+	for _, change := range e.Plan {
+		if !change.File.Exists && change.File.Path == e.dir.Policy() {
+			if err := e.dir.Create(); err != nil {
+				return err
+			}
+		}
 	}
 	err := e.Plan.Apply()
 	if errors.Is(err, settingsedit.ErrChanged) {

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 )
@@ -34,12 +36,14 @@ func surroundingAgent(getenv func(string) string) (id, session string) {
 
 // rules say which files may be shown.
 type rules struct {
-	policy  *engine.Policy
-	agentID string
-	home    string
-	root    string
-	moved   engine.Moved
-	store   string
+	// deciding lets one goroutine at a time look at the project.
+	deciding sync.Mutex
+	policy   *engine.Policy
+	agentID  string
+	home     string
+	root     string
+	moved    engine.Moved
+	store    string
 }
 
 func loadRules(o Options, in *repo.Repo, log trace.Log) (*rules, error) {
@@ -49,6 +53,9 @@ func loadRules(o Options, in *repo.Repo, log trace.Log) (*rules, error) {
 	surrounding, _ := surroundingAgent(o.Getenv)
 	ids := slices.DeleteFunc([]string{surrounding, o.Getenv(EnvAgent)}, func(id string) bool { return !slices.Contains(known, id) })
 	policy, id, err := policyfile.ForAgents(o.State, append(ids, known...))
+	if err == nil {
+		policy = layers.New(o.State, o.Home).InForce(policy, engine.Request{Meta: map[string]string{engine.MetaCwd: in.Root}})
+	}
 	return &rules{
 		policy: policy, agentID: id, home: o.Home, root: in.Root, store: log.Store(),
 		moved: engine.Moved{Path: string(o.State), Usual: "~/.vanzik"},
@@ -69,7 +76,10 @@ func (r *rules) check(path string) error {
 		Scope: engine.ScopeFilesystem, Action: engine.ActionRead, Path: path,
 		AgentID: r.agentID, Meta: map[string]string{engine.MetaCwd: r.root},
 	}
-	switch d := r.policy.Decide(engine.Observe(req, r.home, r.moved), engine.Env{}); d.Decision {
+	req = engine.Observe(req, r.home, r.moved)
+	r.deciding.Lock()
+	defer r.deciding.Unlock()
+	switch d := r.policy.Decide(req, engine.Env{}); d.Decision {
 	case engine.Allow:
 		return nil
 	case engine.RequireApproval:
