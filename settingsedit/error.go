@@ -35,6 +35,9 @@ var (
 	// ErrHardLink means that the file has other names, which replacing it
 	// would leave with the old content.
 	ErrHardLink = errors.New("hard link")
+	// ErrMounted means that the file is a mount point, as one that a container
+	// shares with its host, which cannot be replaced.
+	ErrMounted = errors.New("mount point")
 	// ErrChanged means that the file changed after it was read. Read it again
 	// and make a new plan.
 	ErrChanged = errors.New("changed since it was read")

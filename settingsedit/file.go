@@ -153,3 +153,8 @@ func systemError(path, doing string, err error) error {
 func hardLinked(f File) error {
 	return fileError(f.Path, ErrHardLink, "the file has other hard links, which would keep the old content; use a symbolic link instead")
 }
+
+// mounted refuses to write in place, which a kill or a full disk would leave half done.
+func mounted(f File) error {
+	return fileError(f.Path, ErrMounted, "the file is a bind mount, so it cannot be replaced; mount its folder instead, or change it where it comes from")
+}

@@ -26,6 +26,9 @@ func replaceable(f File) error {
 	if stat.Nlink > 1 {
 		return hardLinked(f)
 	}
+	if isMountPoint(f.Target) {
+		return mounted(f)
+	}
 	if user := os.Geteuid(); user != 0 && user != int(stat.Uid) {
 		return fileError(f.Path, ErrReadOnly, "the file belongs to another user")
 	}

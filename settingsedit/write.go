@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -185,6 +186,9 @@ func (w *writer) commit(wr *write) error {
 			return err
 		}
 		err = swapIn(wr.staged, wr.file.Target)
+	}
+	if errors.Is(err, syscall.EBUSY) {
+		return mounted(wr.file) // Not every system tells so beforehand.
 	}
 	if err != nil {
 		return systemError(wr.file.Path, "cannot replace the file", err)

@@ -25,3 +25,18 @@ func TestFullDisk(t *testing.T) {
 	}
 	expectFiles(t, dir, files{"a": "old"})
 }
+
+func TestMountedFileIsRefused(t *testing.T) {
+	dir := makeFiles(t, files{"host": "old", "shared": ""})
+	shared := filepath.Join(dir, "shared")
+	if err := syscall.Mount(filepath.Join(dir, "host"), shared, "", syscall.MS_BIND, ""); err != nil {
+		t.Skipf("cannot mount a file: %v", err)
+	}
+	t.Cleanup(func() { ok(t, syscall.Unmount(shared, 0)) })
+
+	err := Plan{{File: read(t, dir, "shared"), New: []byte("new"), Backup: shared + ".bak"}}.Apply()
+	if !errors.Is(err, ErrMounted) {
+		t.Fatalf("got %v, want ErrMounted", err)
+	}
+	expectFiles(t, dir, files{"host": "old", "shared": "old"})
+}
