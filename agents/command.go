@@ -55,6 +55,9 @@ func ParseCommand(line string) (program string, args []string, ok bool) {
 	}
 	if rest, found := strings.CutPrefix(line, "& "); found {
 		program, line = cutPowerShellWord(strings.TrimSpace(strings.TrimSuffix(rest, KeepStatus)))
+		if below, inHome := strings.CutPrefix(program, "$HOME/"); inHome {
+			program = "~/" + below
+		}
 	} else if m := windowsProgram().FindStringSubmatch(line); m != nil {
 		program, line = m[1]+m[2], line[len(m[0]):]
 	}

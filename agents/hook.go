@@ -47,7 +47,8 @@ type Hook struct {
 	Command string
 
 	// Program and Args make the command line of one of Vanzik's own hooks. The
-	// plugin quotes Program for the agent's shell; Args are plain words.
+	// plugin quotes Program for the agent's shell; Args are plain words. A Program
+	// that starts with "~/" is in the home folder of whoever runs the hook.
 	Program string
 	Args    []string
 	// FailClosed asks the agent to block a call when the hook crashes or is missing.
@@ -77,6 +78,8 @@ type Layout struct {
 	Unwrapped []string
 	// Grouped lists hold {"matcher": …, "hooks": [handler, …]}; the others hold handlers.
 	Grouped bool
+	// ReadsGroups is true for a flat layout whose agent also runs the handlers in such groups.
+	ReadsGroups bool
 	// Versioned files need "version": 1.
 	Versioned bool
 	// Comments is true when the agent accepts them.

@@ -70,6 +70,7 @@ func Run(t *testing.T, agent agents.Agent) {
 	t.Run("Places", func(t *testing.T) { testPlaces(t, agent) })
 	t.Run("Entries", func(t *testing.T) { testEntries(t, agent, fixtures.Entries) })
 	t.Run("Quoting", func(t *testing.T) { testQuoting(t, agent) })
+	t.Run("FromHome", func(t *testing.T) { testFromHome(t, agent) })
 	t.Run("PowerShell", func(t *testing.T) { testPowerShell(t, agent) })
 	t.Run("AnyHook", func(t *testing.T) { testAnyHook(t, agent) })
 	t.Run("Settings", func(t *testing.T) { testSettings(t, agent, fixtures.Settings) })

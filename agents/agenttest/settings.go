@@ -100,6 +100,30 @@ func testQuoting(t *testing.T, agent agents.Agent) {
 	}
 }
 
+// testFromHome stores a program by its path from the home folder, and runs it there.
+func testFromHome(t *testing.T, agent agents.Agent) {
+	const program = "~/my bin/vanzik"
+	w := newWorld(t, Machine{Env: map[string]string{"HOME": "/home"}})
+	for _, system := range []string{"windows", "linux"} {
+		w.OS = system
+		entries, err := agent.Entries(w.Host, firewall(agent, agents.User, program))
+		must(t, err)
+		if got, _, _ := agent.Layout().Command(entries[0].Handler); got != program {
+			t.Errorf("%s reads back as %q", entries[0].Handler, got)
+		}
+		if system == "windows" || runtime.GOOS == "windows" {
+			continue
+		}
+		write(t, w.Home+program[1:], "#!/bin/sh\necho found\n")
+		argv, _ := agent.Canary(w.Host, entries[0].Handler, "true")
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Env = []string{"HOME=" + w.Home}
+		if out, err := cmd.CombinedOutput(); string(out) != "found\n" {
+			t.Errorf("%s printed %q: %v", entries[0].Handler, out, err)
+		}
+	}
+}
+
 // add puts entries into a settings file.
 func add(t *testing.T, layout agents.Layout, file string, data []byte, entries []agents.Entry) ([]byte, []settingsedit.Path) {
 	t.Helper()

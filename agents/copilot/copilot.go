@@ -47,6 +47,7 @@ func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {
 
 func (plugin) Layout() agents.Layout {
 	return agents.Layout{
+		ReadsGroups:    true,
 		Versioned:      true,
 		CommandKeys:    []string{"bash", "powershell", "command"},
 		TimeoutKey:     "timeoutSec",

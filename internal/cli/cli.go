@@ -54,6 +54,7 @@ func run(ctx context.Context, a *app, args []string) int {
 		root.AddCommand(newHookCmd(a))
 	} else {
 		root = newRoot(a)
+		replanning(root)
 	}
 	root.SetArgs(args)
 	// Cobra rejects unknown commands, flags and arguments before any command starts.

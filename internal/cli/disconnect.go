@@ -5,6 +5,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/doctor"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
 )
@@ -36,6 +37,10 @@ gets back the bytes that it had, with any edits that you made since.`,
 			}
 			if !a.reportRemovals(s) {
 				a.report("Nothing is connected in the %s scope. `vanzik status` lists every scope.", scope)
+			}
+			for _, row := range doctor.Remaining(s, list, scope) {
+				a.say("note: %s is still connected in %s; `vanzik disconnect %s --scope %s` there takes that out",
+					row.Agent, tilde(s.Host, row.File), row.Agent, row.Scope)
 			}
 			return nil
 		},

@@ -45,7 +45,7 @@ func (f *editFlags) registerRoot(cmd *cobra.Command) {
 }
 
 func (f *editFlags) registerProgram(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.program, "program", "", "the `path` of vanzik to write into entries (default: this program)")
+	cmd.Flags().StringVar(&f.program, "program", "", "the `path` of vanzik to write into entries: absolute, from $HOME, or a bare name (default: this program)")
 }
 
 // session starts editing the settings of this user, and of the project around the working directory.
@@ -67,11 +67,11 @@ func (a *app) session(f editFlags) (*install.Session, agents.Scope, error) {
 			return nil, "", err
 		}
 	}
-	program := install.Program{Path: f.program}
+	var program install.Program
 	if f.program == "" {
 		program, err = install.FindProgram(host.Home)
-	} else if !filepath.IsAbs(f.program) {
-		err = usagef("--program needs an absolute path")
+	} else if program, err = install.NamedProgram(f.program, host.Home); err != nil {
+		err = usagef("--program %v", err)
 	}
 	if err != nil {
 		return nil, "", err
@@ -137,6 +137,9 @@ func (a *app) commit(s *install.Session, f editFlags) (describe bool, err error)
 	plan, err := s.Plan()
 	if err == nil && !f.dryRun {
 		err = s.Apply()
+		if errors.Is(err, settingsedit.ErrChanged) {
+			err = stalePlanError{err}
+		}
 	}
 	if errors.Is(err, settingsedit.ErrChanged) {
 		err = hint.Wrap(err, "nothing was written; run the command again")
@@ -147,6 +150,9 @@ func (a *app) commit(s *install.Session, f editFlags) (describe bool, err error)
 		return false, err
 	}
 	for _, file := range s.Files() {
+		for _, warning := range file.Warnings {
+			a.say("warning: %s: %s", tilde(s.Host, file.Path), warning)
+		}
 		for _, note := range file.Notes {
 			a.say("note: %s: %s", tilde(s.Host, file.Path), note)
 		}
@@ -218,6 +224,9 @@ func (a *app) byHand(err error) error {
 	fmt.Fprintln(a.stdout, term.Text(refusal.ByHand))
 	if refusal.Scope == agents.Managed && errors.Is(err, settingsedit.ErrReadOnly) {
 		return hint.Wrap(err, "nothing was written; run the command as an administrator, or stage the files with --root")
+	}
+	if errors.Is(err, settingsedit.ErrMounted) {
+		return hint.Wrap(err, "nothing was written; you can add the entry above by hand")
 	}
 	return hint.Wrap(err, "nothing was written; mend the file and run the command again, or add the entry above by hand")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,6 +120,10 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 				return err
 			}
 			for _, agent := range list {
+				if event := feature.TranslateEvent(add.Event); slices.Contains(args, "all") && event != "" && agent.Layout().Events[event] == nil {
+					a.say("warning: %s has no %s event, so it gets no hook", agent.Info().Name, event)
+					continue
+				}
 				if err := userhook.Add(s, agent, scope, add, file); errors.As(err, new(feature.UnknownEventError)) {
 					return usageError{err}
 				} else if err != nil {

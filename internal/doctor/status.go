@@ -63,7 +63,16 @@ func Status(s *install.Session, dir string) []Row {
 	return rows
 }
 
-// Switches returns the settings and variables that turn off the firewall in a place.
+// Remaining returns the firewall entries that some agents have outside one scope.
+func Remaining(s *install.Session, list []agents.Agent, except agents.Scope) []Row {
+	return slices.DeleteFunc(Status(s, s.Host.Dir), func(r Row) bool {
+		isListed := slices.ContainsFunc(list, func(agent agents.Agent) bool { return agent.Info().ID == r.Agent })
+		return !isListed || !isFirewall(r) || r.File == "" || r.State == stateGone || r.Scope == except
+	})
+}
+
+// Switches returns the settings and variables that turn off the firewall in a
+// place, and the reason if the agent does not read that place from here.
 func Switches(s *install.Session, place install.Place) []Check {
 	return slices.DeleteFunc(firewallIn(s, place).causes, func(c Check) bool { return c.Level != Problem || !c.isSwitch })
 }
@@ -182,7 +191,8 @@ func ignored(p agents.Problem) Check {
 }
 
 func noted(n agents.Note) Check {
-	c := Check{Level: Problem, State: n.State, File: n.File, Line: n.Line, Message: n.Message, Fix: n.Fix, Fixable: n.Rewrite, isSwitch: n.Kind == agents.SwitchedOff}
+	isSwitch := n.Kind == agents.SwitchedOff || n.Kind == agents.Unread
+	c := Check{Level: Problem, State: n.State, File: n.File, Line: n.Line, Message: n.Message, Fix: n.Fix, Fixable: n.Rewrite, isSwitch: isSwitch}
 	if n.Unsure {
 		c.Level = Warning
 	}

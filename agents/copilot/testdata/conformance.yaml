@@ -103,6 +103,7 @@ calls:
     payload: '{"hook_event_name":"PreToolUse","cwd":"/project","tool_name":"send_to_terminal","tool_input":{"id":"1","command":""}}'
 
 settings:
+  '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}]}}': ""
   "{\n// note\n}": fatal 2
   "\uFEFF{}": fatal 1
   '{"version": 2}': fatal 1

@@ -71,7 +71,10 @@ func Line(h agents.Host, hook agents.Hook, quote func(string) string) string {
 	if h.OS == "windows" {
 		program = strings.ReplaceAll(program, `\`, "/")
 	}
-	if strings.Contains(program, "/") || !isPlain(program) {
+	if rest, ok := strings.CutPrefix(program, "~/"); ok {
+		// No path holds a NUL, so one keeps the variable's place through the quoting.
+		program = strings.Replace(quote("\x00/"+rest), "\x00", "$HOME", 1)
+	} else if strings.Contains(program, "/") || !isPlain(program) {
 		program = quote(program)
 	}
 	return strings.Join(slices.Concat([]string{program}, hook.Args), " ")

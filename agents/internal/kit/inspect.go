@@ -223,7 +223,11 @@ func (in *Inspection) Flat(r, noList Reaction, events []string, keys ...string) 
 			continue
 		}
 		for _, handler := range in.Objects(r, in.HooksAt.Child(event)) {
-			if !slices.ContainsFunc(keys, func(key string) bool { return in.Value(handler.Child(key)).Text() != "" }) {
+			isSet := func(key string) bool {
+				value := in.Value(handler.Child(key))
+				return value.Text() != "" || key == "hooks" && value.Kind() == settingsedit.Array
+			}
+			if !slices.ContainsFunc(keys, isSet) {
 				in.Need(r, handler, keys[0], settingsedit.String)
 			}
 		}

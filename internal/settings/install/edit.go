@@ -19,14 +19,14 @@ func (f *File) converge(want []agents.Entry, owns func(Found) bool) error {
 	}
 	layout := f.Agent.Layout()
 	spare := slices.DeleteFunc(f.Hooks(), func(h Found) bool { return !owns(h) })
-	if version := (settingsedit.Path{"version"}); layout.Versioned && !f.other && len(want) > 0 {
-		if _, ok := f.doc.Get(version); !ok {
-			if err := f.doc.Set(version, []byte("1")); err != nil {
-				return err
-			}
+	if layout.Versioned && !f.other && len(want) > 0 {
+		if err := f.addVersion(); err != nil {
+			return err
 		}
 	}
 	for _, entry := range want {
+		// A handler that stands in the agent's other form is replaced, and not updated.
+		fits := func(h Found) bool { return h.Event == entry.Event && h.grouped == layout.Grouped }
 		hooks := f.Hooks()
 		if i := slices.IndexFunc(hooks, func(h Found) bool { return h.Key == KeyOf(layout, entry) }); i >= 0 && !owns(hooks[i]) {
 			if err := f.doc.Set(hooks[i].Path, Overlay(hooks[i].Handler, entry.Handler)); err != nil {
@@ -34,12 +34,12 @@ func (f *File) converge(want []agents.Entry, owns func(Found) bool) error {
 			}
 			continue
 		}
-		i := slices.IndexFunc(spare, func(h Found) bool { return h.Event == entry.Event && h.Matcher == KeyOf(layout, entry).Matcher })
+		i := slices.IndexFunc(spare, func(h Found) bool { return fits(h) && h.Matcher == KeyOf(layout, entry).Matcher })
 		if i < 0 {
 			// A group's matcher can change only if the group is all ours. Otherwise
 			// the handler moves out, unless that would shift the user's.
 			i = slices.IndexFunc(spare, func(h Found) bool {
-				return h.Event == entry.Event && (!h.shared || layout.KeepPositions && !h.last)
+				return fits(h) && (!h.shared || layout.KeepPositions && !h.last)
 			})
 		}
 		var err error
@@ -54,6 +54,17 @@ func (f *File) converge(want []agents.Entry, owns func(Found) bool) error {
 		}
 	}
 	return f.remove(spare)
+}
+
+func (f *File) addVersion() error {
+	version := settingsedit.Path{"version"}
+	if _, ok := f.doc.Get(version); ok {
+		return nil
+	}
+	if f.others() > 0 {
+		f.note(`added "version": 1; if %s ignored the file for lack of it, the file's other hooks now run too`, f.Agent.Info().Name)
+	}
+	return f.doc.Set(version, []byte("1"))
 }
 
 // Overlay returns a handler with the fields of another set in it.
@@ -80,10 +91,9 @@ func listItem(layout agents.Layout, e agents.Entry) []byte {
 }
 
 func (f *File) update(have Found, want agents.Entry) error {
-	handler := want.Handler
-	// The environment is the user's part of an entry: the way to pass the hook a key.
-	if env := gjson.GetBytes(have.Handler, "env"); env.Exists() {
-		handler, _ = sjson.SetRawBytes(slices.Clone(handler), "env", []byte(env.Raw))
+	handler := Updated(f.Agent.Layout(), f.Scope, have, want.Handler)
+	if program, _, ok := f.Agent.Layout().Command(handler); ok && have.Kind != "" {
+		f.noteProgram(have.Program, program)
 	}
 	if err := f.doc.Set(have.Path, handler); err != nil || !f.Agent.Layout().Grouped || have.Matcher == want.Matcher {
 		return err
@@ -119,7 +129,7 @@ func (f *File) removeOne(h Found) error {
 	layout := f.Agent.Layout()
 	last := len(h.item) - 1
 	list, index := h.item[:last], h.item[last].(int)
-	if layout.Grouped && f.length(h.item.Child("hooks")) > 1 {
+	if h.grouped && f.length(h.item.Child("hooks")) > 1 {
 		if layout.KeepPositions && !h.last {
 			f.note("the hooks after line %d have moved up in their group. %s", h.Line, f.Agent.Info().NextStep)
 		}

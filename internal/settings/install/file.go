@@ -21,6 +21,8 @@ type File struct {
 	Place
 	// Notes are things that the user should know about the edit.
 	Notes []string
+	// Warnings are those that they may have to act on.
+	Warnings []string
 
 	session *Session
 	read    settingsedit.File
@@ -84,7 +86,7 @@ func (s *Session) recordKey(place Place) string {
 
 // Hooks lists the file's hooks, as it stands after the edits so far.
 func (f *File) Hooks() []Found {
-	return Find(f.doc, f.Agent, f.session.Program.Path, f.record.Program)
+	return Find(f.doc, f.Agent, f.session.Program.Path, f.session.Program.Chosen, f.record.Program)
 }
 
 // Ours returns the file's first hook of one of Vanzik's kinds.
@@ -113,6 +115,12 @@ func (f *File) others() int { return len(slices.DeleteFunc(f.Hooks(), f.addedByU
 func (f *File) note(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Notes, text) {
 		f.Notes = append(f.Notes, text)
+	}
+}
+
+func (f *File) warn(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Warnings, text) {
+		f.Warnings = append(f.Warnings, text)
 	}
 }
 
@@ -167,7 +175,7 @@ func (f *File) finish() (settingsedit.Change, record) {
 		}
 	}
 	if len(f.wanted) > 0 {
-		r.Program = f.session.Program.Path
+		r.Program = f.program()
 	}
 	r.Undo = &u
 	return change, r

@@ -33,6 +33,8 @@ type Found struct {
 
 	// item is the element of the event's list: the group, or the handler itself.
 	item settingsedit.Path
+	// grouped is true when the handler is in a group.
+	grouped bool
 	// shared is true when the group has other handlers; last, when none follows this one.
 	shared, last bool
 }
@@ -51,6 +53,9 @@ func Find(doc *settingsedit.Document, agent agents.Agent, programs ...string) []
 		}
 		f.Handler, f.Line = handler.JSON(), handler.Position().Line
 		f.Key = KeyOf(layout, agents.Entry{Event: event, Matcher: matcher, Handler: f.Handler})
+		if f.grouped {
+			f.Matcher = matcher
+		}
 		if layout.TimeoutKey != "" {
 			f.Timeout = layout.Timeout(gjson.GetBytes(f.Handler, layout.TimeoutKey).Float())
 		}
@@ -68,15 +73,16 @@ func Find(doc *settingsedit.Document, agent agents.Agent, programs ...string) []
 		list, _ := events.Get(settingsedit.Path{event})
 		for i, element := range list.Elements() {
 			item := root.Child(event, i)
-			if !layout.Grouped {
+			inner, hasHandlers := element.Get(settingsedit.Path{"hooks"})
+			isGroup := layout.Grouped || layout.ReadsGroups && hasHandlers
+			if !isGroup {
 				add(Found{Path: item, item: item}, event, "", element)
 				continue
 			}
 			matcher, _ := element.Get(settingsedit.Path{"matcher"})
-			inner, _ := element.Get(settingsedit.Path{"hooks"})
 			handlers := inner.Elements()
 			for j, handler := range handlers {
-				f := Found{Path: item.Child("hooks", j), item: item, shared: len(handlers) > 1, last: j == len(handlers)-1}
+				f := Found{Path: item.Child("hooks", j), item: item, grouped: true, shared: len(handlers) > 1, last: j == len(handlers)-1}
 				add(f, event, matcher.Text(), handler)
 			}
 		}

@@ -81,7 +81,7 @@ func (s *Session) Remembered() []Place {
 	var places []Place
 	for _, path := range slices.Sorted(maps.Keys(s.records)) {
 		r := s.records[path]
-		if agent, ok := registry.Lookup(r.Agent); ok && r.Undo != nil {
+		if agent, ok := registry.Lookup(r.Agent); ok && r.Undo != nil && !r.isAway() {
 			places = append(places, Place{Agent: agent, Scope: r.Scope, Path: path, Project: r.Project})
 		}
 	}

@@ -22,14 +22,22 @@ import (
 // Program is the path that entries name Vanzik by.
 type Program struct {
 	Path string
-	// CopyFrom is the running binary, when that lies in a build cache and has to
-	// be copied to Path first.
+	// CopyFrom is the running binary, when that lies where it will not last, and
+	// has to be copied to Path first.
 	CopyFrom string
+	// Chosen is the user's own spelling of it for hooks, if they gave one.
+	Chosen string
 }
 
 // buildCache matches the two places where `go run` leaves a binary.
 var buildCache = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
+})
+
+// versionFolder matches the folder that a version manager keeps for one release,
+// as in mise/installs/vanzik/1.0.0/. Its first group is the version.
+var versionFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/(?:installs|versions|Cellar|apps|pkgs|tools)/(?:[^/]+/)+?(v?\d+\.\d[^/]*)/`)
 })
 
 // FindProgram returns a path of the running program that outlasts upgrades: the
@@ -40,11 +48,7 @@ func FindProgram(home string) (Program, error) {
 		return Program{}, err
 	}
 	if buildCache().MatchString(filepath.ToSlash(running)) {
-		name := "vanzik"
-		if runtime.GOOS == "windows" {
-			name += ".exe"
-		}
-		return Program{Path: filepath.Join(home, ".local", "bin", name), CopyFrom: running}, nil
+		return copyOf(running, home), nil
 	}
 	best := running
 	for _, name := range []string{os.Args[0], "vanzik"} {
@@ -60,7 +64,33 @@ func FindProgram(home string) (Program, error) {
 			break
 		}
 	}
-	return Program{Path: best}, nil
+	return lasting(best, home), nil
+}
+
+// lasting returns the program at path, or if that names one version, by the
+// version manager's link to its newest. Without such a link it is copied. The
+// manager's shim is no choice: it picks a version by the folder, and is slow.
+func lasting(path, home string) Program {
+	at := versionFolder().FindStringSubmatchIndex(filepath.ToSlash(path))
+	if at == nil {
+		return Program{Path: path}
+	}
+	before, after := path[:at[2]], path[at[3]:]
+	homebrew := filepath.Clean(strings.Replace(before, "/Cellar/", "/opt/", 1) + after)
+	for _, link := range []string{before + "latest" + after, before + "current" + after, homebrew} {
+		if sameFile(link, path) {
+			return Program{Path: link}
+		}
+	}
+	return copyOf(path, home)
+}
+
+func copyOf(path, home string) Program {
+	name := "vanzik"
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return Program{Path: filepath.Join(home, ".local", "bin", name), CopyFrom: path}
 }
 
 func sameFile(a, b string) bool {
@@ -69,8 +99,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// Keep copies the program out of the build cache, if that is where it runs
-// from, and notes a copy that is new for uninstall to remove.
+// Keep copies the program to its lasting path, if it does not run from
+// there, and notes a copy that is new for uninstall to remove.
 func (p Program) Keep(dir state.Dir) error {
 	if p.CopyFrom == "" {
 		return nil

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -74,13 +75,26 @@ func loadRecords(dir state.Dir) (map[string]record, error) {
 	if all.Version > recordsVersion {
 		return nil, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", dir.Path(recordsFile)), "upgrade Vanzik")
 	}
-	return maps.Collect(maps.All(all.Files)), nil
+	files := maps.Collect(maps.All(all.Files))
+	// A project that was deleted is forgotten. One whose parent is gone too may be on a disk that is not mounted.
+	maps.DeleteFunc(files, func(_ string, r record) bool { return r.isAway() && exists(filepath.Dir(r.Project)) })
+	return files, nil
+}
+
+// isAway reports whether the file's project is not there, as after `git worktree remove`.
+func (r record) isAway() bool { return r.Project != "" && !exists(r.Project) }
+
+// text is empty for a file that nothing is remembered of.
+func (r record) text() string {
+	data, _ := json.Marshal(r) // It was read from JSON.
+	return strings.TrimPrefix(string(data), "{}")
 }
 
 // commit applies a plan and brings the records up to date. Whatever a new entry
 // needs for its undo is saved first, and records are dropped last, so that a
 // run that is killed at any point can be finished by the next.
-func commit(dir state.Dir, early, plan settingsedit.Plan, updates map[string]record) error {
+func (s *Session) commit(plan settingsedit.Plan, updates map[string]record) error {
+	dir := s.dir
 	if len(updates) == 0 && !plan.Changed() {
 		return plan.Apply()
 	}
@@ -97,6 +111,12 @@ func commit(dir state.Dir, early, plan settingsedit.Plan, updates map[string]rec
 	if err != nil {
 		return err
 	}
+	// A file that was read after another run changed it would be undone by that run's older ledger.
+	for path := range updates {
+		if before[path].text() != s.opened[path] {
+			return &settingsedit.Error{File: path, Msg: "another run of Vanzik changed the file meanwhile", Err: settingsedit.ErrChanged}
+		}
+	}
 	save := func(files map[string]record) error { return dir.WriteJSON(recordsFile, records{recordsVersion, files}) }
 	files := maps.Clone(before)
 	for path, r := range updates {
@@ -108,7 +128,7 @@ func commit(dir state.Dir, early, plan settingsedit.Plan, updates map[string]rec
 	if err := save(files); err != nil {
 		return err
 	}
-	if err := applyAfter(early, plan); err != nil {
+	if err := applyAfter(s.early, plan); err != nil {
 		_ = save(before) // Records of entries that are not there do no harm.
 		return err
 	}

@@ -24,8 +24,10 @@ type Session struct {
 
 	dir     state.Dir
 	records map[string]record
-	files   []*File
-	others  []other
+	// opened has the text of each record as it was when the session began.
+	opened map[string]string
+	files  []*File
+	others []other
 	// early has the first version of files that change twice: see [Session.WriteAhead].
 	early settingsedit.Plan
 	// needsProgram is true once an entry of Vanzik's own has been put.
@@ -36,7 +38,11 @@ type Session struct {
 // remembered from earlier sessions, and the plan cannot be applied.
 func Open(host agents.Host, dir state.Dir, program Program) (*Session, error) {
 	known, err := loadRecords(dir)
-	return &Session{Host: host, Program: program, dir: dir, records: known}, err
+	opened := map[string]string{}
+	for path, r := range known {
+		opened[path] = r.text()
+	}
+	return &Session{Host: host, Program: program, dir: dir, records: known, opened: opened}, err
 }
 
 // Dir returns the state folder, which is empty for a user who has none.
@@ -90,14 +96,12 @@ func (s *Session) otherPlaces(main Place) []Place {
 // Files lists the files that the session has opened.
 func (s *Session) Files() []*File { return s.files }
 
-// Entries renders a hook for a place. One of Vanzik's own gets its program here:
-// the lasting path, or the plain name in a file that is committed.
+// Entries renders a hook for a place. One of Vanzik's own gets its program here.
 func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
 	h.Scope = place.Scope
 	if h.Command == "" {
-		h.Program = s.Target(place.Agent, place.Scope).Vanzik()
 		existing, _ := s.Ours(place, feature.Recognise(place.Agent.Info().ID, h.Args))
-		h.Replaces = existing.Handler
+		h.Program, h.Replaces = s.programFor(place, existing.Program), existing.Handler
 	}
 	return place.Agent.Entries(s.Host, h)
 }
@@ -238,7 +242,7 @@ func (s *Session) Apply() error {
 			return err
 		}
 	}
-	return commit(s.dir, s.early, plan, updates)
+	return s.commit(plan, updates)
 }
 
 func exists(path string) bool {

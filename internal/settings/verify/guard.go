@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
-
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
@@ -131,11 +129,12 @@ func render(p posture.Posture, h agents.Hook) (entries []agents.Entry, err error
 	return entries, nil
 }
 
-// isOneOf reports whether an entry is as it would be written. Its environment is the user's part.
+// isOneOf reports whether an entry is as it would be written. The user's part of it does not count.
 func isOneOf(p posture.Posture, e posture.Entry, wanted []agents.Entry) bool {
-	handler, _ := sjson.Delete(string(e.Handler), "env")
+	layout := p.Agent.Layout()
 	return slices.ContainsFunc(wanted, func(want agents.Entry) bool {
-		return install.KeyOf(p.Agent.Layout(), want) == e.Key && feature.Canonical(want.Handler) == feature.Canonical([]byte(handler))
+		handler := install.Updated(layout, agents.Project, e.Found, want.Handler)
+		return install.KeyOf(layout, want) == e.Key && feature.Canonical(handler) == feature.Canonical(e.Handler)
 	})
 }
 
