@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,7 +50,7 @@ func (s *Store) openSQLite(path string) error {
 		name.RawQuery += "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	}
 	s.db, err = driver.Open(name.String(), func(conn *sqlite3.Conn) error {
-		return errors.Join(fts5.Register(conn), conn.Exec(sqlitePragmas))
+		return cmp.Or(fts5.Register(conn), conn.Exec(sqlitePragmas))
 	})
 	if err != nil {
 		return err

@@ -50,7 +50,9 @@ func (s *Store) finishOpening(ctx context.Context) error {
 	if s.unprepared == nil {
 		return nil
 	}
-	if err := s.prepare(ctx, *s.unprepared); err != nil {
+	if err := s.prepare(ctx, *s.unprepared); lacksRoom(err) {
+		return fmt.Errorf("the disk of %s may be full: %w", s.dialect.identity, err)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", s.dialect.identity, err)
 	}
 	s.unprepared = nil

@@ -135,6 +135,23 @@ func TestNoFaultTurnsADenialIntoAPass(t *testing.T) {
 	}
 }
 
+func TestServerStartedOnAFullDiskComesBack(t *testing.T) {
+	t.Parallel()
+	h := inBackground(t)
+	h.MustRun("server", "stop")
+	program := h.Program
+	limited(t, h, "-f 0")
+	h.MustRun("server", "start")
+	wantBlock(t, claude(h, bash(h, "make deploy")).Wait(), "deny:shell:make deploy", "may be full")
+	wantWarning(t, claude(h, bash(h, allowed)).Wait(), "may be full")
+
+	h.Program = program
+	gone, err := h.State.EvictServer()
+	testkit.Must(t, err)
+	testkit.Eventually(t, "the server has gone", gone)
+	wantSilence(t, claude(h, bash(h, allowed)).Wait())
+}
+
 func TestDenialsHoldOverASlowLink(t *testing.T) {
 	t.Parallel()
 	for _, released := range []bool{false, true} {

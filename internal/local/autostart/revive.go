@@ -49,7 +49,9 @@ func (s Service) wanted() state.Wanted {
 // that is starting listens. Of many callers at once, one starts it.
 func Revive(ctx context.Context, dir state.Dir, home string, getenv func(string) string) error {
 	wanted, ok := dir.Wanted()
-	if !ok || wanted.Manual || !wanted.SameHost(state.Here()) || listens(dir) {
+	// A damaged record names no host. The server's lock still keeps a second one from running.
+	elsewhere := wanted.Host != "" && !wanted.SameHost(state.Here())
+	if !ok || wanted.Manual || elsewhere || listens(dir) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, revivePatience)

@@ -14,6 +14,8 @@ import (
 
 const (
 	wantedFile = "autostart.json"
+	// stoppedFile is that record while the server is stopped. It keeps its room, for a start on a full disk.
+	stoppedFile = wantedFile + ".stopped"
 	// VariablesFile gives the server variables, wherever it is started from.
 	VariablesFile = "server.env"
 )
@@ -40,11 +42,14 @@ func (d Dir) Wanted() (Wanted, bool) {
 }
 
 // SaveWanted records that the background server should run.
-func (d Dir) SaveWanted(w Wanted) error { return d.writeEvenIfFull(wantedFile, w) }
+func (d Dir) SaveWanted(w Wanted) error {
+	_ = os.Rename(d.Path(stoppedFile), d.Path(wantedFile)) // There is none before the first stop.
+	return d.writeEvenIfFull(wantedFile, w)
+}
 
 // ForgetWanted records that the user has stopped the server.
 func (d Dir) ForgetWanted() error {
-	if err := os.Remove(d.Path(wantedFile)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Rename(d.Path(wantedFile), d.Path(stoppedFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
