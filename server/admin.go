@@ -15,6 +15,9 @@ import (
 func (s *Server) Handle(method, path string, role api.Role, handle func(*http.Request, Caller) (any, error)) {
 	s.Route(method, path, role, func(w http.ResponseWriter, r *http.Request, caller Caller) error {
 		result, err := handle(r, caller)
+		if p, paged := result.(page); paged && err == nil {
+			result = p.announce(w.Header())
+		}
 		if err == nil {
 			Reply(w, http.StatusOK, result)
 		}

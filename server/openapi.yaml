@@ -121,8 +121,10 @@ paths:
       x-role: anyone
       parameters:
         - {name: resolved, in: query, schema: {type: boolean}, description: List the 100 that ended last instead.}
+        - {name: after, in: query, schema: {type: string}, description: Start after the approval with this id.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, default: 1000}, description: At most 1000 count.}
       responses:
-        "200": {description: The approvals., content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Approval"}}}}}
+        "200": {description: "The approvals. If more wait, the header Link names the next page, and X-Total-Count says how many.", content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Approval"}}}}}
         default: *error
   /approvals/{id}:
     get:
@@ -612,7 +614,7 @@ components:
         session_id: *text
         parent_session_id: *text
         est_cost: {type: number, minimum: 0, description: Dollars.}
-        meta: {type: object, maxProperties: 64, additionalProperties: {type: string}}
+        meta: {type: object, maxProperties: 64, additionalProperties: true, description: Strings. /check takes any other value as its JSON text.}
         approval_id: {type: string, description: Spend this approval.}
     Decision:
       type: object

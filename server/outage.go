@@ -30,8 +30,8 @@ func (s *Server) answerFromMemory(r *http.Request, cause error) (any, error) {
 	}
 	switch path.Base(r.URL.Path) {
 	case "check":
-		var req engine.Request
-		if err := ReadJSON(r, &req); err != nil {
+		req, err := readCheck(r)
+		if err != nil {
 			return nil, err
 		}
 		return only(deny(req))

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/internal/policytext"
 	"github.com/vanzik/vanzik/server/store"
@@ -87,8 +86,8 @@ func (s *Server) getHealth(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) postCheck(r *http.Request, caller Caller) (any, error) {
-	var req engine.Request
-	if err := ReadJSON(r, &req); err != nil {
+	req, err := readCheck(r)
+	if err != nil {
 		return nil, err
 	}
 	// A check that has arrived is answered even during shutdown.
@@ -127,11 +126,10 @@ func (s *Server) postWithdraw(r *http.Request, caller Caller) (any, error) {
 }
 
 func (s *Server) getApprovals(r *http.Request, caller Caller) (any, error) {
-	list := s.store.Pending
-	if r.URL.Query().Get("resolved") == "true" {
-		list = s.store.Resolved
+	if r.URL.Query().Get("resolved") != "true" {
+		return s.pendingPage(r.Context(), caller, r.URL.Query())
 	}
-	approvals, err := list(r.Context(), caller.Tenant)
+	approvals, err := s.store.Resolved(r.Context(), caller.Tenant)
 	if err != nil {
 		return nil, err
 	}

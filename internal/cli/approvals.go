@@ -21,6 +21,8 @@ import (
 func newApprovalsCmd(a *app) *cobra.Command {
 	f := serverFlags{a: a}
 	var watch bool
+	var after string
+	var limit uint16
 	cmd := f.serverCmd(&cobra.Command{
 		Use:   "approvals",
 		Short: "List the calls that wait for approval, or answer them as they come",
@@ -36,7 +38,7 @@ as it comes, for you to answer; without a terminal, each is only printed.`,
 				}
 				return w.Print(cmd.Context())
 			}
-			pending, err := server.Approvals(cmd.Context())
+			pending, err := server.ApprovalsAfter(cmd.Context(), after, int(limit))
 			if err != nil || f.asJSON || len(pending) == 0 {
 				return f.done(pending, err, "No call is waiting for approval.")
 			}
@@ -45,11 +47,18 @@ as it comes, for you to answer; without a terminal, each is only printed.`,
 					return err
 				}
 			}
+			if len(pending) == int(limit) {
+				a.say("For any more, add --after %s.", pending[limit-1].ID)
+			}
 			a.say("Answer with `vanzik approve ID` or `vanzik deny ID`.")
 			return nil
 		}),
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "wait for calls, and ask about each")
+	cmd.Flags().Uint16Var(&limit, "limit", 0, "list only the oldest `number` of calls (default: all)")
+	cmd.Flags().StringVar(&after, "after", "", "list the calls that came after the one with this `id`")
+	cmd.MarkFlagsMutuallyExclusive("watch", "limit")
+	cmd.MarkFlagsMutuallyExclusive("watch", "after")
 	cmd.AddCommand(newGrantsCmd(&f), newRevokeCmd(&f))
 	return cmd
 }

@@ -54,10 +54,30 @@ func (c *Claim) fields() []any {
 		approvalFields(&c.Approval)...)
 }
 
-// Pending returns the approvals that wait for an answer, oldest first.
+// Pending returns the oldest [api.MaxLimit] approvals that wait for an answer, oldest first.
 func (s *Store) Pending(ctx context.Context, tenant string) ([]api.Approval, error) {
+	return s.PendingAfter(ctx, tenant, "", api.MaxLimit)
+}
+
+// CountPending returns how many approvals wait for an answer.
+func (s *Store) CountPending(ctx context.Context, tenant string) (int, error) {
+	return one(s.reader(ctx), column[int], `SELECT count(*) FROM approvals WHERE resolved_at = 0 AND tenant = $1 AND expires_at > $2`, tenant, time.Now())
+}
+
+// PendingAfter returns the approvals that wait for an answer, oldest first. It
+// starts after the one with the given id, if any, which may have ended since.
+func (s *Store) PendingAfter(ctx context.Context, tenant, after string, limit int) ([]api.Approval, error) {
+	var since int64
+	if after != "" {
+		var err error
+		since, err = one(s.reader(ctx), column[int64], `SELECT created_at FROM approvals WHERE tenant = $1 AND id = $2`, tenant, after)
+		if err != nil {
+			return nil, err
+		}
+	}
 	pending, err := list(s.reader(ctx), approvalFields, `SELECT `+approvalColumns+` FROM approvals a
-		WHERE resolved_at = 0 AND tenant = $1 AND expires_at > $2 ORDER BY created_at, id LIMIT $3`, tenant, time.Now(), api.MaxLimit)
+		WHERE resolved_at = 0 AND tenant = $1 AND expires_at > $2 AND (created_at, id) > ($3, $4)
+		ORDER BY created_at, id LIMIT $5`, tenant, time.Now(), since, after, limit)
 	for i := range pending {
 		s.addDiff(&pending[i])
 	}

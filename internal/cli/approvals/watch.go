@@ -35,10 +35,10 @@ type Watcher struct {
 	reached, lost bool
 }
 
-// poll returns the pending approvals. Only a failure of the first call is an
+// poll returns the oldest pending approvals, or all with a limit of 0. Only a failure of the first call is an
 // error: a server that restarts is waited for, and meanwhile ok is false.
-func (w *Watcher) poll(ctx context.Context) (pending []api.Approval, ok bool, err error) {
-	pending, err = w.Server.Approvals(ctx)
+func (w *Watcher) poll(ctx context.Context, limit int) (pending []api.Approval, ok bool, err error) {
+	pending, err = w.Server.ApprovalsAfter(ctx, "", limit)
 	switch {
 	case ctx.Err() != nil:
 		return nil, false, nil
@@ -61,12 +61,14 @@ func holds(pending []api.Approval, id string) bool {
 
 // Print prints each approval once, as it comes.
 func (w *Watcher) Print(ctx context.Context) error {
-	var printed []api.Approval
+	var printed map[string]bool
 	for ctx.Err() == nil {
-		pending, ok, err := w.poll(ctx)
+		pending, ok, err := w.poll(ctx, 0)
+		listed := make(map[string]bool, len(pending))
 		for _, a := range pending {
+			listed[a.ID] = true
 			switch {
-			case err != nil || holds(printed, a.ID):
+			case err != nil || printed[a.ID]:
 			case w.JSON:
 				err = json.NewEncoder(w.Out).Encode(a)
 			default:
@@ -76,7 +78,7 @@ func (w *Watcher) Print(ctx context.Context) error {
 		if err != nil {
 			return err
 		} else if ok {
-			printed = pending
+			printed = listed
 		}
 		time.Sleep(pollEvery)
 	}
@@ -90,7 +92,7 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 	var askAt time.Time
 	asked := false
 	for {
-		pending, ok, err := w.poll(ctx)
+		pending, ok, err := w.poll(ctx, api.DefaultLimit)
 		if err != nil {
 			return err
 		}

@@ -7,15 +7,41 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/server/api"
 )
 
-// Approvals returns the pending approvals, oldest first.
+// Approvals returns all the pending approvals, oldest first.
 func (c *Client) Approvals(ctx context.Context) ([]api.Approval, error) {
-	return admin[[]api.Approval](ctx, c, http.MethodGet, "approvals", nil)
+	return c.ApprovalsAfter(ctx, "", 0)
+}
+
+// ApprovalsAfter returns the pending approvals that follow the one with some
+// id, if any, page after page: all of them when limit is 0.
+func (c *Client) ApprovalsAfter(ctx context.Context, after string, limit int) ([]api.Approval, error) {
+	all := []api.Approval{}
+	for limit == 0 || len(all) < limit {
+		size := api.MaxLimit
+		if limit > 0 {
+			size = min(size, limit-len(all))
+		}
+		page, err := admin[[]api.Approval](ctx, c, http.MethodGet, fmt.Sprintf("approvals?limit=%d&after=%s", size, url.QueryEscape(after)), nil)
+		if err != nil {
+			return nil, err
+		}
+		// An older server knows no pages, and starts from the oldest again.
+		seen := slices.IndexFunc(page, func(a api.Approval) bool { return a.ID == after })
+		page = page[seen+1:]
+		all = append(all, page[:min(len(page), size)]...)
+		if len(page) < size {
+			break
+		}
+		after = all[len(all)-1].ID
+	}
+	return all, nil
 }
 
 // Approve lets a held call run.

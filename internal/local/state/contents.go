@@ -13,7 +13,7 @@ const private = `admin.key
 applied
 audit-*.anchor*
 audit.key
-autostart.json
+autostart.json*
 config.json
 hook.key
 hook.sock
@@ -27,7 +27,7 @@ projects
 scan
 server.env
 server.json
-server.lock
+server.lock*
 server.log*
 sign-in.txt
 snapshots
