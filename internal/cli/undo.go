@@ -129,13 +129,6 @@ func (a *app) listSnapshots(snapshots *store.Store, o undoOptions) error {
 	return a.printTable(header, rows)
 }
 
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
-}
-
 func (a *app) completeSnapshots(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	snapshots, err := a.snapshots()
 	if len(args) > 0 || err != nil {
