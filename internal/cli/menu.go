@@ -23,6 +23,8 @@ import (
 type menuItem struct {
 	label  string
 	action func() error
+	// removes is true for an item on which the cursor must not rest by itself.
+	removes bool
 }
 
 // menu is setup on a terminal.
@@ -37,7 +39,7 @@ func (a *app) menu(ctx context.Context, o setupOptions) error {
 		for i, item := range items {
 			options = append(options, huh.NewOption(item.label, i))
 		}
-		var choice int
+		choice := slices.IndexFunc(items, func(item menuItem) bool { return !item.removes })
 		err = a.ask(ctx, huh.NewSelect[int]().Title("Vanzik").Description(status).Options(options...).Value(&choice))
 		if errors.Is(err, huh.ErrUserAborted) || err == nil && items[choice].action == nil {
 			return nil
@@ -56,23 +58,28 @@ func (a *app) menu(ctx context.Context, o setupOptions) error {
 var errLeaveMenu = errors.New("nothing is left to set up")
 
 func (a *app) menuItems(ctx context.Context, s *install.Session, o setupOptions) (status string, items []menuItem) {
+	var unconnected []agents.Agent
 	for _, agent := range registry.All() {
-		var entry install.Found
 		place, _ := s.Place(agent, agents.User)
-		if f, err := s.File(place); err == nil {
-			entry, _ = f.Ours(feature.Firewall)
-		}
-		if name := agent.Info().Name; entry.Kind != "" {
-			items = append(items, menuItem{fmt.Sprintf("Disconnect %s (connected, fail-%s)", name, entry.Mode()), func() error { return a.menuDisconnect(ctx, agent) }})
+		entry, connected := s.Ours(place, feature.Firewall)
+		name := agent.Info().Name
+		if connected {
+			label := fmt.Sprintf("Disconnect %s (connected, fail-%s)", name, entry.Mode())
+			items = append(items, menuItem{label: label, removes: true, action: func() error { return a.menuDisconnect(ctx, agent) }})
 		} else if agent.Detect(s.Host) {
-			items = append(items, menuItem{"Connect " + name, func() error { return a.menuConnect(ctx, agent, o) }})
+			unconnected = append(unconnected, agent)
+			items = append(items, menuItem{label: "Connect " + name, action: func() error { return a.menuConnect(ctx, o, agent) }})
 		}
+	}
+	if len(unconnected) > 1 {
+		label := fmt.Sprintf("Connect all (%d agents)", len(unconnected))
+		items = slices.Insert(items, 0, menuItem{label: label, action: func() error { return a.menuConnect(ctx, o, unconnected...) }})
 	}
 	found := len(items) > 0
 
 	config, _ := s.Dir().Config()
 	running, _ := s.Dir().Running()
-	start := menuItem{"Start the server", func() error { return a.menuServer(ctx, o) }}
+	start := menuItem{label: "Start the server", action: func() error { return a.menuServer(ctx, o) }}
 	switch {
 	case config.Remote:
 		status = "Server: your team's, at " + config.URL
@@ -82,13 +89,13 @@ func (a *app) menuItems(ctx context.Context, s *install.Session, o setupOptions)
 		status, items = "Server: not running", append(items, start)
 	}
 	if len(a.outdatedBlocks()) > 0 {
-		items = append(items, menuItem{"Upgrade the policy to packs, keeping your edits", func() error { return a.upgradePolicy(s.Dir().Policy(), editFlags{}) }})
+		items = append(items, menuItem{label: "Upgrade the policy to packs, keeping your edits", action: func() error { return a.upgradePolicy(s.Dir().Policy(), editFlags{}) }})
 	}
 	if !found {
 		status += "\nNo coding agent was found."
 	}
 	return status, append(items,
-		menuItem{"Uninstall", func() error {
+		menuItem{label: "Uninstall", removes: true, action: func() error {
 			if err := a.uninstall(ctx, uninstallOptions{}); err != nil {
 				return err
 			}
@@ -109,7 +116,7 @@ func (a *app) menuServer(ctx context.Context, o setupOptions) error {
 	return choices.Steps(s, a.service(s.Dir(), s.Program)).Run(ctx, a.console())
 }
 
-func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOptions) error {
+func (a *app) menuConnect(ctx context.Context, o setupOptions, list ...agents.Agent) error {
 	s, _, err := a.session(o.editFlags)
 	if err != nil {
 		return err
@@ -118,17 +125,20 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 	if err != nil {
 		return err
 	}
-	info, addRules := agent.Info(), true
+	name, addRules := list[0].Info().Name, true
+	if len(list) > 1 {
+		name = "each agent"
+	}
 	// A policy that is missing is written whole, and one that is broken is reported by the plan.
-	if policy, err := policyfile.LoadFile(s.Dir().Policy()); err == nil && !policy.HasAgent(info.ID) {
-		question := yesOrNo("Add the rules for "+info.Name+" to your policy?", &addRules).
+	if policy, err := policyfile.LoadFile(s.Dir().Policy()); err == nil && slices.ContainsFunc(list, func(agent agents.Agent) bool { return !policy.HasAgent(agent.Info().ID) }) {
+		question := yesOrNo("Add the rules for "+name+" to your policy?", &addRules).
 			Description("Without them the base rules apply, which block most everyday commands.")
 		if err := a.ask(ctx, question); err != nil {
 			return err
 		}
 	}
 	mode := hookargs.Mode(choices.FailMode)
-	if err := a.ask(ctx, huh.NewSelect[hookargs.Mode]().Title("When Vanzik is not running, "+info.Name+"'s calls should").Options(
+	if err := a.ask(ctx, huh.NewSelect[hookargs.Mode]().Title("When Vanzik is not running, "+name+"'s calls should").Options(
 		huh.NewOption("pass, with a warning", hookargs.FailOpen),
 		huh.NewOption("be decided from the local policy; held calls are blocked", hookargs.FailLocal),
 		huh.NewOption("be blocked", hookargs.FailClosed),
@@ -136,11 +146,11 @@ func (a *app) menuConnect(ctx context.Context, agent agents.Agent, o setupOption
 		return err
 	}
 
-	rules, err := setup.Connection{Agents: []agents.Agent{agent}, Scope: agents.User, Mode: mode, NoPolicy: !addRules}.Plan(s)
+	rules, err := setup.Connection{Agents: list, Scope: agents.User, Mode: mode, NoPolicy: !addRules}.Plan(s)
 	if err != nil {
 		return a.byHand(err)
 	}
-	if ok, err := a.confirmPlan(ctx, s, "Connect "+info.Name+"?"); err != nil || !ok {
+	if ok, err := a.confirmPlan(ctx, s, "Connect "+name+"?"); err != nil || !ok {
 		return err
 	}
 	if _, err := a.commit(s, editFlags{}); err != nil {

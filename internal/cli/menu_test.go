@@ -45,23 +45,27 @@ func TestMenu(t *testing.T) {
 		see(then...)
 	}
 
-	see("Server: not running", "> Connect Claude Code", "Connect Codex", "Uninstall")
+	see("Server: not running", "> Connect all (2 agents)", "Connect Codex", "Uninstall")
+	press("Down", "> Connect Claude Code")
 	press("Enter", "When Vanzik is not running", "> pass")
 	press("Down", "> be decided from the local policy")
 	press("Enter", `hook claude-code --fail-local"`, "Connect Claude Code?", "> Yes")
 	if h.Read(".claude/settings.json") != original {
 		t.Fatal("written before the answer")
 	}
-	press("Enter", "its hook blocked a test call", "Server: running", "> Disconnect Claude Code (connected, fail-local)")
+	press("Enter", "its hook blocked a test call", "Server: running", "Disconnect Claude Code (connected, fail-local)", "> Connect Codex")
 	if screen := tmux("capture-pane", "-p", "-e"); strings.Contains(screen, "\x1b[3") {
 		t.Errorf("colour under NO_COLOR: %q", screen)
 	}
 
-	press("Down", "> Connect Codex")
+	h.MustRun("disconnect", "claude-code")
 	press("Enter", "Add the rules for Codex to your policy?")
-	press("C-c", "> Disconnect Claude Code")
-	press("Down", "> Connect Codex")
-	press("Down", "> Uninstall")
+	press("C-c", "> Connect all (2 agents)")
+	press("Enter", "Add the rules for each agent to your policy?")
+	press("Enter", "each agent's calls should")
+	press("Enter", "Connect each agent?")
+	press("Enter", "Disconnect Codex", "Disconnect Claude Code", "> Quit")
+	press("Up", "> Uninstall")
 	press("Enter", "Disconnect every agent and stop the server?")
 	press("Enter", "Stopped the server", "ended")
 	if got := h.Read(".claude/settings.json"); got != original {
