@@ -22,7 +22,8 @@ func (c *checking) listPieces(past *history) {
 	if c.held.Result.Decision != engine.RequireApproval {
 		return
 	}
-	req, explained := c.seen, c.policy.Explain(c.seen, engine.Env{Prior: past.allowed})
+	req := c.seen
+	explained := c.s.layered(c.caller, c.policy, req).Explain(req, engine.Env{Prior: past.allowed})
 	var held []engine.Piece
 	seen := map[engine.Piece]bool{}
 	for _, piece := range explained.Pieces {

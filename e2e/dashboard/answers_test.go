@@ -169,3 +169,35 @@ func TestNoAnswerReachesACallThatWasNotMeant(t *testing.T) {
 	}
 }
 
+func TestACardIsEnoughToDecideOn(t *testing.T) {
+	d := newDesk(t)
+	hook := d.hook(`echo "next: sudo id" && sudo id && git push --force && cat .env`)
+	d.waiting(1)
+	d.Wait(`[...document.querySelectorAll("mark")].map(m => m.textContent).join() === "sudo id,git push --force,cat .env"`)
+	d.Wait(`document.querySelector("mark").previousSibling.textContent.includes("next: sudo id")`)
+	if n := d.Eval(`document.querySelectorAll(".pieces li").length`); n != "3" {
+		t.Errorf("%s pieces: %s", n, d.Text(".approval"))
+	}
+	d.WaitText(".pieces", "a built-in pack")
+	d.Inspect("card-pieces")
+
+	// A grant is plain to see, and can be taken back.
+	d.waiting(1)
+	d.Press("s")
+	d.released(hook)
+	d.WaitText(".grants", "sudo id")
+	d.WaitText(".record", "for the session")
+	d.Inspect("grants")
+	d.Click("[name=revoke]")
+	d.Wait(`document.querySelector(".grants").hidden`)
+
+	d.home.Write(".vanzik/policy.yaml", `{version: "1", rules: [{scope: filesystem, require_approval: [{paths: ["/**"]}]}, {scope: mcp_tool, require_approval: [{pattern: "*"}]}]}`)
+	d.home.Write("project/deploy.yaml", "replicas: 1\npassword: hunter2222\n")
+	d.call("Edit", map[string]any{"file_path": d.home.Project + "/deploy.yaml", "old_string": "replicas: 1", "new_string": "replicas: 9"})
+	d.WaitText(".diff .added", "+replicas: 9")
+	d.WaitText(".diff", "password: [REDACTED]")
+	d.call("mcp__github__delete_repo", map[string]any{"repo": "acme/shop", "id": uint64(9007199254740993)})
+	d.WaitText(".arguments", `"id": 9007199254740993`)
+	d.waiting(2)
+	d.Inspect("card-diff")
+}

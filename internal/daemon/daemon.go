@@ -94,6 +94,9 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 	defer stop()
 	room := newBudget(descriptorLimit())
 	dashboard.Mount(srv)
+	if at.local {
+		dashboard.MountOwnRules(srv, newOwnRules(opts))
+	}
 	defer keepSnapshots(ctx, srv, at.local, opts)()
 	worked()
 	defer srv.Store().Subscribe(func(store.Event) { worked() })()

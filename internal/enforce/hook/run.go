@@ -90,6 +90,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 			return reply
 		}
 	}
+	in.sendDiffs(ctx, server, held)
 	ctx, cancel := context.WithDeadline(ctx, from.Start.Add(api.ApprovalTTL))
 	defer cancel()
 	if own {

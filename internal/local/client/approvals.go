@@ -2,9 +2,11 @@ package client
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -28,4 +30,19 @@ func (c *Client) Grants(ctx context.Context) ([]api.Approval, error) {
 // RevokeGrant takes back an approval for a whole session.
 func (c *Client) RevokeGrant(ctx context.Context, id string) (api.Answered, error) {
 	return admin[api.Answered](ctx, c, http.MethodDelete, "grants/"+url.PathEscape(id), nil)
+}
+
+// ProposeException returns the exceptions with which a held request would pass. It writes nothing.
+func (c *Client) ProposeException(ctx context.Context, req engine.Request) (api.Proposal, error) {
+	proposal, err := admin[api.Proposal](ctx, c, http.MethodPost, "exceptions", api.ExceptionRequest{Request: req})
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == http.StatusNotFound {
+		return proposal, errors.New("only your own machine's server adds exceptions, and none lifts a team's rule")
+	}
+	return proposal, err
+}
+
+// AddException adds the exceptions that [Client.ProposeException] returned for the request.
+func (c *Client) AddException(ctx context.Context, req engine.Request, proposal api.Proposal) error {
+	_, err := admin[api.Proposal](ctx, c, http.MethodPost, "exceptions", api.ExceptionRequest{Request: req, Proposal: proposal.ID})
+	return err
 }

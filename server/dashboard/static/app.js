@@ -2,6 +2,7 @@
 
 import { get, hasSession, onSignedOut, signIn, signInWithKey, signOut, tenant } from "./api.js";
 import { $, fill, onKeys } from "./dom.js";
+import { watchPause } from "./exceptions.js";
 import { connect, watch } from "./live.js";
 import { enter, keepPosition, place } from "./memory.js";
 import { activity } from "./activity.js";
@@ -48,6 +49,7 @@ function showApp() {
   $("#sign-in").hidden = true;
   $("#app").hidden = false;
   connect(signal, showConnection);
+  watchPause(signal);
   watchPending(signal, ({ length }) => {
     fill($("#waiting"), length).hidden = length === 0;
     document.title = length ? `(${length}) Vanzik` : "Vanzik";

@@ -5,6 +5,7 @@ import { get } from "./api.js";
 import { recordRow } from "./call.js";
 import { answer, approvalCard, notes, showDiff, showTimeLeft } from "./card.js";
 import { $, empty, fill, h, heading, onKeys, sync, toast } from "./dom.js";
+import { exceptions } from "./exceptions.js";
 import { grants } from "./grants.js";
 import { watch } from "./live.js";
 import { place } from "./memory.js";
@@ -99,7 +100,7 @@ export function approvals({ id, signal }) {
     answer(card, name);
   }
   const press = (name) => (event) => {
-    const objection = guard.objectToKey(event) || (!$(`[name=${name}]`, selected()) && "that call has no session");
+    const objection = guard.objectToKey(event) || (!$(`[name=${name}]`, selected())?.checkVisibility() && "that call does not offer it");
     if (!objection) return answer(selected(), name);
     guard.strayKey(event);
     toast(`${event.key.toUpperCase()} did nothing: ${objection}. Look, then press again.`, "hold");
@@ -109,6 +110,7 @@ export function approvals({ id, signal }) {
   onKeys({
     a: press("approve"),
     s: press("session"),
+    e: press("always"),
     d: press("deny"),
     n: (event) => (selected() ? $("[name=note]", selected()).focus() : guard.strayKey(event)),
     j: () => step("nextElementSibling"),
@@ -117,7 +119,7 @@ export function approvals({ id, signal }) {
   const clock = setInterval(() => [...list.children].forEach(showTimeLeft), 1000);
   signal.addEventListener("abort", () => clearInterval(clock));
 
-  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, idle, grants(signal), recent(signal)];
+  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, idle, grants(signal), exceptions(signal), recent(signal)];
 }
 
 function recent(signal) {

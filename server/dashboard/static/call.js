@@ -2,6 +2,7 @@
 
 import { post } from "./api.js";
 import { facts, fill, h, link } from "./dom.js";
+import { exceptionButton } from "./exceptions.js";
 import { agentOf, badge, brief, dateTime, dollars, indented, number, projectOf, stamp, target, whereWritten } from "./format.js";
 import { place } from "./memory.js";
 
@@ -63,10 +64,15 @@ export function reasons(request, result, seq) {
 
 export const kindOf = (request) => [request.scope, request.action].filter(Boolean).join(" · ");
 
+/** An exception is for one project, and lifts none of a team's rules. */
+export const canBeExcepted = (request, result) => Boolean(request.meta?.cwd) && result.layer !== "team";
+
 /** The buttons and links under an open record. */
-function actions({ seq, session_id, result }) {
-  return seq && h("div.cluster.actions",
-    h("a.button", { href: `#/activity/${seq}` }, "Link to this record"),
+function actions({ seq, kind, outcome, session_id, request, result }) {
+  const wasHeld = outcome === "held" || kind === "approval";
+  return h("div.cluster.actions",
+    wasHeld && canBeExcepted(request, result) && exceptionButton(request),
+    seq && h("a.button", { href: `#/activity/${seq}` }, "Link to this record"),
     session_id && h("a.button", { href: link("sessions", { id: session_id, at: seq }) }, "Show in its session"),
     result.matched_rule && h("a.button", { href: link("activity", { rule: result.matched_rule }) }, "Records of this rule"));
 }
@@ -95,8 +101,9 @@ function details(record) {
   ]), actions(record));
 }
 
-/** Who decided, where that was not the policy. */
-function decider({ kind, outcome, approval }) {
+/** Who or what decided, where that was not a rule. */
+function decider({ kind, outcome, approval, result }) {
+  if (result.lifted && outcome === "allowed") return result.matched_rule.endsWith(":paused") ? "paused" : "by an exception";
   if (kind === "guard") return "code guard";
   if (kind !== "approval") return "";
   if (outcome === "approved" && approval.for_session) return "for the session";

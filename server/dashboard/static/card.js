@@ -1,8 +1,9 @@
 // The card of one held call, with all that a person needs in order to answer.
 
 import { get, now, post } from "./api.js";
-import { kindOf, reasons, ruleLinks, subject, toolArguments } from "./call.js";
+import { canBeExcepted, kindOf, reasons, ruleLinks, subject, toolArguments } from "./call.js";
 import { $, facts, fill, h, toast } from "./dom.js";
+import { offerException } from "./exceptions.js";
 import { agentOf, brief, outcomeOf, plural, projectOf, target } from "./format.js";
 import { changed } from "./live.js";
 
@@ -12,6 +13,7 @@ export const notes = new Map();
 const answers = {
   approve: { spec: "button.primary", label: "Approve", shortcut: "A", route: "approve", outcome: "approved" },
   session: { spec: "button", label: "Approve for this session", shortcut: "S", route: "approve", outcome: "approved", for_session: true },
+  always: { spec: "button.own-rules", label: "Always allow here…", shortcut: "E", route: "approve", outcome: "approved" },
   deny: { spec: "button.danger", label: "Deny", shortcut: "D", route: "deny", outcome: "denied" },
 };
 
@@ -20,6 +22,7 @@ export async function answer(card, name) {
   const { id, request } = card.approval;
   const { route, outcome, for_session } = answers[name];
   if (card.ariaBusy) return;
+  if (name === "always" && !(await offerException(request, "Add it, and approve"))) return;
   card.ariaBusy = "true";
   let failure;
   await post(`${route}/${id}`, { note: $("[name=note]", card).value.trim(), for_session }).catch((error) => (failure = error));
@@ -28,7 +31,7 @@ export async function answer(card, name) {
   const state = await get(`approvals/${id}`).catch(() => (failure ? undefined : { outcome, for_session }));
   const call = brief(target(request)).slice(0, 80);
   if (state?.outcome === outcome) {
-    toast(`${outcomeOf(outcome).label}${state.for_session ? " for the session, until you revoke it below" : ""}: ${call}`);
+    toast(`${outcomeOf(outcome).label}${reach(name, state)}: ${call}`);
   } else if (state?.outcome) {
     toast(`Your answer came too late. ${outcomeOf(state.outcome).label}: ${call}`, "hold");
   } else {
@@ -36,6 +39,11 @@ export async function answer(card, name) {
     toast(refused ? `Not answered: ${failure?.message}` : "The server did not reply, so it may or may not have your answer. This page will show which.", "hold");
     card.ariaBusy = null;
   }
+}
+
+function reach(name, { for_session }) {
+  if (name === "always") return ", and always allowed here until you revoke it below";
+  return for_session ? " for the session, until you revoke it below" : "";
 }
 
 function heldPieces({ request, result, pieces }) {
@@ -86,7 +94,7 @@ export function approvalCard(approval, onclick) {
     toolArguments(request),
     h("pre.diff", { hidden: true, tabIndex: 0, ariaLabel: "What it would change" }),
     heldPieces(approval),
-    h("footer", button("approve"), request.session_id && button("session"), note, button("deny")));
+    h("footer", button("approve"), request.session_id && button("session"), canBeExcepted(request, result) && button("always"), note, button("deny")));
   return card;
 }
 

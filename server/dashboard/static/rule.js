@@ -2,8 +2,9 @@
 
 import { fetchRecord } from "./activity.js";
 import { get, post } from "./api.js";
-import { recordRow } from "./call.js";
+import { canBeExcepted, recordRow } from "./call.js";
 import { facts, fill, h, link } from "./dom.js";
+import { exceptionButton } from "./exceptions.js";
 import { badge, dateTime, target, whereWritten } from "./format.js";
 import { watch } from "./live.js";
 
@@ -13,6 +14,11 @@ const fewCalls = 5;
 function commonest(records) {
   const groups = Map.groupBy(records, ({ request }) => JSON.stringify([request.action, target(request), request.meta?.cwd]));
   return [...groups.values()].sort((a, b) => b.length - a.length).slice(0, fewCalls).map(([latest]) => latest);
+}
+
+function callRow(record) {
+  const { request, result, outcome } = record;
+  return h("div.decided", recordRow(record), outcome === "held" && canBeExcepted(request, result) && exceptionButton(request));
 }
 
 /** seq may name the record that led here. showLine marks where the rule is written. */
@@ -38,7 +44,7 @@ export function rulePanel({ rule: id, seq }, signal, showLine) {
     }
     fill(calls, recent.length > 0 && [
       h("header.cluster.spread", h("h3", "Its most frequent calls of late"), h("a", { href: link("activity", { rule: id }) }, "All its records")),
-      h("div.card.records", commonest(recent).map((record) => recordRow(record))),
+      h("div.card.records", commonest(recent).map(callRow)),
     ]);
   });
   return h("section.card.panel.one-rule", h("h2", "Rule ", h("code", id)), about, calls);
