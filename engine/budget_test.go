@@ -47,7 +47,7 @@ func TestNoOrderOrPaddingTurnsADenialIntoAPass(t *testing.T) {
 		}
 		random.Shuffle(len(operands), func(i, j int) { operands[i], operands[j] = operands[j], operands[i] })
 		text := fmt.Sprintf(pick(
-			"tar cf a.tar %s", "for f in %s; do cat $f; done", "for f in %s; do g=$f; done; cat $g", "printf '%%s\\n' %s | while read f; do cat $f; done",
+			"tar cf a.tar %s", "for f in %s; do cat $f; done", "for f in %s; do a && g=$f; done; cat $g", "printf '%%s\\n' %s | while read f; do cat $f; done",
 			"set -- %s; while [ $# -gt 0 ]; do cat $1; shift; done", "a=(%s); cat ${a[@]}", "bash -c 'cat %s'",
 		), strings.Join(operands, " "))
 		if d := p.Decide(observed(root, "", text), engine.Env{}); d.Decision == engine.Allow {
@@ -80,11 +80,11 @@ func TestWideGlobs(t *testing.T) {
 func TestSpentBudgetsHold(t *testing.T) {
 	p, values := load(t, pemPolicy), strings.Repeat("{a,b}", 5)
 	for text, rule := range map[string]string{
-		"for f in " + values + " --tags; do g=$f; done; git push $g":   "require_approval:shell:budget",
-		"for f in " + values + "; do g=$f; done; echo $g":              "allow",
-		"for f in " + values + "; do g=$f; done; echo a > $g":          "require_approval:shell:budget",
-		"f=" + strings.Repeat("./", 600) + "a.pemx; cat ${f%x}":        "require_approval:shell:budget",
-		"psql -c '" + strings.Repeat("SELECT 1;", 50_000) + " DROP x'": "deny",
+		"for f in " + values + " --tags; do a && g=$f; done; git push $g": "require_approval:shell:budget",
+		"for f in " + values + "; do a && g=$f; done; echo $g":            "allow",
+		"for f in " + values + "; do a && g=$f; done; echo a > $g":        "require_approval:shell:budget",
+		"f=" + strings.Repeat("./", 600) + "a.pemx; cat ${f%x}":           "require_approval:shell:budget",
+		"psql -c '" + strings.Repeat("SELECT 1;", 50_000) + " DROP x'":    "deny",
 	} {
 		expect(t, p, command(text), rule)
 	}

@@ -12,6 +12,7 @@ var toolFolders = []string{
 	".pytest_cache", ".mypy_cache", ".ruff_cache", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular",
 	".docusaurus", ".turbo", ".vite", ".parcel-cache", ".sass-cache", ".swc", ".nx", ".expo", ".nyc_output", ".gradle",
 	".dart_tool", ".build", ".stack-work", ".zig-cache", ".pnpm-store", ".jekyll-cache", ".contentlayer", ".open-next",
+	".terraform", ".serverless", ".aws-sam", "cdk.out", ".nitro", ".vinxi", ".tanstack", ".react-router", ".webpack", ".cxx",
 	"Pods", "DerivedData", "CMakeFiles", "elm-stuff", "dist-newstyle",
 }
 

@@ -73,7 +73,7 @@ func TestDeletesAreJudgedByTheirTarget(t *testing.T) {
 			"cd web && rm -rf .next", "for d in dist node_modules; do rm -rf $d; done",
 			"find . -name __pycache__ -type d -prune -exec rm -rf {} +", "find . -name '*.pyc' -delete", "find dist -mtime +1 -delete",
 			"rm -rf SCRATCH/plain SCRATCH/missing", "rm -rf SCRATCH/pl*", "rm -rf SCRATCH/door", "echo > SCRATCH/plain/a",
-			"d=$(mktemp -d); cd $d; rm -rf *; rm -rf \"$d\"", "rm -rf /tmp/vanzik-test-$$", `rm -rf "$TMPDIR/vanzik-no-such"`,
+			"d=$(mktemp -d); cd $d; rm -rf *; rm -rf \"$d\"", "rm -rf /tmp/vanzik-test-$$", "d=/tmp/vanzik-$(date +%Y%m%d); rm -rf $d", `rm -rf "$TMPDIR/vanzik-no-such"`,
 			"mkdir -p SCRATCH/new; cd SCRATCH/new; rm -rf *", "cd SCRATCH/missing && rm -rf *", "cd SCRATCH/missing || exit; rm -rf *",
 			"chmod -R 777 SCRATCH/plain", "git checkout main", "pwsh -c 'Remove-Item -Recurse dist'",
 		},

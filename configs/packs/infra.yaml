@@ -48,7 +48,7 @@ rules:
         args: ["destroy|delete|remove|rm|*:destroy|*:delete"]
         unless: *dry-run
         message: *cloud
-      - {id: cloud-delete, command: "wrangler|supabase|vercel|railway", args: ["r2|kv|project|projects|volume", "delete|rm"], unless: *dry-run, message: *cloud}
+      - {id: cloud-delete, command: "wrangler|supabase|vercel|railway", args: ["r2|kv|project|projects|volume|alias|domains|dns", "delete|rm|remove"], unless: *dry-run, message: *cloud}
 
       - id: container-volumes
         command: "docker|podman|nerdctl"

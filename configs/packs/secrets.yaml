@@ -71,6 +71,14 @@ rules:
       - {id: print-token, guards: keys, command: printenv, args: ["*TOKEN|*SECRET|*_KEY|*PASSWORD"], output: shown, message: *token}
       - id: print-token
         guards: keys
+        command: "grep|egrep|rg"
+        piped_from: "env|printenv"
+        args: ["*TOKEN*|*SECRET*|*KEY*|*PASSWORD*"]
+        output: shown
+        unless: {flags: ["c|q|v|o"]}
+        message: Prints secrets into the conversation; show only their names, with `cut -d= -f1`
+      - id: print-token
+        guards: keys
         command: "echo|printf"
         args: ["$*_TOKEN|$*_SECRET|$*_API_KEY|$*_SECRET_*KEY|${*_TOKEN}|${*_SECRET}|${*_API_KEY}|${*_SECRET_*KEY}"]
         output: shown

@@ -43,7 +43,8 @@ func (inv *invocation) noteShown() {
 		}
 	}
 	onTerminal := w.out == nil && !inv.spec.wraps()
-	if onTerminal && inv.PipedFrom != nil && !slices.Contains(inv.Args, "login") {
+	masks := inv.spec.name == "sed" || inv.spec.name == "cut" || inv.Name == "wc"
+	if onTerminal && inv.PipedFrom != nil && !masks && !slices.Contains(inv.Args, "login") {
 		show(inv.PipedFrom)
 	}
 	echoes := inv.spec.name == "echo" || inv.spec.name == "printf"

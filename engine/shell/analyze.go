@@ -41,12 +41,13 @@ type walker struct {
 	shown     []string           // programs whose output reaches the terminal by way of another
 	via       []string           // the programs that lead to the other machine
 
-	powerShell bool
-	sawCmdlet  bool // a script said to be POSIX has turned out to be PowerShell
-	remote     bool // the commands run on another machine
-	embedded   bool // the commands were found in another language's code
-	errexit    bool // set -e is in force
-	forks      int  // pipes and & around the current command
+	powerShell   bool
+	sawCmdlet    bool // a script said to be POSIX has turned out to be PowerShell
+	remote       bool // the commands run on another machine
+	embedded     bool // the commands were found in another language's code
+	inSubmodules bool // the commands run in each submodule
+	errexit      bool // set -e is in force
+	forks        int  // pipes and & around the current command
 
 	depth, budget int
 	stopped       bool

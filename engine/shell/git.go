@@ -101,7 +101,7 @@ func (inv *invocation) operandOr(i int, otherwise string) string {
 func (inv *invocation) addGitLoss(kind LossKind, words []word) *GitLoss {
 	elsewhere := inv.hasAnyFlag("git-dir", "work-tree")
 	unknown := slices.ContainsFunc(words, func(v word) bool { return v.unknown }) || inv.hasAnyFlag("pathspec-from-file")
-	git := &GitLoss{Submodules: inv.hasAnyFlag("recurse-submodules")}
+	git := &GitLoss{Submodules: inv.w.inSubmodules || inv.hasAnyFlag("recurse-submodules")}
 	inv.Losses = append(inv.Losses, Loss{Kind: kind, Dir: inv.dir.text, Git: git, Unknown: unknown || elsewhere || inv.dir.unknown})
 	return git
 }

@@ -95,8 +95,9 @@ func (inv *invocation) within(fn func()) {
 		fn()
 		return
 	}
-	remote, via, errexit := w.remote, w.via, w.errexit
+	remote, via, errexit, inSubmodules := w.remote, w.via, w.errexit, w.inSubmodules
 	w.errexit = false
+	w.inSubmodules = inSubmodules || inv.spec.name == "git submodule foreach"
 	if inv.spec.remote {
 		w.remote, w.via = true, append(slices.Clip(via), inv.Name)
 	}
@@ -106,7 +107,7 @@ func (inv *invocation) within(fn func()) {
 		}
 		fn()
 	})
-	w.remote, w.via, w.errexit = remote, via, errexit
+	w.remote, w.via, w.errexit, w.inSubmodules = remote, via, errexit, inSubmodules
 }
 
 // wrap runs a wrapped command, after any NAME=value words.

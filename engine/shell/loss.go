@@ -2,8 +2,10 @@ package shell
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // LossKind is a way in which a command destroys something.
@@ -64,8 +66,10 @@ type GitLoss struct {
 	IfFile bool
 }
 
-// runTimeNumbers are the spellings of a name's part that can only be digits.
-var runTimeNumbers = []string{"$$", "${$}", "$RANDOM", "${RANDOM}", "$BASHPID", "$(date +%s)"}
+// runTimeNumber matches the spellings of a name's part that is a number or a date.
+var runTimeNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$(\$|\{\$\}|RANDOM\b|\{RANDOM\}|BASHPID\b|\(date \+%[sYymdHMS][-_%sYymdHMSN]*\))`)
+})
 
 // lossOf describes the loss of what the operand v names from dir.
 func (w *walker) lossOf(kind LossKind, dir, v word) Loss {
@@ -84,12 +88,11 @@ func (w *walker) lossOf(kind LossKind, dir, v word) Loss {
 	if rest, ok := strings.CutPrefix(loss.Path, freshTemp); ok {
 		loss.Fresh = !strings.Contains(rest, "..") && !strings.ContainsAny(rest, "$`")
 	}
-	numbered := full.pattern()
-	for _, spelling := range runTimeNumbers {
-		numbered = strings.ReplaceAll(numbered, spelling, "[0-9]*")
-	}
-	if numbered != full.pattern() && !strings.ContainsAny(numbered, "$`") && strings.HasPrefix(numbered, "/tmp/") {
-		loss.Path, loss.Glob, loss.Unknown = numbered, true, false
+	if strings.HasPrefix(full.text, "/tmp/") && !loss.Fresh && strings.Contains(full.text, "$") {
+		numbered := runTimeNumber().ReplaceAllLiteralString(full.pattern(), "[0-9]*")
+		if !strings.ContainsAny(numbered, "$`") {
+			loss.Path, loss.Glob, loss.Unknown = numbered, true, false
+		}
 	}
 	loss.Unknown = loss.Unknown && !loss.InTemp
 	return loss

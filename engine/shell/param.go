@@ -33,7 +33,8 @@ func (w *walker) usualFolder(v word) word {
 	}
 	spelling, _, _ := strings.Cut(strings.ReplaceAll(v.text, `\`, "/"), "/")
 	name := strings.ToLower(strings.Trim(spelling, "${}"))
-	tool, kind, _ := strings.Cut(strings.TrimPrefix(name, "env:"), "_")
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "env:"), "?")
+	tool, kind, _ := strings.Cut(strings.TrimSuffix(name, ":"), "_")
 	if !syntax.ValidName(tool) || kind != "home" && kind != "config_dir" {
 		return v
 	}

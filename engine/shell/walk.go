@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -236,7 +237,9 @@ func (w *walker) forLoop(c *syntax.ForClause) {
 		return
 	}
 	var items []word
+	lists := 0
 	w.eachChoice(func() {
+		lists++
 		if loop.InPos.IsValid() || loop.Items != nil {
 			items = append(items, w.fields(loop.Items)...)
 		} else {
@@ -247,10 +250,19 @@ func (w *walker) forLoop(c *syntax.ForClause) {
 	if len(items) == 0 {
 		items = []word{unknown("$" + loop.Name.Value)}
 	}
+	// A round that surely runs to its end adds no possibilities to the variables.
+	source := w.source(c)
+	w.spend(len(source) / wordCost)
+	mayLeave := slices.ContainsFunc([]string{"break", "continue", "return"}, func(name string) bool { return strings.Contains(source, name) })
 	for _, item := range items {
-		w.maybe(func() {
+		round := func() {
 			w.set(loop.Name.Value, value{item})
 			w.list(c.Do)
-		})
+		}
+		if mayLeave || lists > 1 || item.unknown || item.glob != "" {
+			w.maybe(round)
+		} else {
+			round()
+		}
 	}
 }
