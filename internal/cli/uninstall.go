@@ -22,7 +22,8 @@ func newUninstallCmd(a *app) *cobra.Command {
 		Short: "Remove every entry of Vanzik's, and stop the server",
 		Long: `Remove every entry of Vanzik's from every settings file, stop the server, and
 remove its service and any copy of the program that setup made. Your policy, the
-audit log and the backups stay, unless you pass --purge. Hooks of your own stay.
+audit log, the snapshots and the backups stay, unless you pass --purge. Hooks of
+your own stay.
 
 Run this before you remove the package: some agents block every call while a
 hook's program is missing.`,
@@ -36,7 +37,7 @@ hook's program is missing.`,
 		},
 	}
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&o.purge, "purge", false, "also delete the policy, keys, audit log and backups")
+	cmd.Flags().BoolVar(&o.purge, "purge", false, "also delete the policy, keys, audit log, snapshots and backups")
 	o.register(cmd)
 	return cmd
 }
@@ -53,7 +54,7 @@ func (a *app) uninstall(ctx context.Context, o uninstallOptions) error {
 	if !o.yes && !o.dryRun {
 		question := "Disconnect every agent and stop the server?"
 		if o.purge {
-			question = "Disconnect every agent, and delete your policy and audit log?"
+			question = "Disconnect every agent, and delete your policy, audit log and snapshots?"
 		}
 		if ok, err := a.confirmPlan(ctx, s, question); err != nil || !ok {
 			return err

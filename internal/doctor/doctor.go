@@ -29,7 +29,7 @@ const (
 
 // Check is one thing that was looked at.
 type Check struct {
-	// Subject is "server", "key", "policy", "project", "manifest", "agents" or an agent's id.
+	// Subject is "server", "key", "policy", "undo", "project", "manifest", "agents" or an agent's id.
 	Subject string       `json:"subject"`
 	Hook    feature.Kind `json:"hook,omitempty"`
 	Scope   agents.Scope `json:"scope,omitempty"`
@@ -103,6 +103,7 @@ func Diagnose(ctx context.Context, s *install.Session, dir string, named []agent
 	}
 	all := slices.Concat(rows...)
 	x.backend = examineBackend(ctx, x.Diagnosis, s, len(all) == 0 || slices.ContainsFunc(all, isFirewall))
+	examineSnapshots(ctx, x.Diagnosis, s.Dir())
 	x.readManifest()
 	x.examineRules(dir)
 

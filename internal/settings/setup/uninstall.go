@@ -114,9 +114,16 @@ func folderStep(dir state.Dir, name string, purge bool) Step {
 		_, err := os.Stat(string(dir))
 		return err == nil
 	}
+	hasSnapshots := func() bool {
+		_, err := os.Stat(dir.Snapshots())
+		return err == nil
+	}
 	var would []string
 	if purge && exists() {
 		would = []string{"Your policy, keys and audit log in " + name + " would be deleted."}
+		if hasSnapshots() {
+			would = append(would, "So would the snapshots that `vanzik undo` restores.")
+		}
 	}
 	return Step{would, func(_ context.Context, out Console) error {
 		// Removing an entry that was added by hand can have made the folder since.
@@ -125,6 +132,9 @@ func folderStep(dir state.Dir, name string, purge bool) Step {
 		}
 		if !purge {
 			out.Report("Kept your policy and audit log in %s (--purge deletes them)", name)
+			if hasSnapshots() {
+				out.Report("Kept the snapshots there too, which hold copies of your files")
+			}
 			return nil
 		}
 		kept, err := dir.Purge()

@@ -55,6 +55,12 @@ func (g *Git) Contains(tip, commit string) bool {
 	return err == nil
 }
 
+// IsShared reports whether more than one branch has a commit.
+func (g *Git) IsShared(commit string) bool {
+	out, _ := g.run("", "for-each-ref", "--count=2", "--contains="+commit, BranchPrefix) // If in doubt, it is not.
+	return len(split(out, "\n")) > 1
+}
+
 // Ahead counts the commits that lead to tip, and not to base.
 func (g *Git) Ahead(tip, base string) int {
 	out, _ := g.run("", "rev-list", "--count", tip, "--not", base)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/internal/enforce/undo/capture"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
@@ -178,6 +179,8 @@ func (r *repoPlan) compareRefs(id string) error {
 			// It has moved on, and nothing is lost.
 		case r.git.Commit(name+"@{1}") == want.Commit: // Only the call has moved it.
 			set(want, now)
+		case want.Name != head.Branch && strings.HasPrefix(name, gitstate.BranchPrefix) && r.git.IsShared(now.Commit):
+			set(want, now) // It has no work of its own.
 		default:
 			// It has later work of its own, so the lost commits get a name beside it.
 			if beside := name + "-" + id; refs[beside].Commit == "" {
