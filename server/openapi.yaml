@@ -550,6 +550,49 @@ paths:
       responses:
         "200": {description: Its owner., content: {application/json: {schema: {$ref: "#/components/schemas/Identity"}}}}
         default: *error
+  /exceptions:
+    get:
+      operationId: listExceptions
+      tags: [dashboard]
+      summary: List the user's exceptions. Only a local server has this route and the next ones
+      x-role: admin
+      responses:
+        "200": {description: The exceptions., content: {application/json: {schema: &exceptions {type: array, items: {$ref: "#/components/schemas/Exception"}}}}}
+        default: *error
+    post:
+      operationId: proposeException
+      tags: [dashboard]
+      summary: Propose the exceptions with which a held request would pass; given that proposal's id, add them
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {type: object, properties: {request: {$ref: "#/components/schemas/Request"}, proposal: {type: string}}}}}}
+      responses:
+        "200": {description: The proposal., content: {application/json: {schema: {type: object, properties: {id: {type: string}, exceptions: *exceptions}}}}}
+        default: *error
+  /exceptions/{id}:
+    delete:
+      operationId: removeException
+      tags: [dashboard]
+      summary: Remove one of the user's exceptions
+      x-role: admin
+      parameters: [*id]
+      responses:
+        "200": {description: It is gone., content: {application/json: {schema: {type: object}}}}
+        default: *error
+  /pause:
+    get:
+      operationId: getPause
+      tags: [dashboard]
+      summary: Say until when holds are paused
+      x-role: admin
+      responses: &pause
+        "200": {description: The pause's end if there is one., content: {application/json: {schema: {type: object, properties: {until: {$ref: "#/components/schemas/Time"}}}}}}
+        default: *error
+    delete:
+      operationId: resume
+      tags: [dashboard]
+      summary: End the pause
+      x-role: admin
+      responses: *pause
 
   /openapi.yaml:
     get:
@@ -651,6 +694,10 @@ components:
         rules_of: {type: string, description: The agent whose block applied. Without it the base rules did.}
         agents: {type: array, items: *text, description: Those that have a block.}
         suggestion: {type: string, description: The agent that an unknown id may have meant.}
+    Exception:
+      type: object
+      required: [id, scope, allows]
+      properties: {id: *text, scope: *text, allows: *text, project: *text, until: {$ref: "#/components/schemas/Time"}, file: *text, line: {type: integer}}
     Rule:
       type: object
       required: [id, scope, verdict]

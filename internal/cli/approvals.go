@@ -66,15 +66,19 @@ as it comes, for you to answer; without a terminal, each is only printed.`,
 func newApproveCmd(a *app) *cobra.Command {
 	f := serverFlags{a: a}
 	var answer api.Answer
+	var always bool
 	cmd := f.serverCmd(&cobra.Command{
 		Use:     "approve [ID]",
 		Short:   "Let a held call run",
 		Long:    "Let a held call run. While only one call waits, the id can be left out: the call is then shown first.",
-		Example: "  vanzik approve\n  vanzik approve --session ap_k3x7q2m5vd4rw6ht",
+		Example: "  vanzik approve\n  vanzik approve --always\n  vanzik approve --session ap_k3x7q2m5vd4rw6ht",
 		Args:    cobra.MaximumNArgs(1),
 
 		ValidArgsFunction: f.completeApprovals,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
+			if always {
+				return f.approveAlways(cmd.Context(), server, args, answer)
+			}
 			id, err := f.heldCall(cmd.Context(), server, args, "Approve it?")
 			if err != nil {
 				return err
@@ -87,8 +91,33 @@ func newApproveCmd(a *app) *cobra.Command {
 		}),
 	})
 	cmd.Flags().BoolVar(&answer.ForSession, "session", false, "also approve this exact request for the rest of the agent's session")
+	cmd.Flags().BoolVar(&always, "always", false, "also add the narrowest exception that allows this call in its project")
+	cmd.MarkFlagsMutuallyExclusive("session", "always")
 	cmd.Flags().StringVarP(&answer.Note, "note", "m", "", "a note for the audit log")
 	return cmd
+}
+
+func (f *serverFlags) approveAlways(ctx context.Context, server *client.Client, args []string, answer api.Answer) error {
+	id, err := f.heldCall(ctx, server, args, "")
+	if err != nil {
+		return err
+	}
+	call, err := server.Approval(ctx, id)
+	if err != nil {
+		return err
+	}
+	if call.Outcome != "" {
+		return hint.Wrap(fmt.Errorf("approval %s has ended: %s", id, call.Outcome), "`vanzik rule allow` adds an exception at any time")
+	}
+	offer, err := approvals.Propose(ctx, server, f.a.stderr, call)
+	if err != nil {
+		return hint.Wrap(err, "nothing was done; `vanzik approve %s` lets the call run once", id)
+	}
+	if err := f.confirm("Add it, and approve?"); err != nil {
+		return err
+	}
+	answered, done, err := offer.Accept(ctx, answer)
+	return f.done(answered, err, "%s", done)
 }
 
 func newDenyCmd(a *app) *cobra.Command {
@@ -135,9 +164,9 @@ func (f *serverFlags) heldCall(ctx context.Context, server *client.Client, args 
 	return pending[0].ID, f.confirm(question)
 }
 
-// confirm asks a person at a terminal, and returns an error unless they agree.
+// confirm asks a person at a terminal, and returns an error unless they agree. "" asks nothing.
 func (f *serverFlags) confirm(question string) error {
-	if !f.a.interactive() {
+	if question == "" || !f.a.interactive() {
 		return nil
 	}
 	fmt.Fprint(f.a.stderr, question, " [Y/n] ")

@@ -48,6 +48,7 @@ func start(t *testing.T, database string) replica {
 	})
 	testkit.Must(t, err)
 	Mount(srv)
+	MountOwnRules(srv, new(oneProposal))
 	web := httptest.NewServer(documented(t, srv.Handler()))
 	t.Cleanup(func() {
 		web.Close()
@@ -152,6 +153,8 @@ func TestRoutesNeedAReaderOfTheTenant(t *testing.T) {
 	routes := map[string]api.Role{
 		"POST /v1/sign-in-links": api.RoleViewer, "POST /v1/try": api.RoleViewer, "POST /v1/rule": api.RoleViewer,
 		"POST /v1/sign-out": server.Anyone, "GET /v1/events": server.Anyone, "GET /v1/audit/export": server.Anyone, "POST /v1/locate": server.Anyone,
+		"GET /v1/exceptions": api.RoleAdmin, "POST /v1/exceptions": api.RoleAdmin, "DELETE /v1/exceptions/{id}": api.RoleAdmin,
+		"GET /v1/pause": api.RoleAdmin, "DELETE /v1/pause": api.RoleAdmin,
 		"POST /v1/sign-in": "", "GET /v1/key-owner": "",
 	}
 	if got := conform.Operations(t, true); !maps.Equal(got, routes) {

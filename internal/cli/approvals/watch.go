@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
@@ -33,6 +34,8 @@ type Watcher struct {
 	JSON    bool // one object a line, for [Watcher.Print]
 
 	reached, lost bool
+	// offer is the exception that the person has been shown for the call in question.
+	offer *Always
 }
 
 // poll returns the oldest pending approvals, or all with a limit of 0. Only a failure of the first call is an
@@ -104,7 +107,7 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 		// A write's diff arrives a moment after its call.
 		hasNews := len(pending) > 0 && (shown.ID == "" || pending[0].ID == shown.ID && pending[0].Diff != shown.Diff)
 		if hasNews {
-			shown, askAt, asked = pending[0], time.Now().Add(delay), false
+			shown, askAt, asked, w.offer = pending[0], time.Now().Add(delay), false, nil
 			fmt.Fprint(w.Out, "\a")
 			if err := Show(w.Out, w.Palette, shown, time.Now()); err != nil {
 				return err
@@ -136,21 +139,54 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 }
 
 func (w *Watcher) prompt(a api.Approval) {
-	session := ""
-	if a.Request.SessionID != "" {
-		session = ", " + w.Palette.Bold("s") + " yes for this session"
+	bold := w.Palette.Bold
+	if w.offer != nil {
+		fmt.Fprintf(w.Out, "Add it, and approve? %s yes, %s back: ", bold("y"), bold("n"))
+		return
 	}
-	fmt.Fprintf(w.Out, "Approve? %s yes%s, %s [note] no, %s quit: ", w.Palette.Bold("y"), session, w.Palette.Bold("n"), w.Palette.Bold("q"))
+	more := ""
+	if a.Request.SessionID != "" {
+		more += ", " + bold("s") + " yes for this session"
+	}
+	if a.Request.Meta[engine.MetaCwd] != "" && a.Result.Layer != engine.LayerTeam {
+		more += ", " + bold("a") + " always here"
+	}
+	fmt.Fprintf(w.Out, "Approve? %s yes%s, %s [note] no, %s quit: ", bold("y"), more, bold("n"), bold("q"))
+}
+
+// answerOffer takes the reply to an exception that was shown, and reports whether the call is answered.
+func (w *Watcher) answerOffer(ctx context.Context, line string) bool {
+	offer := w.offer
+	w.offer = nil
+	if !strings.EqualFold(line, "y") && !strings.EqualFold(line, "yes") {
+		return false
+	}
+	_, done, err := offer.Accept(ctx, api.Answer{})
+	if err != nil {
+		w.Say("That did not work: %v", err)
+		return false
+	}
+	fmt.Fprint(w.Out, done, "\n\n")
+	return true
 }
 
 // answer sends the answer in line, and reports whether that worked.
 func (w *Watcher) answer(ctx context.Context, a api.Approval, line string) bool {
+	if w.offer != nil {
+		return w.answerOffer(ctx, line)
+	}
 	word, note, _ := strings.Cut(line, " ")
 	send, answer, done := w.Server.Approve, api.Answer{Note: note}, w.Palette.Green("Approved.")
 	switch strings.ToLower(word) {
 	case "y", "yes":
 	case "s", "session":
 		answer.ForSession, done = true, w.Palette.Green("Approved for the session.")+" `vanzik approvals revoke "+term.Line(a.ID)+"` takes that back."
+	case "a", "always":
+		var err error
+		if w.offer, err = Propose(ctx, w.Server, w.Out, a); err != nil {
+			w.Say("No exception to offer: %v", err)
+		}
+		return false
 	case "n", "no":
 		send, done = w.Server.Deny, w.Palette.Red("Denied.")
 	default:

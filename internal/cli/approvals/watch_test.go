@@ -54,7 +54,7 @@ func TestAsk(t *testing.T) {
 		ended <- w.Ask(t.Context(), in)
 	}()
 	request := func(command string) engine.Request {
-		return engine.Request{Scope: "shell", Command: command, AgentID: "claude-code", SessionID: "s"}
+		return engine.Request{Scope: "shell", Command: command, AgentID: "claude-code", SessionID: "s", Meta: map[string]string{"cwd": h.Project}}
 	}
 	hold := func(command, shown string) string {
 		d, err := server.Check(t.Context(), request(command))
@@ -92,6 +92,15 @@ func TestAsk(t *testing.T) {
 	out.await(t, "Approve?")
 	if status := answer(next.ApprovalID, "n"); status.Decision != engine.Deny {
 		t.Errorf("%+v", status)
+	}
+
+	// An exception is shown before it is added.
+	id = hold("git push --force origin scratch", "scratch")
+	fmt.Fprintln(keyboard, "a")
+	out.await(t, "│ shell  git push --force origin scratch\nAdd it")
+	answer(id, "y")
+	if d, err := server.Check(t.Context(), request("git push --force origin scratch")); d.Decision != engine.Allow {
+		t.Errorf("after the exception: %+v, %v", d, err)
 	}
 
 	id = hold("sudo pwd", "sudo pwd")
