@@ -62,9 +62,13 @@ func (t *tree) commaAfter(it item) int {
 // styleAt returns the style for the inside of the container at path. What is
 // seen nearer to it overrules what is seen elsewhere.
 func (t *tree) styleAt(path Path) style {
-	s := t.format.style(t)
-	s.tree, s.newline = t, t.eol()
-	t.root.walk(s.learn)
+	if t.habits == nil {
+		s := t.format.style(t)
+		s.tree, s.newline = t, t.eol()
+		t.root.walk(s.learn)
+		t.habits = &s
+	}
+	s := *t.habits
 	for i := range len(path) + 1 {
 		n := t.root.at(path[:i])
 		s.learn(n)

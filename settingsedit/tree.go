@@ -20,6 +20,7 @@ type tree struct {
 	root     *node
 
 	statements []statement // TOML only
+	habits     *style      // of the whole file; learnt by the first edit that needs them
 }
 
 // A format is what differs between the languages that a [Document] can hold.
@@ -210,6 +211,10 @@ func (n *node) appendMeaning(b []byte) []byte {
 		}
 		return append(b, ']')
 	case String:
+		// Quoting plain ASCII again would give the same bytes.
+		if !slices.ContainsFunc(n.scalar, func(c byte) bool { return c < ' ' || c > '~' || c == '\\' }) {
+			return append(b, n.scalar...)
+		}
 		return strconv.AppendQuote(b, hujson.Literal(n.scalar).String())
 	case Number:
 		// 512 bits tell apart any two numbers this short. Longer ones are compared as text.

@@ -150,6 +150,10 @@ func below(at agents.Location, keys ...string) agents.Location {
 
 // Canonical returns JSON in one spelling, whatever its key order and escapes.
 func Canonical(raw []byte) string {
+	isPlainText := len(raw) > 0 && raw[0] == '"' && !slices.ContainsFunc(raw, func(c byte) bool { return c == '\\' || c > '~' })
+	if isPlainText {
+		return string(raw)
+	}
 	var value any
 	if json.Unmarshal(raw, &value) != nil {
 		return string(raw)

@@ -26,13 +26,15 @@ func (g *group) retire(s *Session) error {
 	kept := len(g.at.Keys) + 1
 	for _, sl := range going {
 		kept = min(kept, sl.before[0].Kept)
-		g.file.forget(sl.before...)
 	}
 	return g.file.prune(g.at.Keys, kept)
 }
 
 func (g *group) put(s *Session) error {
 	coming := slices.DeleteFunc(slices.Clone(g.slots), func(sl *slot) bool { return sl.want == nil })
+	if len(coming) == 0 {
+		return nil
+	}
 	if g.row.InList {
 		return g.putItems(s, coming)
 	}
@@ -70,12 +72,17 @@ func (g *group) retireItems(s *Session, going []*slot) error {
 	}
 	found := g.indexes(l)
 	var indexes []any
+	var lost [][]byte
 	for _, sl := range going {
+		lost = append(lost, sl.before[0].Value)
 		// Ours were appended, so an earlier twin is the user's.
 		at := found[sl.name]
 		for _, i := range at[max(0, len(at)-len(sl.before)):] {
 			indexes = append(indexes, i)
 		}
+	}
+	if g.file != nil {
+		g.file.rememberItems(g.kind, g.at.Keys, nil, lost)
 	}
 	return l.remove(indexes)
 }
@@ -96,12 +103,12 @@ func (g *group) putItems(s *Session, coming []*slot) error {
 			sl.now = []Owned{{Kind: g.kind, Keys: g.at.Keys, Value: sl.want, Kept: kept}}
 		}
 		items = append(items, sl.want)
-		if g.file != nil {
-			g.file.remember(sl.now[0])
-		}
 	}
 	if len(items) == 0 {
 		return nil
+	}
+	if g.file != nil {
+		g.file.rememberItems(g.kind, g.at.Keys, items, nil)
 	}
 	return l.add(items)
 }
@@ -122,6 +129,7 @@ func (g *group) retireMembers(going []*slot) error {
 	for _, sl := range going {
 		keys, value := g.member(sl)
 		have, was := value.JSON(), g.file.earlierValue(sl.before[0])
+		g.file.forget(keys)
 		switch {
 		case have == nil || was != nil && g.same(have, was):
 		case !slices.ContainsFunc(sl.before, func(o Owned) bool { return g.same(have, o.Value) }):

@@ -3,7 +3,11 @@ package install
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
@@ -99,25 +103,44 @@ func (s *Session) Changed() []string {
 // UsesProgram notes that a value names Vanzik's program, which must then outlast a build cache.
 func (s *Session) UsesProgram() { s.needsProgram = true }
 
-// remember notes a value that is being written, in place of any earlier one under its key.
+// remember notes a value that is being written, in place of any earlier one under its keys.
 func (f *File) remember(o Owned) {
-	if !feature.Of(o.Kind).Values.InList {
-		f.forget(o)
-	}
-	if !f.gainedValues {
-		f.undo.Values, f.gainedValues = slices.Clone(f.undo.Values), true
-	}
-	f.undo.Values = append(f.undo.Values, o)
+	f.forget(o.Keys)
+	f.undo.Values, f.gainedValues = append(f.undo.Values, o), true
 }
 
-func (f *File) forget(gone ...Owned) {
-	for _, o := range gone {
-		inList, id := feature.Of(o.Kind).Values.InList, o.ID()
-		i := slices.IndexFunc(f.undo.Values, func(had Owned) bool { return slices.Equal(had.Keys, o.Keys) && (!inList || had.ID() == id) })
-		if i >= 0 {
-			f.undo.Values = slices.Concat(f.undo.Values[:i], f.undo.Values[i+1:])
+func (f *File) forget(keys []string) {
+	f.undo.Values = slices.DeleteFunc(slices.Clone(f.undo.Values), func(had Owned) bool { return slices.Equal(had.Keys, keys) })
+}
+
+// rememberItems notes what a list gains and loses. All of Vanzik's items in it count as one value, a list.
+func (f *File) rememberItems(kind feature.Kind, keys []string, gained, lost [][]byte) {
+	items := map[string]bool{}
+	for _, had := range f.undo.Values {
+		if slices.Equal(had.Keys, keys) {
+			items = itemsOf(had)
 		}
 	}
+	for _, item := range gained {
+		items[feature.Canonical(item)] = true
+	}
+	for _, item := range lost {
+		delete(items, feature.Canonical(item))
+	}
+	f.forget(keys)
+	if len(items) > 0 {
+		list := "[" + strings.Join(slices.Sorted(maps.Keys(items)), ",") + "]"
+		f.undo.Values = append(f.undo.Values, Owned{Kind: kind, Keys: keys, Value: []byte(list)})
+	}
+	f.gainedValues = f.gainedValues || len(gained) > 0
+}
+
+func itemsOf(o Owned) map[string]bool {
+	items := map[string]bool{}
+	for _, item := range gjson.ParseBytes(o.Value).Array() {
+		items[feature.Canonical([]byte(item.Raw))] = true
+	}
+	return items
 }
 
 // earlierValue returns what an owned value replaced, or nil.
@@ -137,8 +160,8 @@ func (f *File) holdsValues() bool {
 		if row := feature.Of(o.Kind).Values; row == nil || !row.InList {
 			return ok
 		}
-		want := feature.Canonical(o.Value)
-		return slices.ContainsFunc(value.Elements(), func(e settingsedit.Value) bool { return feature.Canonical(e.JSON()) == want })
+		items := itemsOf(o)
+		return slices.ContainsFunc(value.Elements(), func(e settingsedit.Value) bool { return items[feature.Canonical(e.JSON())] })
 	})
 }
 

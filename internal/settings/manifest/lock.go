@@ -80,13 +80,7 @@ func (l *locks) read(path string, committed bool) (settingsedit.File, error) {
 	if err != nil {
 		return file, err
 	}
-	doc, err := settingsedit.ParseJSON(path, file.Data)
-	var lock lockFile
-	if err == nil {
-		if err = json.Unmarshal(doc.JSON(), &lock); err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
-		}
-	}
+	lock, err := decodeLock(file)
 	if err != nil {
 		return file, hint.Wrap(err, "restore the file, or delete it: what the manifest no longer declares then stays")
 	}
@@ -96,6 +90,22 @@ func (l *locks) read(path string, committed bool) (settingsedit.File, error) {
 	// A repository's lock file has no say over files outside the repository.
 	l.applied = append(l.applied, only(lock.Applied, committed)...)
 	return file, nil
+}
+
+// decodeLock leaves the slower parser, which takes a BOM and names lines, for a file that needs it.
+func decodeLock(file settingsedit.File) (lockFile, error) {
+	var lock lockFile
+	if json.Unmarshal(file.Data, &lock) == nil {
+		return lock, nil
+	}
+	doc, err := settingsedit.ParseJSON(file.Path, file.Data)
+	if err != nil {
+		return lock, err
+	}
+	if err := json.Unmarshal(doc.JSON(), &lock); err != nil {
+		return lock, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return lock, nil
 }
 
 func only(all []Applied, committed bool) []Applied {
@@ -114,7 +124,6 @@ func find(all []Applied, agent string, scope agents.Scope) Applied {
 // write plans the lock files. Before any settings change they list both the old
 // and the new, so that whenever a run is killed, the next can finish or undo it.
 func (l *locks) write(s *install.Session, now []Applied) error {
-	both := union(l.applied, now)
 	for i, file := range []settingsedit.File{l.committed, l.private} {
 		committed := i == 0
 		list := only(now, committed)
@@ -132,9 +141,11 @@ func (l *locks) write(s *install.Session, now []Applied) error {
 		if bytes.Equal(last, bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
 			continue
 		}
-		first, err := encodeLock(only(both, committed))
-		if err != nil {
-			return err
+		first := last
+		if before := only(l.applied, committed); len(before) > 0 {
+			if first, err = encodeLock(union(before, list)); err != nil {
+				return err
+			}
 		}
 		s.WriteAhead(settingsedit.Change{File: file, New: first})
 		s.Write(settingsedit.Change{File: file, New: last})
