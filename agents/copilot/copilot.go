@@ -54,6 +54,7 @@ func (plugin) Layout() agents.Layout {
 		TimeoutUnit:    time.Second,
 		TimeoutAlias:   "timeout",
 		DefaultTimeout: 30 * time.Second,
+		Known:          "errorOccurred notification permissionRequest postToolUseFailure preCompact subagentStart subagentStop",
 		Events: map[agents.Event][]string{
 			agents.BeforeTool:   {"preToolUse", "PreToolUse"},
 			agents.AfterTool:    {"postToolUse", "PostToolUse"},

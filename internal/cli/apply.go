@@ -96,10 +96,8 @@ func loadManifest(s *install.Session, file string) (*manifest.Manifest, error) {
 		} else if err != nil {
 			return nil, hint.Wrap(err, "nothing was written")
 		}
-		// A manifest of the default name marks its own folder as the project.
-		if filepath.Base(path) == manifest.FileName {
-			s.Host.Dir, err = filepath.Abs(filepath.Dir(path))
-		}
+		path, err = filepath.Abs(path)
+		manifest.SetProject(s, path)
 		return m, err
 	}
 	return nil, hint.Wrap(err, "create it, starting with `agents: [claude-code]`, or run `vanzik import`")

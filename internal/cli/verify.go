@@ -72,7 +72,7 @@ repository around the working directory.`,
 	cmd.Flags().Var(&format, "format", "text, json, sarif or github")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
 	cmd.Flags().StringSliceVar(&require, "require", nil, "`agents` whose settings must hold Vanzik's hook, besides the manifest's")
-	cmd.Flags().StringVar(&options.Base, "base", "", "make code that is new or changed since this `revision` an error")
+	cmd.Flags().StringVar(&options.Base, "base", "", "fail on new code, a weaker guard or a wider permission since this `revision`")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd

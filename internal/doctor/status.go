@@ -58,7 +58,7 @@ func Status(s *install.Session, dir string) []Row {
 		if len(found) == 0 && agent.Detect(s.Host) {
 			found = []Row{{Agent: agent.Info().ID, Hook: feature.Firewall, State: stateNotConnected}}
 		}
-		rows = append(rows, found...)
+		rows = slices.Concat(rows, found, declaredRows(s, agent))
 	}
 	return rows
 }

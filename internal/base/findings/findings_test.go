@@ -96,8 +96,8 @@ func TestSARIFMatchesItsSchema(t *testing.T) {
 			t.Errorf("want valid = %v, got %v, %v in\n%s", valid, result.Errors(), err, log)
 		}
 	}
-	const query = "runs.0.[results.0.locations.0.physicalLocation.artifactLocation.uri,results.2.suppressions.0.justification,tool.driver.rules.#]"
-	if got := gjson.Get(full, query).Raw; got != `["a%20b,c.json","reviewed",2]` {
+	const query = "runs.0.[results.0.locations.0.physicalLocation.artifactLocation.uri,results.#,properties.accepted.0.justification]"
+	if got := gjson.Get(full, query).Raw; got != `["a%20b,c.json",2,"reviewed"]` {
 		t.Errorf("got %s", got)
 	}
 }

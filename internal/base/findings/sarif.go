@@ -12,9 +12,14 @@ type object = map[string]any
 
 // sarif returns the report as a SARIF 2.1.0 log.
 func (r Report) sarif() object {
-	rules, results := []object{}, []object{}
+	rules, results, accepted := []object{}, []object{}, []object{}
 	var ids []string
 	for _, f := range r.Findings {
+		// GitHub ignores a result's suppressions and opens an alert, so an accepted finding is no result.
+		if f.Accepted != "" {
+			accepted = append(accepted, object{"ruleId": f.Rule, "message": f.Message, "location": f.location(), "justification": f.Accepted})
+			continue
+		}
 		if !slices.Contains(ids, f.Rule) {
 			ids = append(ids, f.Rule)
 			rules = append(rules, r.sarifRule(f))
@@ -28,6 +33,7 @@ func (r Report) sarif() object {
 			"tool":       object{"driver": object{"name": cmp.Or(r.Tool, "vanzik"), "version": version.Version, "rules": rules}},
 			"columnKind": "unicodeCodePoints",
 			"results":    results,
+			"properties": object{"accepted": accepted},
 		}},
 	}
 }
@@ -60,9 +66,6 @@ func (f Finding) sarif(ruleIndex int) object {
 	}
 	if len(f.Properties) > 0 {
 		result["properties"] = f.Properties
-	}
-	if f.Accepted != "" {
-		result["suppressions"] = []object{{"kind": "external", "justification": f.Accepted}}
 	}
 	return result
 }

@@ -33,7 +33,7 @@ type listKey struct{ agent, file, keys string }
 
 // Get returns the value at a location, which is the zero value if there is none.
 func (f *Files) Get(at agents.Location) settingsedit.Value {
-	value, _ := f.doc(at.File).Get(PathOf(at.Keys))
+	value, _ := f.Document(at.File).Get(PathOf(at.Keys))
 	return value
 }
 
@@ -42,10 +42,11 @@ func (f *Files) Position(at agents.Location) settingsedit.Position {
 	if at.Lines {
 		return settingsedit.Position{Line: 1}
 	}
-	return f.doc(at.File).Position(PathOf(at.Keys))
+	return f.Document(at.File).Position(PathOf(at.Keys))
 }
 
-func (f *Files) doc(path string) *settingsedit.Document {
+// Document returns a whole file, which is empty if it is missing or cannot be read.
+func (f *Files) Document(path string) *settingsedit.Document {
 	if doc, ok := f.docs[path]; ok {
 		return doc
 	}

@@ -3,6 +3,7 @@ package feature
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,6 +22,8 @@ type OwnHook struct {
 	Runs func(agentID string, args []string) bool
 	// Mode reads the failure mode from those arguments. It is nil for a hook that has none.
 	Mode func(args []string) hookargs.Mode
+	// Strength ranks those arguments: with a higher number, less gets through. It is nil where all are alike.
+	Strength func(args []string) int
 	// Install returns the command that adds it by hand, without a scope.
 	Install func(agentID string) string
 
@@ -62,6 +65,7 @@ func firewall() *OwnHook {
 			_, mode, _ := hookargs.ParseArgs(args[1:])
 			return mode
 		},
+		Strength:  func(args []string) int { return slices.Index(hookargs.Modes(), ModeOf(Firewall, args)) },
 		Install:   func(agentID string) string { return "vanzik connect " + agentID },
 		ByDefault: true, Protects: true,
 		Needs: api.ApprovalTTL + checkTime, NeedsFor: fmt.Sprintf("the %.0f minutes that a held call waits", api.ApprovalTTL.Minutes()),
@@ -120,6 +124,7 @@ func ReadOutlineHook(agentID string, minLines int) agents.Hook {
 func confine() *OwnHook {
 	return &OwnHook{
 		Runs:     confineLine,
+		Strength: func(args []string) int { return strings.Count(strings.Join(args, " "), "--strict") },
 		Install:  func(agentID string) string { return "vanzik confine install --agent " + agentID },
 		Protects: true,
 	}

@@ -81,7 +81,7 @@ type Spec interface {
 // Render returns the values that stand for a spec. The error says that the agent cannot express it, and why.
 func Render(t Target, spec Spec) ([]Value, error) {
 	var values []Value
-	err := errors.New("its files have no such thing")
+	err := errors.New("Vanzik cannot write that to its files")
 	if Of(spec.Kind()).Supports(t.Agent) {
 		values, err = spec.render(t)
 	}
@@ -127,6 +127,17 @@ func Locate(t Target, kind Kind, keys []string) (agents.Location, bool) {
 		}
 	}
 	return agents.Location{}, false
+}
+
+// KeptLevels counts what stays when the last imported value of its kind has
+// gone: the file, and the keys of its place. Agents want those even when they are empty.
+func KeptLevels(t Target, v Value) int {
+	for _, at := range Of(v.Kind).Values.Places(t) {
+		if at.File == v.At.File && HasPrefix(v.At.Keys, at.Keys) {
+			return 1 + len(at.Keys)
+		}
+	}
+	return 1
 }
 
 // HasPrefix reports whether keys lead to, or through, the value that prefix leads to.

@@ -3,7 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
@@ -42,7 +42,7 @@ func Plan(s *install.Session, m *Manifest) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{s.Changed(), p.warnings()}
-	return result, locks.write(s, now)
+	return result, locks.write(s, now, true)
 }
 
 // InForce reports whether the settings hold all that a manifest declares. It uses up the session.
@@ -60,10 +60,14 @@ func PlanPolicy(s *install.Session, m *Manifest) (setup.Rules, error) {
 	if m.UsesGateway() {
 		ids = append(ids, feature.GatewayID)
 	}
-	if _, err := os.Stat(s.Dir().Policy()); err != nil || s.Dir() == "" || len(ids) == 0 || m.Scope == agents.Managed {
-		return setup.Rules{}, nil
+	return setup.ExtendPolicy(s, m.Scope, ids...)
+}
+
+// SetProject makes the folder of a manifest of the default name the session's project. The path is absolute.
+func SetProject(s *install.Session, path string) {
+	if filepath.Base(path) == FileName {
+		s.Host.Dir = filepath.Dir(path)
 	}
-	return setup.PlanBlocks(s, ids...)
 }
 
 func (m *Manifest) ids() []string {

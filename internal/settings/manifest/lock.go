@@ -40,7 +40,8 @@ func Adopt(s *install.Session, manifestPath string, adopted []Applied) error {
 	if err != nil {
 		return err
 	}
-	return locks.write(s, union(locks.applied, adopted))
+	// The manifest goes first: a lock that owns what is not declared would make apply remove it.
+	return locks.write(s, union(locks.applied, adopted), false)
 }
 
 // locks are a manifest's two lock files. The one beside it is committed with
@@ -121,9 +122,9 @@ func find(all []Applied, agent string, scope agents.Scope) Applied {
 	return Applied{}
 }
 
-// write plans the lock files. Before any settings change they list both the old
-// and the new, so that whenever a run is killed, the next can finish or undo it.
-func (l *locks) write(s *install.Session, now []Applied) error {
+// write plans the lock files. With ahead, they list both the old and the new before
+// any settings change, so that whenever a run is killed, the next can finish or undo it.
+func (l *locks) write(s *install.Session, now []Applied, ahead bool) error {
 	for i, file := range []settingsedit.File{l.committed, l.private} {
 		committed := i == 0
 		list := only(now, committed)
@@ -141,6 +142,10 @@ func (l *locks) write(s *install.Session, now []Applied) error {
 		if bytes.Equal(last, bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
 			continue
 		}
+		s.Write(settingsedit.Change{File: file, New: last})
+		if !ahead {
+			continue
+		}
 		first := last
 		if before := only(l.applied, committed); len(before) > 0 {
 			if first, err = encodeLock(union(before, list)); err != nil {
@@ -148,7 +153,6 @@ func (l *locks) write(s *install.Session, now []Applied) error {
 			}
 		}
 		s.WriteAhead(settingsedit.Change{File: file, New: first})
-		s.Write(settingsedit.Change{File: file, New: last})
 	}
 	return nil
 }

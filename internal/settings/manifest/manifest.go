@@ -28,7 +28,9 @@ type Manifest struct {
 	Hooks []Hook
 	// Values are the servers, permissions and settings.
 	Values []feature.Declaration
-	Accept []Acceptance
+	// ServerKeys are the keys under mcp_servers, which need not be the servers' names.
+	ServerKeys []string
+	Accept     []Acceptance
 }
 
 // New returns a manifest in which every key has its default.
@@ -102,24 +104,6 @@ func (m *Manifest) Render(t feature.Target) []Rendering {
 			}
 		}
 		all = append(all, Rendering{d, values, err})
-	}
-	return all
-}
-
-// Drift is a declaration that an agent's files do not hold.
-type Drift struct {
-	feature.Declaration
-	// At is where it belongs.
-	At agents.Location
-}
-
-// Drifts returns the values that apply would write for an agent.
-func (m *Manifest) Drifts(t feature.Target, files *feature.Files) []Drift {
-	var all []Drift
-	for _, r := range m.Render(t) {
-		if !files.HoldsAll(t, r.Values) {
-			all = append(all, Drift{r.Declaration, r.Values[0].At})
-		}
 	}
 	return all
 }

@@ -42,7 +42,7 @@ func (p *parser) servers(n *yaml.Node) {
 		var s feature.Server
 		var audience feature.Audience
 		before := p.Faults()
-		s.Name = key.Value
+		s.Name, p.m.ServerKeys = key.Value, append(p.m.ServerKeys, key.Value)
 		p.mapping(value, fields{
 			"name":      func(n *yaml.Node) { s.Name = p.text(n) },
 			"command":   func(n *yaml.Node) { s.Command = p.serverText(n, "command") },

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"os"
+
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
@@ -53,4 +55,15 @@ func Disconnect(s *install.Session, list []agents.Agent, scope agents.Scope) err
 		}
 	}
 	return nil
+}
+
+// ExtendPolicy is [PlanBlocks] for a command that creates no policy: it adds to the user's, if there is one.
+func ExtendPolicy(s *install.Session, scope agents.Scope, ids ...string) (Rules, error) {
+	if s.Dir() == "" || len(ids) == 0 || scope == agents.Managed {
+		return Rules{}, nil
+	}
+	if _, err := os.Stat(s.Dir().Policy()); err != nil {
+		return Rules{}, nil
+	}
+	return PlanBlocks(s, ids...)
 }

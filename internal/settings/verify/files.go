@@ -14,6 +14,8 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/settings/feature"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
@@ -117,6 +119,10 @@ func (w *workingCopy) foldersHolding(names []string) []string {
 type baseCopy struct {
 	*workingCopy
 	tree repo.Tree
+	// manifest is what manifestText declared, and values reads the other files of that time.
+	manifest     *manifest.Manifest
+	manifestText []byte
+	values       *feature.Files
 	// postures has those that were asked for, by agent and folder.
 	postures map[[2]string]posture.Posture
 	// err is the first failure of git.

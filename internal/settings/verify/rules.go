@@ -4,28 +4,32 @@ import "github.com/vanzik/vanzik/internal/base/findings"
 
 // The rules' ids, which manifests and scripts depend on.
 const (
-	guardMissing     = "guard-missing"
-	guardDrifted     = "guard-drifted"
-	guardDuplicated  = "guard-duplicated"
-	guardAsync       = "guard-async"
-	guardNarrowed    = "guard-narrowed"
-	guardTimeout     = "guard-timeout"
-	guardHomePath    = "guard-home-path"
-	hookDrifted      = "hook-drifted"
-	hookHomePath     = "hook-home-path"
-	hookTimeout      = "hook-timeout"
-	valueDrifted     = "value-drifted"
-	fileIgnored      = "file-ignored"
-	entryIgnored     = "entry-ignored"
-	hooksOff         = "hooks-off"
-	vanzikEnv        = "vanzik-env"
-	modelRedirect    = "model-redirect"
-	runsCode         = "runs-code"
-	codeChanged      = "code-changed"
-	secret           = "secret"
-	promptsOff       = "prompts-off"
-	manifestInvalid  = "manifest-invalid"
-	acceptanceUnused = "acceptance-unused"
+	guardMissing      = "guard-missing"
+	guardDrifted      = "guard-drifted"
+	guardDuplicated   = "guard-duplicated"
+	guardAsync        = "guard-async"
+	guardNarrowed     = "guard-narrowed"
+	guardTimeout      = "guard-timeout"
+	guardHomePath     = "guard-home-path"
+	hookDrifted       = "hook-drifted"
+	hookHomePath      = "hook-home-path"
+	hookTimeout       = "hook-timeout"
+	valueDrifted      = "value-drifted"
+	fileIgnored       = "file-ignored"
+	entryIgnored      = "entry-ignored"
+	hooksOff          = "hooks-off"
+	vanzikEnv         = "vanzik-env"
+	modelRedirect     = "model-redirect"
+	runsCode          = "runs-code"
+	codeChanged       = "code-changed"
+	guardWeakened     = "guard-weakened"
+	denialDropped     = "denial-dropped"
+	permissionWidened = "permission-widened"
+	exceptionAdded    = "exception-added"
+	secret            = "secret"
+	promptsOff        = "prompts-off"
+	manifestInvalid   = "manifest-invalid"
+	acceptanceUnused  = "acceptance-unused"
 )
 
 // Rules describes every rule.
@@ -49,6 +53,10 @@ func Rules() []findings.Rule {
 		{ID: modelRedirect, Summary: "The project sends the model's traffic elsewhere"},
 		{ID: runsCode, Summary: "The project runs code once its folder is trusted"},
 		{ID: codeChanged, Summary: "Code that the project runs is new or has changed"},
+		{ID: guardWeakened, Summary: "A Vanzik hook was removed, or made less strict"},
+		{ID: denialDropped, Summary: "A rule that denied or held calls is gone, or weaker"},
+		{ID: permissionWidened, Summary: "An agent may do more without asking"},
+		{ID: exceptionAdded, Summary: "The project's policy has a new exception"},
 		{ID: secret, Summary: "A secret is written into a settings file"},
 		{ID: promptsOff, Summary: "The project removes an agent's own prompts or sandbox"},
 		{ID: manifestInvalid, Summary: "The manifest cannot be read"},

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
@@ -70,7 +71,11 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 		defer r.base.tree.Close()
 	}
 	r.loadManifest()
+	if r.base != nil {
+		r.loadBase()
+	}
 	r.declaredValues()
+	r.projectRules()
 
 	for _, agent := range registry.All() {
 		site, asked := recording(r.files.site(r.Dir))
@@ -78,6 +83,9 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 		r.guards(top)
 		r.teamHooks(top)
 		r.settings(top)
+		if r.base != nil {
+			r.weaker(top)
+		}
 		// An agent that starts in a subfolder reads the settings there.
 		for _, dir := range r.files.foldersHolding(*asked) {
 			r.settings(posture.Of(agent, r.files.site(dir)))
@@ -151,6 +159,11 @@ func (r *run) accept() {
 		ids = append(ids, rule.ID)
 	}
 	found := r.found
+	// These come and go with --base, and with a base the first stands in for runs-code.
+	ofAChange := []string{codeChanged, guardWeakened, denialDropped, permissionWidened, exceptionAdded}
+	if r.base != nil {
+		ofAChange = append(ofAChange, runsCode)
+	}
 	for _, a := range r.manifest.Accept {
 		used := false
 		for i, f := range found {
@@ -162,8 +175,7 @@ func (r *run) accept() {
 		at := r.place(r.manifest.File, a.Line, 0)
 		if _, err := hint.OneOf("rule", a.Rule, ids); err != nil {
 			r.add(nil, manifestInvalid, findings.Error, at, err.Error(), "use a rule id as `vanzik verify` prints it")
-		} else if !used && a.Rule != codeChanged && (a.Rule != runsCode || r.base == nil) {
-			// With a base, the one rule stands in for the other while a change is under review.
+		} else if !used && !slices.Contains(ofAChange, a.Rule) {
 			r.add(nil, acceptanceUnused, findings.Warning, at, "no finding matches this acceptance of "+a.Rule, "remove it")
 		}
 	}
