@@ -201,3 +201,17 @@ func TestACardIsEnoughToDecideOn(t *testing.T) {
 	d.waiting(2)
 	d.Inspect("card-diff")
 }
+
+func TestManyCallsComeInPages(t *testing.T) {
+	d := newDesk(t)
+	var last string
+	for i := range 103 {
+		last = d.hold(fmt.Sprint("sudo call", i+1))
+	}
+	d.WaitText("main", "100 of 103 waiting calls")
+	d.Wait(`document.title === "(103) Vanzik"`)
+	d.open("#/approvals/" + last)
+	d.WaitText(".selected", "sudo call103")
+	d.Click(`a[href*="after="]`)
+	d.waiting(3)
+}

@@ -52,6 +52,10 @@ func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
 		detail("why", piece.Reason)
 		detail("rule", piece.Rule+whereWritten(piece))
 	}
+	if len(a.Pieces) > 1 {
+		// The decision's reason is the first piece's, followed by what the whole call would destroy.
+		detail("at stake", strings.TrimLeft(strings.TrimPrefix(a.Result.Reason, pieces[0].Reason), ". "))
+	}
 	detail("folder", req.Meta[engine.MetaCwd])
 	detail("key", a.Key)
 	_, err := fmt.Fprintln(out, b.String())

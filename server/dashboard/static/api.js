@@ -45,9 +45,25 @@ export async function send(path, { method, body, signal, key, under = tenant, pa
   throw Object.assign(new Error(reply.error ?? `The server answered ${response.status}`), { status: response.status });
 }
 
-export async function get(path, parameters = {}, signal = undefined) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-  return (await send(`${path}?${query}`, { signal })).json();
+function fetchQuery(path, parameters, signal) {
+  return send(`${path}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value))}`, { signal });
+}
+
+export async function get(path, parameters, signal) {
+  return (await fetchQuery(path, parameters, signal)).json();
+}
+
+/** Like get, for a list that comes in pages. total is 0 on the last page, and for those who see only their own calls. */
+export async function getPage(path, parameters, signal) {
+  const response = await fetchQuery(path, parameters, signal);
+  const items = await response.json();
+  return { items, total: Number(response.headers.get("X-Total-Count")), more: response.headers.has("Link") };
+}
+
+/** How many calls wait: a number, or a text such as "20+". */
+export async function countWaiting(signal) {
+  const { items, total, more } = await getPage("approvals", { limit: 20 }, signal);
+  return total || (more ? `${items.length}+` : items.length);
 }
 
 export async function post(path, body, options) {

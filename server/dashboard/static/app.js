@@ -1,12 +1,12 @@
 // The frame around the pages: signing in, navigation and the shared keys.
 
-import { get, hasSession, onSignedOut, signIn, signInWithKey, signOut, tenant } from "./api.js";
+import { countWaiting, get, hasSession, onSignedOut, signIn, signInWithKey, signOut, tenant } from "./api.js";
 import { $, fill, onKeys } from "./dom.js";
 import { watchPause } from "./exceptions.js";
 import { connect, watch } from "./live.js";
 import { enter, keepPosition, place } from "./memory.js";
 import { activity } from "./activity.js";
-import { approvals, watchPending } from "./approvals.js";
+import { approvals } from "./approvals.js";
 import { charts } from "./charts.js";
 import { policy } from "./policy.js";
 import { sessions } from "./sessions.js";
@@ -50,9 +50,10 @@ function showApp() {
   $("#app").hidden = false;
   connect(signal, showConnection);
   watchPause(signal);
-  watchPending(signal, ({ length }) => {
-    fill($("#waiting"), length).hidden = length === 0;
-    document.title = length ? `(${length}) Vanzik` : "Vanzik";
+  watch("approvals", signal, async () => {
+    const count = await countWaiting(signal);
+    fill($("#waiting"), count).hidden = !count;
+    document.title = count ? `(${count}) Vanzik` : "Vanzik";
   });
   watch("policy", signal, async () => {
     const { role } = await get("identity", {}, signal);

@@ -1,20 +1,19 @@
 // The held calls, and their answers.
 
 import { aim } from "./aim.js";
-import { get } from "./api.js";
+import { get, getPage, now } from "./api.js";
 import { recordRow } from "./call.js";
 import { answer, approvalCard, notes, showDiff, showTimeLeft } from "./card.js";
-import { $, empty, fill, h, heading, onKeys, sync, toast } from "./dom.js";
+import { $, empty, fill, h, heading, link, onKeys, sync, toast } from "./dom.js";
 import { exceptions } from "./exceptions.js";
+import { number, plural } from "./format.js";
 import { grants } from "./grants.js";
 import { watch } from "./live.js";
 import { place } from "./memory.js";
 
-export function watchPending(signal, show) {
-  watch("approvals", signal, async () => show(await get("approvals", {}, signal)));
-}
+const pageSize = 100;
 
-export function approvals({ id, signal }) {
+export function approvals({ id, query, signal }) {
   const list = h("div.stack.pending");
   const linked = h("div.stack", { hidden: true });
   const announcer = h("p.for-readers", { role: "status" });
@@ -22,6 +21,7 @@ export function approvals({ id, signal }) {
     "When the policy holds a call, it appears here at once, and the agent waits for your answer.",
     ["No agent connected yet? Run ", h("code", "vanzik setup"), "."]);
   idle.hidden = true;
+  const pager = h("p.muted.cluster.spread", { hidden: true });
   const memory = place();
   const guard = aim(list, signal);
   let wanted = memory.selected ? null : id; // the approval that a notification's link named
@@ -50,7 +50,20 @@ export function approvals({ id, signal }) {
     if (gone.ariaBusy && !gone.byClick) next?.scrollIntoView({ block: "nearest" });
   }
 
-  watchPending(signal, (pending) => {
+  // One page of the waiting calls, and the one that a link names even if it is on another.
+  async function fetchPending() {
+    const { items, total, more } = await getPage("approvals", { limit: pageSize, after: query.after }, signal);
+    fill(pager,
+      h("span", total ? `${number(items.length)} of ${number(total)} waiting calls` : `${plural(items.length, "call")} on this page`),
+      query.after && h("a", { href: link("approvals") }, "Back to the oldest"),
+      more && h("a", { href: link("approvals", { after: items.at(-1).id }) }, "Next page")).hidden = !more && !query.after;
+    const named = id && more && (await get(`approvals/${encodeURIComponent(id)}`, {}, signal).catch(() => undefined));
+    const isElsewhere = named && isPending(named) && !items.some((approval) => approval.id === named.id);
+    return isElsewhere ? [named, ...items] : items;
+  }
+
+  watch("approvals", signal, async () => {
+    const pending = await fetchPending();
     const [before, chosen] = [[...list.children], selected()];
     const note = document.activeElement.closest(".approval:not([aria-busy]) input");
     sync(list, pending, (approval) => approval.id, (approval) => approvalCard(approval, click));
@@ -58,7 +71,7 @@ export function approvals({ id, signal }) {
     for (const card of list.children) showTimeLeft(card);
     for (const id of notes.keys()) if (!cardOf(id)) notes.delete(id);
     if (note && !note.isConnected) rescue(note);
-    idle.hidden = pending.length > 0;
+    idle.hidden = pending.length > 0 || !pager.hidden;
     fill(announcer, pending.length ? `${pending.length} waiting` : "");
 
     if (before.some((card) => !card.isConnected)) guard.disturbed();
@@ -119,8 +132,10 @@ export function approvals({ id, signal }) {
   const clock = setInterval(() => [...list.children].forEach(showTimeLeft), 1000);
   signal.addEventListener("abort", () => clearInterval(clock));
 
-  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, idle, grants(signal), exceptions(signal), recent(signal)];
+  return [heading("Approvals", "Calls that wait for your answer, oldest first."), announcer, linked, list, pager, idle, grants(signal), exceptions(signal), recent(signal)];
 }
+
+const isPending = ({ outcome, expires_at }) => !outcome && Date.parse(expires_at) > now();
 
 function recent(signal) {
   const list = h("div.card.records");

@@ -52,10 +52,12 @@ function heldPieces({ request, result, pieces }) {
     h("span", piece.reason),
     h("span.muted", ruleLinks(piece.matched_rule, piece)));
   if (!(pieces?.length > 1)) return facts(reasons(request, result));
+  // The decision's reason is the first piece's, followed by what the whole call would destroy.
+  const atStake = result.reason.replace(pieces[0].reason, "").replace(/^[. ]+/, "");
   return [
     h("h3", `${plural(pieces.length, "part")} of this call are held. One answer covers them all.`),
     h("ul.pieces", pieces.map(row)),
-    facts([["At stake", request.meta?.at_stake], ["No copy", request.meta?.unsaved], ...reasons(request, {})]),
+    facts([["At stake", atStake], ...reasons(request, {})]),
   ];
 }
 
@@ -65,8 +67,9 @@ const lineTones = { "+": ".added", "-": ".removed", "@": ".muted" };
 export function showDiff(card, diff) {
   const slot = $(".diff", card);
   if (!diff || !slot.hidden) return;
-  const lines = diff.replace(/\n$/, "").split("\n");
+  const lines = diff.replace(/^--- .*\n\+\+\+ .*\n(?=@)/, "").replace(/\r?\n$/, "").split(/\r?\n/); // The card names the file.
   fill(slot, lines.map((line) => h(`span${lineTones[line[0]] ?? ""}`, line || " "))).hidden = false;
+  if (lines.length > 8) slot.after(h("p.muted.size", `${plural(lines.length, "line")} of diff: read it to the end.`));
 }
 
 /** Makes a card. onclick is told of each click on an answer's button, and decides whether to send it. */

@@ -1,7 +1,7 @@
 // Live updates. The server's event stream only says what changed: "approvals",
 // "audit" or "policy". Each page then fetches what it shows.
 
-import { get, send } from "./api.js";
+import { countWaiting, send } from "./api.js";
 import { toast } from "./dom.js";
 
 const topics = ["approvals", "audit", "policy"];
@@ -87,7 +87,7 @@ export async function connect(signal, show) {
 async function pollWhileHidden(signal) {
   const shown = new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
   for (let known; document.hidden && !signal.aborted; ) {
-    const pending = await get("approvals", {}, signal).then((all) => all.map(({ id }) => id).join(), () => undefined);
+    const pending = await countWaiting(signal).catch(() => undefined);
     setReachable(pending !== undefined);
     if (pending !== known) changed("approvals");
     known = pending;
