@@ -594,6 +594,39 @@ paths:
       x-role: admin
       responses: *pause
 
+  /snapshots/{id}:
+    parameters: &snapshot [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: planRestore
+      tags: [undo]
+      summary: Say what restoring a snapshot would change; only a server on loopback has this
+      x-role: operator
+      responses: &restore
+        "200":
+          description: The changes. They name files, and hold no content.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, files, git]
+                properties:
+                  id: {type: string}
+                  files: {type: array, items: {type: object, properties: {action: {type: string, enum: [restore, remove]}, path: {type: string}, note: {type: string}}}}
+                  git: {type: array, items: {type: string}}
+                  kept: {type: array, items: {type: string}, description: Files whose later edits stay.}
+                  skipped: {type: array, items: {type: string}, description: What was too large to be saved.}
+                  problems: {type: array, items: {type: string}}
+                  replaced: {type: string, description: The snapshot that takes a restore back.}
+        default: *error
+  /snapshots/{id}/restore:
+    parameters: *snapshot
+    post:
+      operationId: restore
+      tags: [undo]
+      summary: Restore a snapshot; only a server on loopback has this
+      x-role: operator
+      responses: *restore
+
   /openapi.yaml:
     get:
       operationId: openAPI
@@ -670,6 +703,7 @@ components:
         matched: {type: string, description: The piece of the request that the rule matched.}
         approval_id: *text
         approval_url: *text
+        snapshot: {type: boolean, description: The caller is to save what the call would destroy before it runs.}
         layer: &layer {type: string, enum: [pack, policy, user, project, team], description: Where the rule or exception is written.}
         rule_file: *text
         rule_line: {type: integer}

@@ -2,20 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
 	"time"
 
-	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/base/hint"
-	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/enforce/undo"
-	"github.com/vanzik/vanzik/internal/enforce/undo/restore"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 	"github.com/vanzik/vanzik/internal/local/machine"
 	"github.com/vanzik/vanzik/server/mask"
@@ -53,8 +45,8 @@ It first saves what it replaces, so an undo can be undone.`,
 			case o.forget && (len(args) > 1 || o.dryRun):
 				return usagef("--forget deletes a whole snapshot, and takes no path or --dry-run")
 			}
-			host := machine.Host(a.getenv)
-			snapshot, err := undo.Find(snapshots, args[0], host.Dir, host.Home)
+			dir, home := a.undoPlace()
+			snapshot, err := undo.Find(snapshots, args[0], dir, home)
 			if err != nil {
 				return err
 			}
@@ -85,11 +77,17 @@ func (a *app) snapshots() (*store.Store, error) {
 	return store.Open(dir, config), nil
 }
 
-func (a *app) snapshotList(snapshots *store.Store, all bool) ([]store.Summary, error) {
+// undoPlace returns the working directory, even if that is what was deleted, and the home folder.
+func (a *app) undoPlace() (dir, home string) {
 	host := machine.Host(a.getenv)
+	return cmp.Or(host.Dir, a.getenv("PWD"), host.Home), host.Home
+}
+
+func (a *app) snapshotList(snapshots *store.Store, all bool) ([]store.Summary, error) {
 	list, err := snapshots.List()
 	if !all {
-		list = undo.InProject(list, host.Dir, host.Home)
+		dir, home := a.undoPlace()
+		list = undo.InProject(list, dir, home)
 	}
 	for i := range list {
 		list[i].Command = mask.Text(list[i].Command)
@@ -140,95 +138,4 @@ func (a *app) completeSnapshots(_ *cobra.Command, args []string, _ string) ([]co
 		ids = append(ids, cobra.CompletionWithDesc(s.ID, term.Line(shorten(s.Command, 60))))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-}
-
-func (a *app) restoreSnapshot(ctx context.Context, snapshots *store.Store, snapshot *store.Snapshot, paths []string, o undoOptions) error {
-	for i, path := range paths {
-		// A link that is named is restored as a link, so only the way to it is followed.
-		absolute, err := filepath.Abs(path)
-		if err != nil {
-			return err
-		}
-		paths[i] = filepath.Join(repo.RealPath(filepath.Dir(absolute)), filepath.Base(absolute))
-	}
-	plan, err := restore.New(ctx, snapshots, snapshot, paths)
-	if err != nil {
-		return err
-	}
-	defer plan.Close()
-	report := plan.Report()
-	if !o.asJSON {
-		a.printRestore(plan, report)
-	}
-	if !o.dryRun && !plan.Empty() {
-		if ok, err := a.confirmUndo(ctx, o, "Restore these?"); err != nil || !ok {
-			return err
-		}
-		if report.Replaced, err = plan.Apply(ctx); err != nil {
-			return err
-		}
-	}
-	switch {
-	case o.asJSON:
-		err = a.printJSON(report)
-	case report.Replaced != "":
-		a.report("Restored. To take that back, run `vanzik undo %s`.", report.Replaced)
-	case plan.Empty() && len(plan.Problems) == 0:
-		a.report("There is nothing to restore.")
-	}
-	for _, problem := range plan.Problems {
-		err = errors.Join(err, errors.New(problem))
-	}
-	return hint.Wrap(err, "put the repository back, as with `git clone`, then run `vanzik undo %s` again", snapshot.ID)
-}
-
-func (a *app) printRestore(plan *restore.Plan, report restore.Report) {
-	s := plan.Snapshot
-	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), shorten(mask.Text(s.Command), 200))
-	a.printDiff(plan.Diff())
-	for _, step := range report.Files {
-		if step.Note != "" {
-			step.Note = " (" + step.Note + ")"
-		}
-		a.report("  %s %s%s", step.Action, step.Path, step.Note)
-	}
-	for _, step := range report.Git {
-		a.report("  %s", step)
-	}
-	for _, name := range report.Kept {
-		a.report("  keep %s, which was edited since; name it to restore it", name)
-	}
-	for _, name := range report.Skipped {
-		a.report("  %s was too large or unreadable, and was not saved", name)
-	}
-}
-
-func (a *app) forgetSnapshot(ctx context.Context, snapshots *store.Store, snapshot *store.Snapshot, o undoOptions) error {
-	question := term.Line(fmt.Sprintf("Delete %s (%s) for good?", snapshot.ID, snapshot.Saved))
-	if ok, err := a.confirmUndo(ctx, o, question); err != nil || !ok {
-		return err
-	}
-	if err := snapshots.Forget(ctx, snapshot.ID); err != nil {
-		return err
-	}
-	if o.asJSON {
-		return a.printJSON(map[string]string{"id": snapshot.ID})
-	}
-	a.report("Deleted %s.", snapshot.ID)
-	return nil
-}
-
-func (a *app) confirmUndo(ctx context.Context, o undoOptions, question string) (bool, error) {
-	if o.yes {
-		return true, nil
-	}
-	if !a.interactive() || o.asJSON {
-		return false, usagef("there is no terminal to confirm on: pass --yes")
-	}
-	yes := true
-	err := a.ask(ctx, yesOrNo(question, &yes))
-	if errors.Is(err, huh.ErrUserAborted) {
-		return false, nil
-	}
-	return yes, err
 }

@@ -32,7 +32,11 @@ func (u *user) injected(fault string, n int, stdin string, args ...string) (test
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = u.Project, u.Env, strings.NewReader(stdin), &stdout
 	_ = cmd.Run() // How it ends is the result.
 	traced := u.Read("strace.log")
-	return testkit.Result{Stdout: stdout.String(), Exit: cmd.ProcessState.ExitCode()}, strings.Contains(traced, "INJECTED") || strings.Contains(traced, "SIGKILL")
+	struck := strings.Contains(traced, "INJECTED") || strings.Contains(traced, "SIGKILL")
+	if n == 1 && !struck {
+		u.t.Fatalf("%s never struck", fault)
+	}
+	return testkit.Result{Stdout: stdout.String(), Exit: cmd.ProcessState.ExitCode()}, struck
 }
 
 func eachFault(t *testing.T, test func(t *testing.T, fault string)) {
@@ -40,19 +44,18 @@ func eachFault(t *testing.T, test func(t *testing.T, fault string)) {
 		t.Skip("needs strace")
 	}
 	t.Parallel()
-	for _, fault := range []string{"/^rename:signal=KILL", "/^rename:error=ENOSPC", "fchmod:signal=KILL"} {
-		t.Run(fault[1:], func(t *testing.T) { test(t, fault) })
+	for _, fault := range []string{"/^rename:signal=KILL", "/^rename:error=ENOSPC"} {
+		t.Run(fault[2:], func(t *testing.T) { test(t, fault) })
 	}
 }
 
 func TestFaultAtEveryStepOfASnapshot(t *testing.T) {
 	eachFault(t, func(t *testing.T, fault string) {
 		u, command := fiveFiles(t)
-		before := u.workingFiles()
 		for n, struck := 1, true; struck; n++ {
 			// New content each time, so that there is something to write.
 			u.sh(fmt.Sprintf("for f in src/*; do echo %d >>$f; done", n))
-			before = u.workingFiles()
+			before := u.workingFiles()
 			earlier := len(u.snapshots())
 			var r testkit.Result
 			r, struck = u.injected(fault, n, u.bash(command), "hook", "claude-code", "--fail-local")

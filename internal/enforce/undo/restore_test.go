@@ -160,3 +160,17 @@ func TestLargeRepositorySavesOnlyTheLostCommits(t *testing.T) {
 	u.MustRun("undo", "last", "--yes")
 	wantText(t, u.sh("git show topic:a.txt"), "changed")
 }
+
+func TestFromInsideADeletedProject(t *testing.T) {
+	u := asking(t)
+	u.wantAnswer(u.hook("rm -rf ~/project"), "ask")
+	u.sh("rm -rf ~/project; vanzik undo last --yes")
+	u.wantFile("a.txt", "changed\n")
+	wantText(t, u.MustRun("uninstall", "--purge", "--dry-run").Stderr+u.Run("doctor").Stdout, "So would the snapshots", "of 2048 MB")
+}
+
+func TestReadThatNeverReturnsDelaysNoDenialForEver(t *testing.T) {
+	u := asking(t)
+	u.sh("mkfifo .git/index.pipe; mv .git/index.pipe .git/index")
+	u.wantAnswer(u.hook("git restore src; cat ~/.ssh/id_ed25519"), "deny", ".ssh")
+}

@@ -37,7 +37,10 @@ type Pending struct {
 	// destructive has the places of the checks whose losses must be saved.
 	destructive []int
 	timeLeft    time.Duration
-	saved       bool
+	// empty and stake are the survey's, which work that was abandoned may still be using.
+	empty bool
+	stake string
+	tried bool
 	// failure says why there can be no copy.
 	failure error
 }
@@ -73,7 +76,13 @@ func Survey(ctx context.Context, home state.Dir, config state.Config, tool strin
 	defer cancel()
 	p := &Pending{store: store.Open(home, config), destructive: destructive}
 	p.survey = capture.New(ctx, repo.RealPath(p.store.Dir()), capture.Most)
-	p.failure = p.survey.AddCall(call)
+	p.failure = abandonLate(ctx, func() error { return p.survey.AddCall(call) })
+	if p.failure != nil && len(destructive) == 0 {
+		return nil
+	}
+	if p.failure == nil {
+		p.empty, p.stake = p.survey.Empty(), p.survey.Stake()
+	}
 	p.timeLeft = Timeout - time.Since(start)
 	p.summary = store.Summary{
 		ID: store.NewID(), Agent: first.AgentID, Session: first.SessionID, Command: describeCall(tool, checks),
@@ -109,12 +118,8 @@ func describeCall(tool string, checks []engine.Request) string {
 // Describe returns checks whose meta tells the policy of the snapshot: its id and
 // what is at stake, or why there can be none.
 func (p *Pending) Describe(checks []engine.Request) []engine.Request {
-	if p == nil || p.failure == nil && p.survey.Empty() {
+	if p == nil || p.empty {
 		return checks
-	}
-	stake := ""
-	if p.failure == nil {
-		stake = p.survey.Stake()
 	}
 	checks = slices.Clone(checks)
 	for i := range checks {
@@ -122,8 +127,8 @@ func (p *Pending) Describe(checks []engine.Request) []engine.Request {
 		switch {
 		case p.failure == nil:
 			meta[engine.MetaSnapshot] = p.summary.ID
-			if stake != "" {
-				meta[engine.MetaAtStake] = stake
+			if p.stake != "" {
+				meta[engine.MetaAtStake] = p.stake
 			}
 		case slices.Contains(p.destructive, i):
 			meta[engine.MetaUnsaved] = explain(p.failure)
@@ -147,21 +152,51 @@ func (p *Pending) Save(ctx context.Context) error {
 	if p == nil {
 		return nil
 	}
-	if p.failure != nil || p.saved || p.survey.Empty() {
+	if p.failure != nil || p.tried || p.empty {
 		return p.failure
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.timeLeft)
 	defer cancel()
-	tx, err := p.store.Begin(ctx)
-	if err == nil {
+	p.tried = true
+	required := p.survey.Required()
+	err := abandonLate(ctx, func() error {
+		tx, err := p.store.Begin(ctx)
+		if err != nil {
+			return err
+		}
+		defer tx.Close() // For a panic.
 		_, err = p.survey.Save(ctx, tx, p.summary)
-		err = errors.Join(err, tx.Close())
-	}
-	p.saved = err == nil
-	if p.survey.Required() {
+		return errors.Join(err, tx.Close())
+	})
+	if required {
 		p.failure = err
 	}
 	return p.failure
+}
+
+// abandonLate waits for work until shortly after ctx ends. A read from a dead
+// mount or a pipe may never return, and must not keep the call from its verdict.
+func abandonLate(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				done <- fmt.Errorf("it failed: %v", p)
+			}
+		}()
+		done <- work()
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(250 * time.Millisecond):
+		return ctx.Err()
+	}
 }
 
 // Failed reports whether it is known that there can be no copy.

@@ -5,6 +5,7 @@ import { facts, fill, h, link } from "./dom.js";
 import { exceptionButton } from "./exceptions.js";
 import { agentOf, badge, brief, dateTime, dollars, indented, number, projectOf, stamp, target, whereWritten } from "./format.js";
 import { place } from "./memory.js";
+import { undoPanel } from "./undo.js";
 
 /** The whole command or path, with the pieces that matched marked. */
 export function subject(request, pieces) {
@@ -98,7 +99,7 @@ function details(record) {
     ["Time", [dateTime(record.timestamp), record.offline && record.kind === "check" && ", decided without the server"]],
     ["Record", record.seq && `${number(record.seq)}${record.duration_ms ? `, decided in ${record.duration_ms.toFixed(2)} ms` : ""}`],
     ["Meta", code(meta.map(([name, value]) => `${name}=${value}`).join("  "))],
-  ]), actions(record));
+  ]), undoPanel(record), actions(record));
 }
 
 /** Who or what decided, where that was not a rule. */

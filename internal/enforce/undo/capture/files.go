@@ -26,7 +26,8 @@ func (s *Survey) delete(loss engine.Loss) error {
 		file, err := store.Inspect(path)
 		switch {
 		case errors.Is(err, fs.ErrPermission):
-			continue // It is out of the call's reach too.
+			s.skipped = append(s.skipped, file.Path) // Without sudo, it is out of the call's reach too.
+			continue
 		case err != nil:
 		case len(loss.Names) > 0:
 			w := s.walk(c)

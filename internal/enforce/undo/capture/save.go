@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -43,11 +44,14 @@ func (s *Survey) Save(ctx context.Context, tx *store.Tx, summary store.Summary) 
 		case err == nil:
 			files = append(files, i.File)
 		case errors.Is(err, fs.ErrNotExist) && isGone(i.Path): // It went since the survey.
-		case i.optional && s.Required():
+		case i.optional:
 			s.skipped = append(s.skipped, i.Path)
 		default:
 			return nil, err
 		}
+	}
+	if len(files) == 0 && !s.hasGitState() && len(s.skipped) > 0 {
+		return nil, fmt.Errorf("cannot save %s", s.skipped[0])
 	}
 	slices.SortFunc(files, func(a, b store.File) int { return cmp.Compare(a.Path, b.Path) })
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
@@ -27,6 +28,9 @@ var (
 	// small is how much is copied outright, without asking git what it could give back.
 	small = Amount{Files: 1000, Bytes: 16 << 20}
 )
+
+// timeForExtras keeps what a call can do without from using up the time for the rest.
+const timeForExtras = 2 * time.Second
 
 // ErrTooLarge is the kind of error for a snapshot that would be past its limits.
 var ErrTooLarge = errors.New("more than")
@@ -94,13 +98,16 @@ func (s *Survey) AddCall(call Call) error {
 			return errors.Join(s.ctx.Err(), err)
 		}
 	}
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	var cancel context.CancelFunc
+	s.ctx, cancel = context.WithTimeout(s.ctx, timeForExtras)
+	defer cancel()
 	for i := 0; i < len(s.extras); i++ { // One may add others.
 		s.extras[i]()
 	}
-	if !s.Required() {
-		return nil
-	}
-	return s.ctx.Err()
+	return nil
 }
 
 func (s *Survey) addLoss(loss engine.Loss) error {

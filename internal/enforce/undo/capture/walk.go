@@ -83,7 +83,9 @@ func (w *walk) visit(at step) error {
 	}
 	entries, err := os.ReadDir(at.path)
 	if errors.Is(err, fs.ErrPermission) {
-		return w.s.ctx.Err() // The call cannot empty a folder that it cannot list, either.
+		// Without sudo, the call cannot empty such a folder either.
+		w.s.skipped = append(w.s.skipped, file.Path)
+		return w.s.ctx.Err()
 	}
 	if err := errors.Join(err, w.s.ctx.Err()); err != nil {
 		return err

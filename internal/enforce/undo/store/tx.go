@@ -167,7 +167,11 @@ func (tx *Tx) Finish() error { return os.Remove(tx.store.unfinishedPath(tx.commi
 
 // Close takes back what was not committed, brings the store within its limits,
 // and lets the next writer in. It fails if it had to drop the new snapshot.
+// A second call does nothing.
 func (tx *Tx) Close() error {
+	if !tx.lock.Locked() {
+		return nil
+	}
 	defer tx.lock.Close()
 	s := tx.store
 	_ = tx.dropDraft() // The next draft replaces one that is left.
