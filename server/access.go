@@ -166,8 +166,13 @@ func (s *Server) keyOwner(ctx context.Context, hash string) (Caller, error) {
 	return caller, nil
 }
 
-// PurposeBearer is the purpose of a token that is accepted in place of its key.
-const PurposeBearer = "bearer"
+// The purposes of tokens.
+const (
+	// PurposeBearer is that of a token that is accepted in place of its key.
+	PurposeBearer = "bearer"
+	// PurposeSignIn is that of a token that the dashboard trades, once, for one of PurposeBearer.
+	PurposeSignIn = "sign-in"
+)
 
 // IssueToken returns a token that stands for the caller's key, on every replica
 // that knows the key, until ttl has passed or the key is revoked.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -95,6 +96,11 @@ func keyBehind(tx *store.Tx, a api.Approval) (api.Key, error) {
 
 // withdraw gives up the caller's claim.
 func (s *Server) withdraw(caller Caller, id string) error {
+	if s.opts.Team != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), teamWait)
+		defer cancel()
+		return teamFailed(s.opts.Team.Withdraw(ctx, id))
+	}
 	return s.change(caller.Tenant, id, func(tx *store.Tx, claim store.Claim) error {
 		if caller.Role == api.RoleHook && caller.Key != claim.Approval.Key {
 			return refuse(http.StatusForbidden, "a hook key can withdraw only its own requests")

@@ -39,19 +39,21 @@ func (s *Server) checkCall(ctx context.Context, caller Caller, checks []engine.R
 	if err := validateAll(checks); err != nil {
 		return nil, err
 	}
-	policy, about, err := s.Policy(ctx, caller.Tenant)
+	inForce, trial, err := s.deciding(ctx, caller.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	trial, _ := s.Trial(ctx, caller.Tenant) // A trial changes no verdict, not even by failing.
 	// The slow parts, parsing and masking, happen before the tenant's lock is taken.
 	parts := make(toolCall, len(checks))
 	for i, req := range checks {
 		past := history{ctx: ctx, store: s.store, caller: caller, agent: req.AgentID}
-		parts[i] = s.judge(caller, policy, req, &past)
+		parts[i] = s.judge(caller, inForce.Policy, req, &past)
 		parts[i].listPieces(&past)
-		parts[i].record.PolicyVersion = about.Version
+		parts[i].record.PolicyVersion = inForce.Version
 		parts[i].try(trial, past)
+	}
+	if err := s.consult(ctx, parts); err != nil {
+		return nil, err
 	}
 	err = s.audit(caller.Tenant, parts, start)
 	s.metrics.duration.Observe(time.Since(start).Seconds())

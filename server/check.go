@@ -25,6 +25,8 @@ type checking struct {
 	req, seen engine.Request
 	// ruled is the policy's decision, and decision the one that stands so far.
 	ruled, decision engine.Decision
+	// laptopsHold is what the rules on the caller's laptop add to the policy.
+	laptopsHold engine.Decision
 	// record is masked. Its Result holds the masked text of ruled.
 	record api.Record
 	// held is what a person would be shown.
@@ -33,11 +35,13 @@ type checking struct {
 
 // judge has the policy decide a request. It writes nothing.
 func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request, past *history) *checking {
-	c := &checking{s: s, caller: caller, policy: policy, req: req, seen: req, ruled: api.DenyTooLarge()}
+	hold := takeLaptopsHold(&req)
+	c := &checking{s: s, caller: caller, policy: policy, req: req, seen: req, laptopsHold: hold, ruled: api.DenyTooLarge()}
 	if !api.TooLarge(req) {
 		c.seen = s.observe(req)
 		c.ruled = s.layered(caller, policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})
 	}
+	c.ruled = tighten(c.ruled, hold)
 	if past.err != nil && c.ruled.Decision != engine.Deny {
 		// A rule that denies after some earlier request could not be tried.
 		c.ruled.Decision, c.ruled.MatchedRule = engine.Deny, "deny:history:unreadable"
@@ -66,7 +70,11 @@ func (s *Server) Explain(ctx context.Context, caller Caller, req engine.Request)
 // layered returns the policy with the layers around it that judge a request.
 func (s *Server) layered(caller Caller, policy *engine.Policy, req engine.Request) *engine.Policy {
 	if s.opts.Local && s.opts.InForce != nil && caller.Tenant == api.LocalTenant {
-		return s.opts.InForce(policy, req)
+		layered := s.opts.InForce(policy, req)
+		if team := policy.Team(); team != nil {
+			return layered.Under(team) // It is newer than the copy on disk, or on trial.
+		}
+		return layered
 	}
 	return policy.With(engine.Layers{Now: time.Now()})
 }
@@ -132,6 +140,7 @@ func (c *checking) settle(tx *store.Tx, callDenied bool) error {
 
 // overrule replaces the verdict. The reason must hold nothing from the request.
 func (c *checking) overrule(verdict engine.Verdict, rule, format string, args ...any) {
+	c.record.Forwarded = false // The team's log does not have this verdict.
 	for _, d := range []*engine.Decision{&c.decision, &c.record.Result} {
 		d.Decision, d.MatchedRule, d.Reason = verdict, rule, fmt.Sprintf(format, args...)
 	}

@@ -28,6 +28,9 @@ const (
 
 // seekApproval settles a check that the policy holds.
 func (c *checking) seekApproval(tx *store.Tx) error {
+	if c.record.Forwarded { // The team's server holds it.
+		return nil
+	}
 	fingerprint := c.s.fingerprint(c.caller, c.req)
 	if c.req.ApprovalID != "" {
 		return c.replay(tx, fingerprint)

@@ -67,6 +67,7 @@ func (c *checking) try(trial *Versioned, past history) {
 		return
 	}
 	d := c.s.layered(c.caller, trial.Policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})
+	d = tighten(d, c.laptopsHold)
 	if d.Decision != c.ruled.Decision && past.err == nil {
 		c.record.Trial = &api.TrialResult{Version: trial.Version, Was: c.ruled.Decision, Decision: d.Decision, Rule: clip(d.MatchedRule, maxName)}
 	}

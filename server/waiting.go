@@ -98,6 +98,10 @@ func (w *waiters) count() int {
 
 // status reports a claim, waiting up to wait, or until ctx ends, while it is pending.
 func (s *Server) status(ctx context.Context, caller Caller, id string, wait time.Duration) (api.Status, error) {
+	if s.opts.Team != nil {
+		status, err := s.opts.Team.Status(ctx, id, wait)
+		return status, teamFailed(err)
+	}
 	woken, remove := s.waiters.add(id)
 	defer remove()
 	waiting, cancel := context.WithTimeout(ctx, min(wait, maxWait))

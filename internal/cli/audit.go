@@ -15,7 +15,7 @@ import (
 )
 
 func newAuditCmd(a *app) *cobra.Command {
-	f := &serverFlags{a: a}
+	f := &serverFlags{a: a, ownLog: true}
 	var follow bool
 	var limit uint32
 	var cursorFile string

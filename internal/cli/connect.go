@@ -41,6 +41,11 @@ that look installed.`,
 		if err != nil {
 			return err
 		}
+		if scope != agents.Managed {
+			if err := setup.RequireTeamBlocks(s.Dir(), list); err != nil {
+				return err
+			}
+		}
 		c := setup.Connection{Agents: list, Scope: scope, Mode: mode(), NoPolicy: noPolicy}
 		rules, err := c.Plan(s)
 		if err != nil {

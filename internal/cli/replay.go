@@ -13,7 +13,7 @@ import (
 )
 
 func newReplayCmd(a *app) *cobra.Command {
-	f := &serverFlags{a: a}
+	f := &serverFlags{a: a, ownLog: true}
 	var policy string
 	cmd := f.serverCmd(&cobra.Command{
 		Use:     "replay --policy FILE",

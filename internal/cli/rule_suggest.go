@@ -10,7 +10,7 @@ import (
 )
 
 func newRuleSuggestCmd(a *app) *cobra.Command {
-	f := &serverFlags{a: a}
+	f := &serverFlags{a: a, ownLog: true}
 	var least int
 	var since string
 	cmd := f.serverCmd(&cobra.Command{

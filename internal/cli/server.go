@@ -16,6 +16,7 @@ import (
 func newServerCmd(a *app) *cobra.Command {
 	opts := daemon.Options{Getenv: a.getenv, Console: a.stdout}
 	var keyFile, retention, logFormat string
+	var signIn signInFlags
 	cmd := &cobra.Command{
 		Use:   "server",
 		Short: "Run the server that decides, holds and audits checks",
@@ -39,6 +40,9 @@ policy, the keys and the database in Vanzik's folder.`,
 				return usagef("--port must be between 0 and 65535")
 			} else if _, err := daemon.ParseURL(opts.URL); err != nil {
 				return usageError{err}
+			}
+			if opts.OIDC, err = signIn.provider(a); err != nil {
+				return err
 			}
 			if opts.Dir, err = a.stateDir(); err != nil {
 				return err
@@ -70,6 +74,7 @@ policy, the keys and the database in Vanzik's folder.`,
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "PEM `file` with the certificate's private key")
 	flags.StringVar(&logFormat, "log-format", "text", "text or json")
+	signIn.register(cmd)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.AddCommand(newServerStartCmd(a), newServerStopCmd(a), newServerLogsCmd(a))
 	return cmd

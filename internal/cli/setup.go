@@ -35,7 +35,7 @@ the defaults and connects every agent that looks installed.
 A rerun keeps your earlier choices, and restarts a server from an older build.`,
 		Example: `  vanzik setup
   vanzik setup --yes --fail-local
-  vanzik setup --yes --server https://vanzik.example.com --key-file hook.key`,
+  vanzik setup --yes --server https://vanzik.example.com --invite TOKEN`,
 		Args: cobra.NoArgs,
 	}
 	mode := registerModeFlags(cmd)
@@ -51,7 +51,7 @@ A rerun keeps your earlier choices, and restarts a server from an older build.`,
 		switch {
 		case o.Port < 0 || o.Port > 65535:
 			return usagef("--port must be between 1 and 65535")
-		case o.yes || o.dryRun:
+		case o.yes || o.dryRun || o.Invite != "":
 			return a.setUp(cmd.Context(), o)
 		case a.interactive():
 			return a.menu(cmd.Context(), o)
@@ -66,6 +66,8 @@ A rerun keeps your earlier choices, and restarts a server from an older build.`,
 	f.Bool("pin-server", false, "make the hook ignore the VANZIK_* variables, which a repository can set")
 	f.Bool("ask-in-agent", false, "ask for approvals in the agent's own prompt, where that is enforced")
 	f.StringVar(&o.Server, "server", "", "use the team server at this `URL`; \"local\" goes back to your own")
+	f.StringVar(&o.Invite, "invite", "", "join the team server with this `token`, from \"vanzik invites add\"")
+	f.StringVar(&o.Person, "person", "", "your `email` address, for an invite that names nobody (default: git's user.email)")
 	f.String("tenant", "", "your tenant on the team server")
 	f.StringVar(&o.keyFile, "key-file", "", "a `file` with your hook key for the team server (default: $VANZIK_API_KEY)")
 	o.register(cmd)
@@ -93,6 +95,9 @@ func (a *app) setUp(ctx context.Context, o setupOptions) error {
 	}
 	choices, err := choose(ctx, s, o)
 	if err != nil {
+		return err
+	}
+	if err := choices.RequireBlocks(ctx, s, named); err != nil {
 		return err
 	}
 	plan, err := setup.PlanSetup(s, a.service(s.Dir(), s.Program), choices, named, o.Mode)

@@ -20,10 +20,12 @@ import (
 	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/local/machine"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/local/teamlink"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/dashboard"
+	"github.com/vanzik/vanzik/server/people"
 	"github.com/vanzik/vanzik/server/store"
 )
 
@@ -40,6 +42,8 @@ type Options struct {
 	Policy          string
 	Database        string
 	AuditKey        string
+	// OIDC is the provider that people sign in through, if it has an issuer.
+	OIDC people.Provider
 	// Retention overrides the saved one.
 	Retention time.Duration
 	Getenv    func(string) string
@@ -85,11 +89,20 @@ func Run(ctx context.Context, opts Options) (err error) {
 
 // runOnce serves from one opening of the database.
 func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLock, worked func()) (err error) {
-	srv, err := open(opts, at)
+	link := openLink(opts, at)
+	srv, err := open(opts, at, link)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, srv.Close()) }()
+	if link != nil {
+		unlink, err := link.Start(srv.Store())
+		if err != nil {
+			return err
+		}
+		defer unlink()
+	}
+	defer mountTeam(srv, opts, at)()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	room := newBudget(descriptorLimit())
@@ -137,16 +150,20 @@ func describe(at *address) state.Running {
 }
 
 // open makes the server, and any of the state folder's files that it lacks.
-func open(opts Options, at *address) (*server.Server, error) {
+func open(opts Options, at *address, link *teamlink.Link) (*server.Server, error) {
 	files, err := prepare(opts)
 	if err != nil {
 		return nil, err
+	}
+	var team server.Team
+	if link != nil {
+		team = link
 	}
 	srv, err := server.New(server.Options{
 		Store:      store.Options{Database: files.database, Key: files.auditKey, AnchorDir: string(opts.Dir)},
 		PolicyFile: files.policy, LastGoodPolicy: opts.Dir.LastGoodPolicy(files.policy),
 		HookKey: files.hookKey, AdminKey: files.adminKey,
-		URL: at.public, Local: at.local, Hosts: at.hosts,
+		URL: at.public, Local: at.local, Hosts: at.hosts, Team: team,
 		Observe:   policyfile.Observer(machine.Host(opts.Getenv), opts.Dir),
 		InForce:   inForce(opts),
 		Retention: func() time.Duration { return cmp.Or(opts.Retention, savedRetention(opts)) },

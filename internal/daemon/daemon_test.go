@@ -171,10 +171,11 @@ func TestTLS(t *testing.T) {
 		home.Write(".vanzik/ca.pem", string(authority))
 	}
 	laptopKey := laptop.Write("laptop.key", h.MustRun("keys", "add", "laptop").Stdout)
-	laptop.MustRun("setup", "--yes", "--agent", "claude-code", "--server", "https://127.0.0.1:"+port, "--key-file", laptopKey)
-	if log := h.MustRun("audit", "--agent", "claude-code", "--json").Stdout; !strings.Contains(log, `"key":"laptop"`) {
-		t.Errorf("the laptop's hook did not reach the server: %s", log)
-	}
+	laptop.NoServer()
+	laptop.MustRun("setup", "--yes", "--no-service", "--agent", "claude-code", "--server", "https://127.0.0.1:"+port, "--key-file", laptopKey)
+	testkit.Eventually(t, "the laptop's record has reached the server", func() bool {
+		return strings.Contains(h.MustRun("audit", "--agent", "claude-code", "--json").Stdout, `"key":"laptop"`)
+	})
 }
 
 func TestFirstStart(t *testing.T) {

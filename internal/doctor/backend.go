@@ -77,6 +77,7 @@ func examineBackend(ctx context.Context, d *Diagnosis, s *install.Session, neede
 		b.key(ctx, d, endpoint, !b.pinned && s.Host.Env("VANZIK_API_KEY") != "")
 	}
 	b.loadPolicy(d, endpoint, health, !endpoint.Config.Remote && !moved)
+	checkTeam(ctx, d, endpoint)
 	checkLogSize(d, endpoint.Dir.Database())
 	return b
 }

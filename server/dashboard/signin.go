@@ -13,7 +13,6 @@ import (
 // An admin key gets a link's token, and the browser trades that, once, for a
 // session's. Both are kept as hashes in the database, so any replica takes them.
 const (
-	purposeLink = "sign-in"
 	linkTTL     = 5 * time.Minute
 	sessionTTL  = 7 * 24 * time.Hour
 )
@@ -27,7 +26,7 @@ func (d dashboard) issue(w http.ResponseWriter, caller server.Caller, purpose st
 }
 
 func (d dashboard) postLink(w http.ResponseWriter, _ *http.Request, caller server.Caller) error {
-	return d.issue(w, caller, purposeLink, linkTTL)
+	return d.issue(w, caller, server.PurposeSignIn, linkTTL)
 }
 
 // getKeyOwner tells the holder of a key which tenant to sign in to.
@@ -51,7 +50,7 @@ func (d dashboard) signIn(w http.ResponseWriter, r *http.Request) error {
 	if err := server.ReadJSON(r, &link); err != nil {
 		return err
 	}
-	caller, err := d.srv.RedeemToken(r.Context(), purposeLink, link.Token)
+	caller, err := d.srv.RedeemToken(r.Context(), server.PurposeSignIn, link.Token)
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return &api.Error{Code: refusal.Code, Message: "This link was used before, or has expired."}
 	} else if err != nil {

@@ -308,10 +308,12 @@ func TestTeamServerGivesTheSameVerdict(t *testing.T) {
 	if r := h.Run("setup", "--yes", "--server", server.URL, "--key-file", h.Write("bad.key", "wrong")); r.Exit != 1 {
 		t.Errorf("a wrong key must be refused: %+v", r)
 	}
-	h.MustRun("setup", "--yes", "--agent", "claude-code", "--server", server.URL, "--key-file", team.State.HookKey())
-	if h.State.ServerRuns() {
-		t.Error("a local server was started")
-	}
+	h.NoServer()
+	h.MustRun("setup", "--yes", "--no-service", "--agent", "claude-code", "--server", server.URL, "--key-file", team.State.HookKey())
+	// The released version joined so, and its hook asks the team about each call.
+	h.MustRun("server", "stop")
+	testkit.Must(t, os.Remove(h.State.Path(state.TeamPolicyFile)))
+	testkit.Must(t, h.State.SaveConfig(state.Config{Remote: true, URL: server.URL}))
 	testkit.Must(t, os.Symlink(h.Write(".ssh/id", "key"), h.Project+"/notes.txt"))
 	wantBlock(t, claude(h, bash(h, "cat notes.txt")).Wait(), "deny:filesystem:")
 	wantSilence(t, claude(h, bash(h, "cat README.md")).Wait())

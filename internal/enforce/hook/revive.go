@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"github.com/vanzik/vanzik/agents"
@@ -10,9 +11,11 @@ import (
 )
 
 // isMeantToRun tells a server in trouble from one that the user stopped, or never started.
+// Stopping it does not lift a team's denials.
 func isMeantToRun(dir state.Dir) bool {
 	_, wanted := dir.Wanted()
-	return wanted || dir.ServerRuns()
+	_, err := os.Stat(dir.Path(state.TeamPolicyFile))
+	return wanted || err == nil || dir.ServerRuns()
 }
 
 // revive starts this machine's server again if it has gone, and finds it: it may have had to move.

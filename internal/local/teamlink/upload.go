@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	// gather is how long a record waits for others to share its batch.
+	// A batch leaves a moment after its first record, when that call has been
+	// answered, and then the next records have a while to gather.
+	moment      = 50 * time.Millisecond
 	gather      = time.Second
 	sendTimeout = 30 * time.Second
 	mostBytes   = api.MaxBody - 4<<10 // of a batch's records, as JSON
@@ -71,16 +73,14 @@ func (l *Link) save(p progress) {
 
 func (l *Link) keepSending(ctx context.Context, written <-chan struct{}) {
 	sending := retrier{log: l.opts.Log, what: "send records to the team's server"}
-	for {
-		pause := sending.after(l.flush(ctx))
-		if pause == 0 {
+	for sleep(ctx, moment) {
+		err := l.flush(ctx)
+		sleep(ctx, max(sending.after(err), gather))
+		if err == nil {
 			select {
 			case <-written:
 			case <-ctx.Done():
 			}
-		}
-		if !sleep(ctx, max(pause, gather)) {
-			return
 		}
 	}
 }

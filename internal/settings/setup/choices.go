@@ -3,28 +3,20 @@ package setup
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"net/url"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/internal/base/hint"
-	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
 
-// tryTimeout is how long a team's server has to accept the key.
-const tryTimeout = 10 * time.Second
-
 // Choices are what setup saves for later runs.
 type Choices struct {
 	state.Config
-	teamKey string
+	// joining is nil unless this run changes the team or the key.
+	joining *joining
 }
 
 // Request is what one run of setup is asked for. Where a field is nil or empty, the saved choice stays.
@@ -38,6 +30,8 @@ type Request struct {
 	Tenant *string
 	// ReadKey gives the hook key for it, in place of $VANZIK_API_KEY.
 	ReadKey func() (string, error)
+	// Invite is traded for a hook key, which belongs to Person unless the invite names one.
+	Invite, Person string
 }
 
 // RequestError is a request whose parts do not go together.
@@ -66,32 +60,6 @@ func Choose(ctx context.Context, s *install.Session, r Request, try bool) (Choic
 	return c, ChoosePort(s.Dir(), &c.Config, r.Port)
 }
 
-func (c *Choices) chooseServer(ctx context.Context, s *install.Session, r Request, try bool) error {
-	aboutTeam := r.Tenant != nil || r.ReadKey != nil
-	switch {
-	case r.Server == "local":
-		c.Remote, c.Tenant = false, ""
-		return nil
-	case r.Server == "" && !aboutTeam:
-		return nil
-	case r.Server == "" && !c.Remote:
-		return RequestError("--tenant and --key-file go with --server")
-	}
-	key := s.Host.Env("VANZIK_API_KEY")
-	if r.ReadKey != nil {
-		var err error
-		if key, err = r.ReadKey(); err != nil {
-			return err
-		}
-	}
-	if r.Tenant != nil {
-		c.Tenant = *r.Tenant
-	} else if r.Server != "" && r.Server != c.URL {
-		c.Tenant = "" // It was one of the other server's.
-	}
-	return c.Join(ctx, s.Dir(), cmp.Or(r.Server, c.URL), strings.TrimSpace(key), try)
-}
-
 // Agents returns the agents to connect: those that are named, or else the
 // installed ones that an earlier run did not leave out. It notes those left out now.
 func (c *Choices) Agents(s *install.Session, named []agents.Agent) []agents.Agent {
@@ -115,34 +83,6 @@ func (c *Choices) Agents(s *install.Session, named []agents.Agent) []agents.Agen
 	return chosen
 }
 
-// Join chooses a team's server. With no key, the one saved for that server
-// stays. If try is true, the server must accept it.
-func (c *Choices) Join(ctx context.Context, dir state.Dir, address, key string, try bool) error {
-	address = strings.TrimRight(address, "/")
-	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return hint.Wrap(fmt.Errorf("%q is not a server's URL", address), "write it as https://vanzik.example.com")
-	}
-	saved, err := dir.Endpoint(func(string) string { return "" })
-	if err != nil {
-		return err
-	}
-	if saved.Config.Remote && saved.URL == address {
-		key = cmp.Or(key, saved.HookKey)
-	}
-	c.Remote, c.URL, c.teamKey = true, address, key
-	if !try {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
-	defer cancel()
-	server := client.New(state.Endpoint{URL: address, Tenant: c.Tenant, HookKey: key, Dir: dir})
-	if err := server.TryKey(ctx); err != nil {
-		return hint.Wrap(fmt.Errorf("cannot use the server at %s: %w", address, err),
-			"nothing was written; check the address and the tenant, and pass your hook key with --key-file or VANZIK_API_KEY")
-	}
-	return nil
-}
-
 // Save writes the choices to the state folder.
 func (c Choices) Save(dir state.Dir) error {
 	// Connecting may have copied the program since the choices were read.
@@ -151,11 +91,8 @@ func (c Choices) Save(dir state.Dir) error {
 		return err
 	}
 	c.CopiedProgram, c.CopiedDirs = now.CopiedProgram, now.CopiedDirs
-	// A key must never be paired with a server that it was not given for.
-	if c.Remote && (c.teamKey != "" || c.URL != now.URL) {
-		if err := dir.Write(state.TeamKeyFile, []byte(c.teamKey+"\n")); err != nil {
-			return err
-		}
+	if err := c.saveTeam(dir, now); err != nil {
+		return err
 	}
 	return dir.SaveConfig(c.Config)
 }

@@ -74,7 +74,7 @@ func PlanSetup(s *install.Session, svc autostart.Service, c Choices, named []age
 
 // Steps returns those that save the choices, and bring the program and the server into line with them.
 func (c Choices) Steps(s *install.Session, svc autostart.Service) Steps {
-	steps := Steps{{do: func(context.Context, Console) error { return c.Save(s.Dir()) }}}
+	steps := Steps{c.saveStep(svc)}
 	if s.Program.CopyFrom != "" {
 		steps = append(steps, copyStep(s))
 	}
