@@ -20,7 +20,7 @@ func hasWriter(file *os.File) bool {
 // refusesLeases knows the network file systems, which say EAGAIN whether there is a writer or not.
 func refusesLeases(file *os.File) bool {
 	var fs unix.Statfs_t
-	if unix.Fstatfs(int(file.Fd()), &fs) != nil { //nolint:gosec // A descriptor.
+	if unix.Fstatfs(int(file.Fd()), &fs) != nil {
 		return true
 	}
 	switch uint32(fs.Type) { //nolint:gosec // The magic numbers have 32 bits.

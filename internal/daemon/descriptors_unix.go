@@ -11,5 +11,5 @@ func descriptorLimit() int {
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
 		return plenty
 	}
-	return int(min(limit.Cur, plenty))
+	return int(min(limit.Cur, plenty)) //nolint:gosec // It is plenty at the most.
 }

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -23,6 +22,9 @@ import (
 // Run answers the payload on stdin, going on from wherever the relay stopped.
 // It has an answer for everything, a panic included.
 func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, from relay.Progress) (reply agents.Reply) {
+	// Only waiting for the server counts against it. Were the time that a large
+	// call takes to read and observe counted too, size could leave none.
+	patience := relay.AnswerTimeout - (time.Since(from.Start) - from.Waited)
 	in := &invocation{}
 	var argsErr, endpointErr error
 	args, policyFile, alone := hookargs.CutPolicy(args)
@@ -45,9 +47,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	}
 	in.layers = layers.New(in.endpoint.Dir, host.Home)
 	raw, err := ReadInput(ctx, stdin, from)
-	if errors.Is(err, errTooLarge) {
-		// Were this no verdict, padding would get any call past a hook that fails open.
-		return in.reply(agents.Outcome{Block: true, Reason: fmt.Sprintf("Vanzik blocked this call: %v [rule deny:request:too_large]. Split it.", err)})
+	if _, cutShort := errors.AsType[limitError](err); cutShort {
+		reason := fmt.Sprintf("Vanzik blocked this call: %v [rule deny:request:too_large]. Split it, or try again.", err)
+		return in.reply(agents.Outcome{Block: true, Reason: reason})
 	}
 	if err == nil {
 		err = in.translate(raw, host)
@@ -77,7 +79,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	}
 	server := client.New(in.endpoint)
 	if json.Unmarshal(from.Held, &held) != nil {
-		checking, cancel := context.WithDeadline(ctx, from.Start.Add(relay.AnswerTimeout))
+		checking, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		if reply, held, err = in.begin(checking, server); err != nil {
 			return in.withoutServer(ctx, cmp.Or(notRevived, err), own && isMeantToRun(in.endpoint.Dir))
@@ -107,33 +109,4 @@ func unknownAgent(err error, mode hookargs.Mode) agents.Reply {
 		reply.Exit = 2
 	}
 	return reply
-}
-
-var errTooLarge = errors.New("its input is over 64 MiB")
-
-// ReadInput returns a hook's whole payload, within the limits of size and time.
-func ReadInput(ctx context.Context, stdin io.Reader, from relay.Progress) ([]byte, error) {
-	type result struct {
-		data []byte
-		err  error
-	}
-	done := make(chan result, 1)
-	go func() {
-		all := io.MultiReader(bytes.NewReader(bytes.Join(from.Input, nil)), stdin)
-		data, err := io.ReadAll(io.LimitReader(all, relay.MaxPayload+1))
-		done <- result{data, err}
-	}()
-	// The input may have ended just as the relay's time did.
-	const grace = 500 * time.Millisecond
-	select {
-	case r := <-done:
-		if len(r.data) > relay.MaxPayload {
-			return nil, errTooLarge
-		}
-		return r.data, r.err
-	case <-time.After(max(grace, relay.InputTimeout-from.Waited)):
-		return nil, fmt.Errorf("its input did not end within %v", relay.InputTimeout)
-	case <-ctx.Done():
-		return nil, errors.New("it was interrupted")
-	}
 }

@@ -19,7 +19,8 @@ import "time"
 // Socket is the name of the server's socket in the state folder.
 const Socket = "hook.sock"
 
-// The hook's limits. That of the answer counts from the start of its process.
+// The hook's limits. That of the input is for a silence, and that of the answer
+// is shared by the relay and the hook that takes over.
 const (
 	MaxPayload    = 64 << 20
 	InputTimeout  = 5 * time.Second

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +73,7 @@ func (s Service) detach(env []string, flags ...string) (ended <-chan error, err 
 	}
 	defer log.Close()
 	cmd := exec.Command(s.Program, append([]string{"server"}, flags...)...)
-	cmd.Dir, cmd.Env = string(s.Dir), append(env, "VANZIK_HOME="+string(s.Dir))
+	cmd.Dir, cmd.Env = string(s.Dir), slices.Concat(env, []string{"VANZIK_HOME=" + string(s.Dir)})
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, Detached()
 	if err := cmd.Start(); err != nil {
 		return nil, err

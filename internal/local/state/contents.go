@@ -80,7 +80,7 @@ func (d Dir) ignoreNewFiles() {
 	}
 	listed := strings.Fields(string(data))
 	var missing strings.Builder
-	for _, pattern := range strings.Fields(private) {
+	for pattern := range strings.FieldsSeq(private) {
 		if !slices.Contains(listed, "/"+pattern) {
 			missing.WriteString("\n/" + pattern)
 		}
