@@ -81,7 +81,7 @@ func TestPagesEmptyAndBusy(t *testing.T) {
 
 	d.home.MustRun("deny", d.check(call("codex", "6d498f2f", "billing-api", "git reset --hard origin/main")).ApprovalID)
 	d.home.MustRun("approve", d.check(call("claude-code", "f107a58c", "storefront", "rm -rf dist")).ApprovalID)
-	d.check(call("claude-code", "f107a58c", "storefront", "git rebase origin/main && npm test && git push --force origin checkout-v2"))
+	d.check(call("claude-code", "f107a58c", "storefront", "npm test && git push --force origin checkout-v2 && sudo systemctl restart shop"))
 	d.check(call("codex", "6d498f2f", "billing-api", "read /srv/billing-api/.env.production"))
 	d.Press("1")
 	d.waiting(2)
