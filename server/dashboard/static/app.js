@@ -8,11 +8,13 @@ import { enter, keepPosition, place } from "./memory.js";
 import { activity } from "./activity.js";
 import { approvals } from "./approvals.js";
 import { charts } from "./charts.js";
+import { fleet, hasFleet } from "./fleet.js";
 import { policy } from "./policy.js";
 import { sessions } from "./sessions.js";
+import { offerSingleSignOn, pageAfterSignIn } from "./sso.js";
 
 // A page is a function of { id, query, signal } that returns its elements.
-const pages = new Map(Object.entries({ approvals, activity, sessions, charts, policy }));
+const pages = new Map(Object.entries({ approvals, activity, sessions, charts, policy, fleet }));
 
 let session = new AbortController(); // ends at sign-out
 let visit = new AbortController(); // ends with the page
@@ -59,6 +61,7 @@ function showApp() {
     const { role } = await get("identity", {}, signal);
     $("#app").dataset.role = role; // for the style sheet, which hides what that role cannot use
     if (role === "member") return;
+    $("#fleet").hidden = !(await hasFleet({ role }, signal));
     $("#broken").hidden = !(await get("policy", {}, signal)).error;
   });
   showPage();
@@ -70,6 +73,7 @@ function showSignIn(problem) {
   document.title = "Vanzik";
   $("#app").hidden = true;
   $("#sign-in").hidden = false;
+  offerSingleSignOn($("#single-sign-on"));
   fill($("#sign-in-error"), problem?.message).hidden = !problem;
 }
 
@@ -77,7 +81,7 @@ async function route() {
   const [, code] = location.hash.match(/^#sign-in=(.*)/) ?? [];
   let problem;
   if (code) {
-    history.replaceState(null, "", "#/approvals");
+    history.replaceState(null, "", pageAfterSignIn());
     await signIn(code).catch((error) => (problem = error));
   }
   if (!hasSession()) showSignIn(problem);

@@ -96,6 +96,8 @@ function details(record) {
     ["Scope", kindOf(request)],
     ["Key", record.key],
     ["Person", record.person],
+    ["Policy", code(record.policy_version)],
+    ["On trial", record.trial && [badge(record.trial.decision), " by ", code(record.trial.matched_rule), ` in ${record.trial.version}`]],
     ["Time", [dateTime(record.timestamp), record.offline && record.kind === "check" && ", decided without the server"]],
     ["Record", record.seq && `${number(record.seq)}${record.duration_ms ? `, decided in ${record.duration_ms.toFixed(2)} ms` : ""}`],
     ["Meta", code(meta.map(([name, value]) => `${name}=${value}`).join("  "))],

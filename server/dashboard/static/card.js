@@ -92,6 +92,7 @@ export function approvalCard(approval, onclick) {
       h("h2", agentOf(request), project && [h("span.muted", " in "), project]),
       h("span.badge.plain.clip", kindOf(request)),
       key && h("span.badge.plain.clip", `key ${key}`),
+      result.second_person && h("span.badge.hold", "needs a second person"),
       h("span.left.number")),
     subject(request, pieces?.map((piece) => piece.target) ?? [result.matched]),
     toolArguments(request),

@@ -6,6 +6,7 @@ import { dateTime } from "./format.js";
 import { watch } from "./live.js";
 import { rulePanel } from "./rule.js";
 import { tryBox } from "./try.js";
+import { historyPanel, trialPanel } from "./versions.js";
 
 export function policy({ query, signal }) {
   const problem = h("div.notice.deny", { hidden: true, role: "alert" });
@@ -38,7 +39,7 @@ export function policy({ query, signal }) {
   return [
     heading("Policy", "The rules in force. A saved change applies at once."),
     problem,
-    query.rule ? [rulePanel(query, signal, showLine), loaded, tried.box] : [tried.box, loaded],
+    query.rule ? [rulePanel(query, signal, showLine), loaded, tried.box] : [trialPanel(signal), tried.box, loaded, historyPanel(signal)],
   ];
 }
 
