@@ -43,6 +43,7 @@ rules:
               - "check|explain|status|doctor|verify|test|replay|approvals|fleet|version|completion|__complete ..."
               - "policy validate|diff|schema|show|history ..."
               - "rule list|suggest ..."
+              - "mcp list ..."
               - "rule|policy|undo"
               - "undo --json"
               - "policy packs"

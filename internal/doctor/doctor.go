@@ -117,6 +117,7 @@ func Diagnose(ctx context.Context, s *install.Session, dir string, named []agent
 			continue
 		}
 		x.agent(ctx, postures[i], rows[i])
+		x.declaredValues(agent)
 		if slices.ContainsFunc(rows[i], isFirewall) {
 			continue
 		}
