@@ -33,6 +33,8 @@ type doctorCase struct {
 	// worktree starts it in a linked worktree, which has the files of linked. The main checkout was connected.
 	worktree bool
 	linked   map[string]string
+	// bare makes that a worktree of a bare repository in the project's folder.
+	bare bool
 	// distrust leaves the folder untrusted, and unreviewed leaves the hook so.
 	distrust, unreviewed bool
 	// says is part of the problem that doctor reports. Without one, the call must be blocked.
@@ -58,6 +60,7 @@ func TestDoctorClaudeCode(t *testing.T) {
 		{name: "the main checkout overrules a worktree's switch", worktree: true, project: doctorFiles{local: on}, linked: doctorFiles{local: off}},
 		{name: "the main checkout's local entry guards a worktree", scope: "local", worktree: true, subfolder: true},
 		{name: "its project entry does not", scope: "project", worktree: true, says: "not connected"},
+		{name: "a local entry beside a bare repository guards no worktree", scope: "local", worktree: true, bare: true, says: "not connected"},
 		{name: "a worktree's switch from its subfolder", worktree: true, subfolder: true, linked: doctorFiles{local: off}},
 		{name: "the server's settings under another provider", env: "ANTHROPIC_BASE_URL=$NOSERVER", home: doctorFiles{".claude/remote-settings.json": `{"allowManagedHooksOnly": true}`}},
 		{name: "overruled switch", project: doctorFiles{project: off, local: `{"disableAllHooks": false}`}},
@@ -233,7 +236,12 @@ func (c doctorCase) arrange(t *testing.T, home *testkit.Home, agent *harness.Age
 	}
 	if c.worktree {
 		doctorGit(t, home, "commit", "--quiet", "--allow-empty", "-m", "start")
-		doctorGit(t, home, "worktree", "add", "--quiet", "../linked")
+		repository := "."
+		if c.bare {
+			repository = "bare.git"
+			doctorGit(t, home, "clone", "--quiet", "--bare", ".", repository)
+		}
+		doctorGit(t, home, "-C", repository, "worktree", "add", "--quiet", filepath.Join(home.Dir, "linked"))
 		home.Project = filepath.Join(home.Dir, "linked")
 	}
 	for name, text := range c.linked {

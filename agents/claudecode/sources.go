@@ -26,7 +26,11 @@ func (plugin) Caveat(scope agents.Scope) string {
 // unmanagedFiles loads the user's and the project's settings, weakest first.
 func unmanagedFiles(s *kit.Survey) []kit.Source {
 	own := func(scope agents.Scope, dir string) kit.Source { return s.Own(scope, dir, rules(scope)) }
-	dir, main := s.Host.Dir, s.MainCheckout()
+	dir := s.Host.Dir
+	main, isCheckout := s.MainCheckout()
+	if !isCheckout {
+		main = dir
+	}
 	// The main checkout's local file applies in every folder of every worktree, and beats the folder's own.
 	files := []kit.Source{own(agents.User, dir), own(agents.Project, dir), own(agents.Local, dir), own(agents.Local, main)}
 	if dir == s.Top || s.RepoOnly {

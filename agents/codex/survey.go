@@ -27,7 +27,7 @@ func (p plugin) Survey(site agents.Site) agents.Survey {
 
 	// The files of plain settings that are loaded, weakest first.
 	layers := []kit.Source{config(agents.Managed, systemDir(h), "config.toml"), user}
-	main := s.MainCheckout()
+	main, _ := s.MainCheckout()
 	for _, dir := range s.Dirs() {
 		own, settings := s.Own(agents.Project, dir, rules), config(agents.Project, filepath.Join(dir, ".codex"), "config.toml")
 		inProject(s, settings)
