@@ -70,11 +70,11 @@ func TestModelChecks(t *testing.T) {
 		{"codex", "exec", `await tools.x()`, "unknown"},
 	} {
 		checks, known, err := lookup[agents.ModelTools](tt.agent).ModelChecks(tt.tool, []byte(tt.input), "/p")
-		got := map[bool]string{false: "unknown"}[known] + map[bool]string{false: "error"}[err == nil]
+		parts := []string{map[bool]string{false: "unknown"}[known], map[bool]string{false: "error"}[err == nil]}
 		for _, req := range checks {
-			got += req.Scope + " " + req.Target() + req.Meta["cwd"]
+			parts = append(parts, req.Scope+" "+req.Target()+req.Meta["cwd"])
 		}
-		if got != tt.want {
+		if got := strings.Join(parts, ""); got != tt.want {
 			t.Errorf("%s %s: got %q, want %q", tt.tool, tt.input, got, tt.want)
 		}
 	}

@@ -152,34 +152,6 @@ func (s *Survey) Deciding(dotted string, files ...Source) []Source {
 	return files[max(0, len(files)-1):]
 }
 
-// Stop adds a note that stops hooks.
-func (s *Survey) Stop(note agents.Note, state string, stops func(agents.Placed) bool) {
-	note.State, note.Stops = state, stops
-	s.Notes = append(s.Notes, note)
-}
-
-// Off notes a switch at dotted keys.
-func (s *Survey) Off(f Source, dotted, effect string, stops func(agents.Placed) bool) {
-	s.Stop(f.Note(agents.SwitchedOff, Keys(dotted), "`"+dotted+"` "+effect, "remove `"+dotted+"`"), "switched off", stops)
-}
-
-// Unread notes a file that the agent does not read from this folder.
-func (s *Survey) Unread(f Source, why, fix string) {
-	s.Stop(f.Note(agents.Unread, nil, why, fix), "not read here", f.Holds)
-}
-
-// Everywhere picks every hook.
-func Everywhere(agents.Placed) bool { return true }
-
-// Unmanaged picks the hooks that are not the machine's.
-func Unmanaged(p agents.Placed) bool { return p.Scope != agents.Managed }
-
-// OfProject picks the hooks in the project's files.
-func OfProject(p agents.Placed) bool { return InRepo(p.Scope) }
-
-// Holds picks the hooks in a file.
-func (f Source) Holds(p agents.Placed) bool { return p.File == f.Path && p.Scope == f.Scope }
-
 // Handler is one hook in a file.
 type Handler struct {
 	Source
@@ -215,16 +187,6 @@ func (f Source) Handlers(events settingsedit.Path) []Handler {
 	return all
 }
 
-// Async notes a handler whose answer is not waited for, if one of the keys says so.
-func (s *Survey) Async(h Handler, keys ...string) {
-	for _, key := range keys {
-		if h.Field(key).Type == gjson.True {
-			message := "with `" + key + "`, " + s.Agent.Info().Name + " runs the call without waiting for the hook"
-			s.Stop(h.Note(agents.Async, h.Keys.Child(key), message, "remove `"+key+"`"), "async", h.Is)
-		}
-	}
-}
-
 // Regexp is the matcher that may match any part of a tool's name. One that is
 // not valid matches nothing.
 func Regexp(_, matcher, tool string) bool {
@@ -253,14 +215,4 @@ func RealPath(path string) string {
 func Within(path, dir string) bool {
 	rel, err := filepath.Rel(RealPath(dir), RealPath(path))
 	return err == nil && filepath.IsLocal(rel)
-}
-
-// OffByEnv notes those of some variables that are set to true, and so turn off hooks.
-func (s *Survey) OffByEnv(stops func(agents.Placed) bool, names ...string) {
-	for _, name := range names {
-		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(s.Host.Env(name))) {
-			message := name + " in the environment turns off " + s.Agent.Info().Name + "'s hooks"
-			s.Stop(agents.Note{Kind: agents.SwitchedOff, Message: message, Fix: "unset " + name}, "switched off", stops)
-		}
-	}
 }
