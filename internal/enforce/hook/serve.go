@@ -103,13 +103,24 @@ func answer(ctx context.Context, conn net.Conn, dir state.Dir, server api.Checke
 	_ = conn.SetReadDeadline(time.Now().Add(relay.InputTimeout))
 	request := buffers.Get().(*bytes.Buffer)
 	request.Reset()
-	const limit = relay.MaxRelayed + 1
-	if _, err := request.ReadFrom(io.LimitReader(conn, limit)); err != nil || request.Len() == limit {
+	if !readRequest(conn, request) {
 		return
 	}
 	// A relay that is gone has nobody to tell, and its approvals lapse.
 	_, _ = conn.Write(relay.AppendFrame(nil, respond(ctx, request.Bytes(), dir, server)))
 	buffers.Put(request)
+}
+
+// readRequest reports whether a whole request arrived, within its limit.
+func readRequest(conn net.Conn, request *bytes.Buffer) bool {
+	const usual, limit = 64 << 10, relay.MaxRelayed + 1
+	_, err := request.ReadFrom(io.LimitReader(conn, usual))
+	if err == nil && request.Len() == usual {
+		// Growing step by step would leave several times its size to the collector.
+		request.Grow(limit - usual + bytes.MinRead)
+		_, err = request.ReadFrom(io.LimitReader(conn, limit-usual))
+	}
+	return err == nil && request.Len() < limit
 }
 
 // respond returns the reply to a relay. It declines whatever is out of the
