@@ -124,7 +124,7 @@ type judge struct {
 func (j *judge) decide() Decision {
 	req := j.req
 	j.at = placeOf(req, j.env.Home)
-	j.at.project = j.projectRoots
+	j.at.judge = j
 	switch req.Scope {
 	case ScopeShell:
 		j.script()

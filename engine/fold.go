@@ -88,6 +88,10 @@ func (p *Policy) packsFor(b *block) []*pack {
 	if b.packs == nil && len(p.user.switches) == 0 {
 		return []*pack{packNamed(selfPack)}
 	}
+	// The starter is needed next, and can be parsed meanwhile.
+	var parsing sync.WaitGroup
+	defer parsing.Wait()
+	parsing.Go(loadStarter)
 	return packsNamed(packNames())
 }
 

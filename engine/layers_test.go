@@ -162,7 +162,7 @@ func TestAnAgentCannotLoosen(t *testing.T) {
 			},
 			"require_approval": {
 				"vanzik undo last", "vanzik undo --json last", "vanzik resume", "vanzik rule deny shell list", "vanzik policy packs --off core",
-				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X",
+				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X", "vanzik policy packs $X",
 				"sed -i d .vanzik.yaml", "rm ../.vanzik.yaml", "echo >> ~/.vanzik/policy.yaml",
 			},
 			"allow": {

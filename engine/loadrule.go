@@ -69,10 +69,14 @@ func (l *loader) list(n *yaml.Node, list string, verdict Verdict, scope string) 
 		if verdict == Allow && f["until"] != nil {
 			l.Fail(f["until"], "run `vanzik rule allow --for`", "an allow rule cannot end; an exception can")
 		}
-		r.id = r.prefix + cmp.Or(l.Word(f["id"], "id"), r.subject(), "*")
+		r.id = r.prefix + l.Word(f["id"], "id")
+		if !r.named {
+			r.id += cmp.Or(r.subject(), "*")
+		}
 		for _, n := range l.OneOrMore(f["unless"], "unless") {
-			exception := l.matcher(l.Fields(n, "an exception", matcherKeys), scope, true)
-			if exception.describe() == "" && l.Faults() == faults {
+			given := l.Fields(n, "an exception", matcherKeys)
+			exception := l.matcher(given, scope, true)
+			if len(given) == 0 && l.Faults() == faults {
 				l.Fail(n, "say what is excepted", "this exception is empty")
 			}
 			exception.lets = !r.lets
@@ -82,7 +86,8 @@ func (l *loader) list(n *yaml.Node, list string, verdict Verdict, scope string) 
 			c := l.complete(n, "a condition", conditionKeys, "require_prior")
 			r.conditions = append(r.conditions, condition{l.Word(c["require_prior"], "require_prior"), l.duration(c["time_window"], "time_window")})
 		}
-		if r.matcher.describe() == "" && l.Faults() == faults {
+		hasMatcher := slices.ContainsFunc(matcherKeys, func(key string) bool { return f[key] != nil })
+		if !hasMatcher && l.Faults() == faults {
 			l.Fail(item, "add one of "+strings.Join(matchersOf(scope), ", "), "this rule has nothing to match")
 		}
 		if verdict == Allow && r.spansCommands && slices.ContainsFunc(strings.Fields(r.pattern), isOperator) {

@@ -134,6 +134,11 @@ func builtInSettings() []pathPattern {
 // isStarters reports whether a denial or hold is one of the starter's base
 // rules, unchanged. All others are the user's own.
 func isStarters(r *rule) bool {
+	loadStarter()
+	return starterBase[r.id+" "+r.describe()]
+}
+
+func loadStarter() {
 	starterOnce.Do(func() {
 		p, err := Load("starter.yaml", configs.Starter())
 		mustLoad(err)
@@ -142,5 +147,4 @@ func isStarters(r *rule) bool {
 			starterBase[r.id+" "+r.describe()] = true
 		}
 	})
-	return starterBase[r.id+" "+r.describe()]
 }

@@ -20,8 +20,8 @@ type place struct {
 	windows   bool
 	// tooCostly is a path whose comparison with the rules was given up.
 	tooCostly string
-	// project returns the names of the project's root. Only a judge's place has it.
-	project func() []string
+	// judge is set for the place of a request that is being judged. It knows of the project.
+	judge *judge
 }
 
 func placeOf(req *Request, serverHome string) place {

@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -149,7 +148,7 @@ func (p *pathPattern) match(f *file, wide bool) bool {
 	case '.':
 		return p.matchFrom(p.under(f.at.cwd), f, wide)
 	case rootProject:
-		return slices.ContainsFunc(f.at.project(), func(root string) bool { return p.matchFrom(p.under(root), f, wide) })
+		return f.at.judge.matchInProject(p, f, wide)
 	}
 	return p.matchFrom(p.fixed, f, wide)
 }

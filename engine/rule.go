@@ -157,7 +157,7 @@ func (m *matcher) matchCommand(c *shell.Command) bool {
 			return false
 		}
 	}
-	if m.words != nil && !slices.ContainsFunc(m.words, func(line [][]string) bool { return matchLine(line, c) }) {
+	if m.words != nil && !slices.ContainsFunc(m.words, func(line [][]string) bool { return m.matchLine(line, c) }) {
 		return false
 	}
 	return (c.ForkBomb || !m.forkBomb) && m.matchArgs(c) &&
@@ -165,7 +165,7 @@ func (m *matcher) matchCommand(c *shell.Command) bool {
 }
 
 // matchLine matches all words after the program, one by one. A final "..." is any further words.
-func matchLine(line [][]string, c *shell.Command) bool {
+func (m *matcher) matchLine(line [][]string, c *shell.Command) bool {
 	if len(c.Words) == 0 {
 		return false
 	}
@@ -175,6 +175,10 @@ func matchLine(line [][]string, c *shell.Command) bool {
 			return true
 		}
 		if i == len(words) || !matchAny(choices, words[i], false) {
+			return false
+		}
+		// What is only known at run time may become any words.
+		if m.lets && strings.ContainsAny(words[i], "$`") {
 			return false
 		}
 	}

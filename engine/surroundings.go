@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 )
@@ -86,16 +87,23 @@ func (j *judge) location() Location {
 	return found
 }
 
-// projectRoots returns every name of the project's root.
-func (j *judge) projectRoots() []string {
+// matchInProject matches a pattern that starts at the project's root, under each name of that root.
+func (j *judge) matchInProject(p *pathPattern, f *file, wide bool) bool {
 	found := j.location()
 	roots := slices.Compact([]string{j.at.clean(found.Root), j.at.clean(found.Real)})
+	if rest, ok := cutDir(f.path, j.at.cwd, false); ok && !within(j.at.cwd, roots[0]) {
+		// The call's folder is a link into the middle of the project.
+		led := *f
+		led.path = path.Join(j.followed(j.at.cwd), rest)
+		led.folded = foldName(led.path)
+		f = &led
+	}
 	for _, root := range roots {
 		if other := j.at.secondName(root); other != "" {
 			roots = append(roots, other)
 		}
 	}
-	return roots
+	return slices.ContainsFunc(roots, func(root string) bool { return p.matchFrom(p.under(root), f, wide) })
 }
 
 // isFolder tells a project's folder from its remote.

@@ -32,10 +32,14 @@ func commandRule(it *item, target, home string) error {
 	// The values of flags, and the words of a wrapped command, are no operands.
 	var others []string
 	operands := c.Args
-	for _, word := range c.Words[1:] {
+	for i, word := range c.Words[1:] {
+		// After a long flag, a plain word may be its value, which can also be attached with =.
+		mayBeValue := strings.HasPrefix(c.Words[i], "--") && !strings.Contains(c.Words[i], "=") && len(it.Args) >= c.Leading && !isFile(c, word)
 		name, value, hasValue := strings.Cut(word, "=")
 		flags := flagsIn(c, name)
 		switch {
+		case len(operands) > 0 && word == operands[0] && mayBeValue:
+			others, operands = append(others, word), operands[1:]
 		case len(operands) > 0 && word == operands[0]:
 			it.Args, operands = append(it.Args, spellings(c, word, home)), operands[1:]
 		case flags == nil && word != "--":
@@ -77,12 +81,16 @@ func flagsIn(c *shell.Command, word string) []string {
 	return names
 }
 
+func isFile(c *shell.Command, operand string) bool {
+	return slices.ContainsFunc(c.Files, func(f shell.File) bool { return path.Clean(f.Path) == path.Clean(operand) })
+}
+
 // spellings returns an operand with the other ways to write it, if it is a path.
 func spellings(c *shell.Command, operand, home string) string {
 	// In a rule, | stands between alternatives.
 	word := strings.ReplaceAll(operand, "|", "?")
 	clean := path.Clean(word)
-	if !slices.ContainsFunc(c.Files, func(f shell.File) bool { return path.Clean(f.Path) == path.Clean(operand) }) {
+	if !isFile(c, operand) {
 		return strings.Replace(word, "~/", "*/", 1)
 	}
 	var names []string
