@@ -38,6 +38,12 @@ func newAuditCmd(a *app) *cobra.Command {
 		if cursorFile != "" || cmd.Flags().Changed("after") {
 			return a.resumeAudit(cmd, server, filter, cursorFile, follow, emit)
 		}
+		if records := a.unaudited(cmd.Context()); records != nil && !follow {
+			if cmd.Flags().Changed("limit") {
+				filter.Limit = int64(limit)
+			}
+			return auditlog.Spooled(records, filter, emit)
+		}
 		// A program that reads the log cannot tell that it was cut short.
 		if f.asJSON && !follow && (limit == 0 || !cmd.Flags().Changed("limit")) {
 			return auditlog.All(cmd.Context(), server, filter, emit)
@@ -100,6 +106,9 @@ func newAuditExportCmd(f *serverFlags) *cobra.Command {
 			}
 		} else if format != "jsonl" {
 			return usagef("--format must be jsonl, or csv without --json")
+		}
+		if records := f.a.unaudited(cmd.Context()); records != nil {
+			return errors.Join(auditlog.Spooled(records, filter, emit), out.Flush())
 		}
 		return errors.Join(auditlog.All(cmd.Context(), server, filter, emit), out.Flush())
 	})

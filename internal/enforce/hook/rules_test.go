@@ -57,7 +57,7 @@ func TestSuggestEndsAnInterruption(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)
 	h.StartServer()
-	for _, call := range [][2]string{{"sudo make && ls", "approve"}, {"sudo make", "approve"}, {"sudo ls", "approve"}, {"sudo ls", "approve"}, {"sudo ls", "deny"}} {
+	for _, call := range [][2]string{{"sudo make && ls", "approve"}, {"sudo make", "approve"}, {"sudo ls", "approve"}, {"sudo ls; pwd", "approve"}, {"sudo ls; id", "deny"}} {
 		waiting := claude(h, bash(h, call[0]))
 		h.MustRun(call[1], h.Pending(1)[0])
 		waiting.Wait()
