@@ -33,11 +33,12 @@ func TestIgnoredAsGitSays(t *testing.T) {
 	for range 100 {
 		var all []string
 		for _, file := range []string{".gitignore", "a/.gitignore", ".git/info/exclude"} {
-			text := ""
+			var lines []string
 			for range random.IntN(4) {
-				text += pick("", "", "!", "#") + pick("", "", "/", "**/", "a/", "*/", "a/**/") +
-					pick("dist", "dist", "d*", "[a-d]ist", "[!x]is?", "a", "b", "*", "**", "{dist,a}", `\dist`) + pick("", "", "/", "/**", " ") + pick("\n", "\r\n")
+				lines = append(lines, pick("", "", "!", "#")+pick("", "", "/", "**/", "a/", "*/", "a/**/")+
+					pick("dist", "dist", "d*", "[a-d]ist", "[!x]is?", "a", "b", "*", "**", "{dist,a}", `\dist`)+pick("", "", "/", "/**", " ")+pick("\n", "\r\n"))
 			}
+			text := strings.Join(lines, "")
 			all = append(all, text)
 			if err := os.WriteFile(path.Join(root, file), []byte(text), 0o644); err != nil {
 				t.Fatal(err)

@@ -69,16 +69,16 @@ rules:
         command: rm
         flags: ["r|R|recursive", "f|force"]
         unless: {target: disposable}
-        message: Deletes a folder and all that is in it
+        message: Deletes a folder and all that is in it; in the project, `rm -r` lets Vanzik keep a copy
       - id: remove-item-recurse
         command: Remove-Item
         flags: [Recurse]
         unless: [{flags: [WhatIf]}, {target: disposable}]
         message: Deletes a folder and all that is in it
-      - {id: git-push-force, command: git, args: [push], flags: ["f|force|mirror"], message: Overwrites the remote's history}
+      - {id: git-push-force, command: git, args: [push], flags: ["f|force|mirror"], message: Overwrites the remote's history; --force-with-lease spares other people's commits}
       - {id: git-push-plus, command: git, args: [push, "+*"], message: Overwrites the remote's history}
-      - {id: git-reset-hard, command: git, args: [reset], flags: [hard], message: Discards uncommitted work}
-      - {id: git-clean, command: git, args: [clean], unless: {flags: ["n|dry-run|h|help"]}, message: Deletes untracked files}
+      - {id: git-reset-hard, command: git, args: [reset], flags: [hard], message: Discards uncommitted work; `git stash` keeps it}
+      - {id: git-clean, command: git, args: [clean], unless: {flags: ["n|dry-run|h|help"]}, message: Deletes untracked files; see which with -n}
       - id: download-to-shell
         runs_output_of: "curl|wget|fetch|http|https|xh|Invoke-WebRequest|Invoke-RestMethod"
         message: Runs a download that nobody has read

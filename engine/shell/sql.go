@@ -3,6 +3,7 @@ package shell
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // readSQL records the statements that a database client is given.
@@ -116,13 +117,15 @@ func (r *sqlReader) token(text string) (token, rest string) {
 		_, rest, _ = strings.Cut(text[len(tag):], tag)
 		return "''", rest
 	}
-	end := strings.IndexFunc(text, func(c rune) bool { return c < 0x80 && !isName(byte(c)) && c != '.' && c != '$' })
-	if end < 0 {
-		end = len(text)
+	end := 0
+	for end < len(text) && isInSQLName(text[end]) {
+		end++
 	}
 	end = max(end, 1)
 	return strings.ToUpper(text[:end]), text[end:]
 }
+
+func isInSQLName(c byte) bool { return isName(c) || c == '.' || c == '$' || c >= utf8.RuneSelf }
 
 // quotedLength returns the length of the string that text starts with, quotes included.
 func quotedLength(text string, escapes bool) int {
