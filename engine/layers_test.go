@@ -157,12 +157,12 @@ func TestAnAgentCannotLoosen(t *testing.T) {
 	for _, p := range []*engine.Policy{open, layered(t, "{packs: {core: off}}", paused)} {
 		expectAll(t, p, map[string][]string{
 			"deny": {
-				"vanzik rule allow shell x", "vanzik rule remove x", "vanzik trust --yes", "~/bin/vanzik pause 1h", "vanzik rule --here allow shell x",
+				"vanzik rule allow shell x", "vanzik rule remove x", "vanzik trust --yes", "vanzik approve ap_1 --always", "~/bin/vanzik pause 1h", "vanzik rule --here allow shell x",
 				"vanzik rule allow shell x --message --help", "echo > ~/.vanzik/trust.json", "cp x ~/.vanzik/pause.json", "cat ~/.vanzik/snapshots/a",
 			},
 			"require_approval": {
 				"vanzik undo last", "vanzik undo --json last", "vanzik resume", "vanzik rule deny shell list", "vanzik policy packs --off core",
-				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X", "vanzik policy packs $X",
+				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X", "vanzik approvals -w", "vanzik policy packs $X",
 				"sed -i d .vanzik.yaml", "rm ../.vanzik.yaml", "echo >> ~/.vanzik/policy.yaml",
 			},
 			"allow": {

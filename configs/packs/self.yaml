@@ -29,7 +29,15 @@ rules:
         unless: &help {words: ["help ...", "* --help|-h", "* * --help|-h"]}
         message: &only-a-person Only a person may loosen the rules; ask the user to run this
       - {id: self-loosening, guards: vanzik, command: vanzik, args: [rule, "allow|remove"], unless: *help, message: *only-a-person}
+      - {id: self-loosening, guards: vanzik, command: vanzik, args: [approve], flags: [always], message: *only-a-person}
     require_approval:
+      - id: vanzik-watch
+        guards: vanzik
+        command: vanzik
+        args: [approvals]
+        flags: ["w|watch"]
+        unless: {flags: [json]}
+        message: On a terminal, this answers approvals and adds exceptions
       # A command of vanzik is held unless it is listed here.
       - id: vanzik-command
         guards: vanzik
@@ -40,11 +48,12 @@ rules:
           - words:
               - ""
               - "--help|-h|--version|-v"
-              - "check|explain|status|doctor|verify|test|replay|approvals|fleet|version|completion|__complete ..."
+              - "check|explain|status|doctor|verify|test|replay|fleet|version|completion|__complete ..."
               - "policy validate|diff|schema|show|history ..."
               - "rule list|suggest ..."
               - "mcp list ..."
-              - "rule|policy|undo"
+              - "rule|policy|undo|approvals"
+              - "approvals grants|-* ..."
               - "undo --json"
               - "policy packs"
               - "policy packs *"
