@@ -83,7 +83,7 @@ type status struct {
 	staged map[string]string
 }
 
-// status leaves head and staged empty unless asked, as they cost two more runs of git.
+// status leaves head and staged empty unless asked, as they cost another run of git.
 func (r *repoState) status(scope gitstate.Scope, withStaged bool) (st status, err error) {
 	stagedDone := make(chan error, 1)
 	var head string
@@ -91,7 +91,7 @@ func (r *repoState) status(scope gitstate.Scope, withStaged bool) (st status, er
 	go func() {
 		var err error
 		if withStaged {
-			head = r.git.Commit(gitstate.Head)
+			head = r.git.HeadCommit()
 			staged, err = r.git.Differing(head, scope)
 		}
 		stagedDone <- err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
 
@@ -24,6 +25,19 @@ func (g *Git) Commit(revision string) string {
 	return strings.TrimSpace(out)
 }
 
+// HeadCommit returns the commit that is checked out, or "". It seldom has to start git.
+func (g *Git) HeadCommit() string {
+	r, err := repo.Find(g.Root)
+	if err != nil {
+		return ""
+	}
+	commit, err := r.Base(g.ctx)
+	if err != nil || commit == repo.Empty {
+		return ""
+	}
+	return string(commit)
+}
+
 // FullName returns the reference that a revision such as @{-1} stands for, or "".
 func (g *Git) FullName(revision string) string {
 	out, _ := g.run("", "rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", revision)
@@ -33,7 +47,7 @@ func (g *Git) FullName(revision string) string {
 // Head returns what is checked out.
 func (g *Git) Head() store.Ref {
 	branch, _ := g.run("", "symbolic-ref", "--quiet", Head) // It fails where HEAD is detached.
-	return store.Ref{Name: Head, Commit: g.Commit(Head), Branch: store.Text(strings.TrimSpace(branch))}
+	return store.Ref{Name: Head, Commit: g.HeadCommit(), Branch: store.Text(strings.TrimSpace(branch))}
 }
 
 // Refs returns the references beneath some prefixes, by their full names.

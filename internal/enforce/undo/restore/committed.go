@@ -15,7 +15,7 @@ func (p *Plan) addCommitted(ctx context.Context, saved store.Repo) error {
 	for _, committed := range saved.Committed {
 		git := openIfThere(ctx, saved)
 		// Once HEAD has moved, a missing file is likelier to be that commit's doing.
-		if committed.Maybe && (git == nil || git.Commit(gitstate.Head) != committed.Commit) {
+		if committed.Maybe && (git == nil || git.HeadCommit() != committed.Commit) {
 			continue
 		}
 		if git == nil {
