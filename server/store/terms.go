@@ -1,7 +1,8 @@
 package store
 
 import (
-	"slices"
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +18,9 @@ const (
 	maxWord        = 40 // bytes of a word that are indexed
 	stemLength     = 3  // characters
 	maxSearchWords = 32 // Further words of a search are ignored.
+
+	stemMark     = "__"
+	outcomeField = '0'
 )
 
 // terms returns what a record can be found by: each field that can be filtered
@@ -33,46 +37,61 @@ func terms(r *api.Record) string {
 	if outcome == api.OutcomeTest {
 		fields.Kind, fields.Decision = api.KindTest, "" // A test is among nobody's denials.
 	}
-	all := append(fieldTerms(fields), outcomeTerms(outcome)...)
+	// Every check pays for this, so it fills one buffer. Both indexes drop repeated terms.
+	text := appendFields(make([]byte, 0, 512), fields)
+	text = appendField(text, outcomeField, outcome)
 	for _, word := range recordWords(r) {
-		all = append(all, word, stem(word))
+		text = append(text, word...)
+		text = append(text, " "+stemMark...)
+		text = append(text, firstLetters(word)...)
+		text = append(text, ' ')
 	}
-	slices.Sort(all)
-	return strings.Join(slices.Compact(all), " ")
+	return string(text)
 }
 
-func fieldTerms(f api.Filter) []string {
-	var all []string
+// appendField adds the term for a field's value, and a space.
+func appendField(text []byte, field byte, value string) []byte {
+	sum := sha256.Sum256([]byte(value))
+	return append(hex.AppendEncode(append(text, '_', field), sum[:8]), ' ')
+}
+
+func appendFields(text []byte, f api.Filter) []byte {
 	// A term names its field by position, so new fields go last.
 	fields := [...]string{f.AgentID, f.SessionID, f.Scope, f.Transport, f.Rule, f.Kind, string(f.Decision), f.Key, strings.ToLower(f.Person), f.Trial}
-	for i, value := range fields {
+	field := byte('a')
+	for _, value := range fields {
 		if value != "" {
-			all = append(all, "_"+string(rune('a'+i))+digest(value))
+			text = appendField(text, field, value)
 		}
+		field++
 	}
-	return all
+	return text
 }
+
+func fieldTerms(f api.Filter) []string { return strings.Fields(string(appendFields(nil, f))) }
 
 // outcomeTerms takes outcomes with commas between them.
 func outcomeTerms(outcomes string) []string {
-	var all []string
+	var text []byte
 	for outcome := range strings.SplitSeq(outcomes, ",") {
-		all = append(all, "_0"+digest(outcome))
+		text = appendField(text, outcomeField, outcome)
 	}
-	return all
+	return strings.Fields(string(text))
 }
 
 // stem returns the term that all words with the same first letters share. It
 // finds them at the cost of one word, however many there are.
-func stem(word string) string {
+func stem(word string) string { return stemMark + firstLetters(word) }
+
+func firstLetters(word string) string {
 	letters := 0
 	for at := range word {
 		if letters == stemLength {
-			return "__" + word[:at]
+			return word[:at]
 		}
 		letters++
 	}
-	return "__" + word
+	return word
 }
 
 func recordWords(r *api.Record) []string {
@@ -102,7 +121,7 @@ func searchWords(search string) (whole []string, start string) {
 // script that is written without spaces, each character is a word, and so is
 // each pair of them.
 func words(text string) []string {
-	var all []string
+	all := make([]string, 0, 32)
 	add := func(word string) {
 		if len(word) > maxWord {
 			word = strings.ToValidUTF8(word[:maxWord], "")
