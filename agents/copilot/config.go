@@ -61,15 +61,14 @@ func (plugin) ServerEntry(s agents.MCPServer) ([]byte, error) { return serverFor
 
 func (plugin) ReadServer(entry []byte) (agents.MCPServer, []string) { return serverFormat.Read(entry) }
 
+// PermissionList has none in a project, where Copilot accepts `deniedUrls` and does not enforce it.
 func (p plugin) PermissionList(h agents.Host, scope agents.Scope, d agents.Decision) (agents.Location, error) {
-	file, ok := p.SettingsFile(h, scope)
-	switch {
-	case ok && d == agents.Deny:
-		return agents.Location{File: file, Keys: []string{"deniedUrls"}}, nil
-	case scope == agents.User && d == agents.Allow:
-		return agents.Location{File: file, Keys: []string{"allowedUrls"}}, nil
+	key, ok := map[agents.Decision]string{agents.Allow: "allowedUrls", agents.Deny: "deniedUrls"}[d]
+	if !ok || scope != agents.User {
+		return agents.Location{}, errors.New("its settings can only allow or deny addresses, and only in the user scope")
 	}
-	return agents.Location{}, errors.New("its settings can only deny addresses, and in the user scope allow them")
+	file, _ := p.SettingsFile(h, scope)
+	return agents.Location{File: file, Keys: []string{key}}, nil
 }
 
 func (plugin) PermissionItems(_ agents.Scope, p agents.Permission) ([][]byte, error) {

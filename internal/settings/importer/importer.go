@@ -3,6 +3,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,10 +37,10 @@ type Result struct {
 
 // LeftOut is something that was not imported.
 type LeftOut struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-	What string `json:"what"`
-	Why  string `json:"why"`
+	// File is empty for what is in no single file.
+	File      string
+	Line      int
+	What, Why string
 }
 
 // run is one import.
@@ -84,6 +85,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 	for _, err := range r.files.Unreadable {
 		r.leaveUnreadable(err)
 	}
+	slices.SortStableFunc(r.LeftOut, func(a, b LeftOut) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	if len(r.Agents)+len(r.hooks)+len(r.values) == 0 {
 		return r.Result, nil
 	}
