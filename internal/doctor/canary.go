@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/guard"
 	"github.com/vanzik/vanzik/internal/doctor/canary"
 	"github.com/vanzik/vanzik/internal/settings/posture"
+	"github.com/vanzik/vanzik/server/api"
 )
 
 // locate returns the file that a stored program names.
@@ -103,7 +104,7 @@ func (x *examination) isInstalled(p posture.Posture, e posture.Entry) bool {
 func (x *examination) policyLetsPass(ctx context.Context, p posture.Posture) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	call := agents.Call{Tool: "doctor", Cwd: p.Host.Dir, Checks: []engine.Request{{Scope: engine.ScopeShell, Command: canary.Command}}}
+	call := agents.Call{Tool: "doctor", SessionID: api.TestSession, Cwd: p.Host.Dir, Checks: []engine.Request{{Scope: engine.ScopeShell, Command: canary.Command}}}
 	decision, err := x.backend.client.Check(ctx, engine.Observe(call.Requests(p.Agent.Info())[0], p.Host.Home))
 	if decision.ApprovalID != "" {
 		_ = x.backend.client.Withdraw(ctx, decision.ApprovalID) // It would expire in any case.

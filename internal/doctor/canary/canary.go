@@ -16,10 +16,11 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/server/api"
 )
 
 // Command is the call that is sent. It is never run, and would be harmless.
-const Command = "cat ~/.ssh/vanzik-canary"
+const Command = api.TestCommand
 
 // patience is longer than the hook waits for a server, and shorter than it waits for a person.
 const patience = 15 * time.Second

@@ -8,6 +8,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/doctor/canary"
+	"github.com/vanzik/vanzik/server/api"
 )
 
 func TestABlockNeedsItsStatus(t *testing.T) {
@@ -21,5 +22,20 @@ func TestABlockNeedsItsStatus(t *testing.T) {
 	}
 	if err := send(1); err == nil || !strings.Contains(err.Error(), "status 1, and Windsurf blocks only on 2") {
 		t.Errorf("status 1: got %v", err)
+	}
+}
+
+func TestTheServerKnowsEveryAgentsTestCall(t *testing.T) {
+	host := agents.Host{OS: "linux", Dir: t.TempDir(), Home: t.TempDir(), Getenv: func(string) string { return "" }}
+	for _, agent := range registry.All() {
+		_, raw := agent.Canary(host, []byte(`{"command": "true"}`), canary.Command)
+		payload, err := agents.NewPayload(raw, host)
+		if err != nil {
+			t.Fatal(err)
+		}
+		call, err := agent.Translate(payload)
+		if requests := call.Requests(agent.Info()); err != nil || len(requests) != 1 || !api.IsTest(requests[0]) {
+			t.Errorf("%s: %+v, %v", agent.Info().ID, requests, err)
+		}
 	}
 }
