@@ -172,7 +172,7 @@ func (g ground) pathTarget(l *shell.Loss, written string, glob bool) target {
 		p = resolve(written, links)
 	}
 	sweeps := l.Tree && (!l.Search || !l.Partial)
-	if sweeps && project != noProject && takesIn(p, project, glob) {
+	if sweeps && l.Kind == shell.Deleted && project != noProject && takesIn(p, project, glob) {
 		return targetWhole
 	}
 	rest, inProject := cutNames(p, project, glob)

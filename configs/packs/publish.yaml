@@ -7,7 +7,7 @@ rules:
       - id: publish-package
         command: "npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|cargo|uv|poetry|pdm|hatch|flit|rye|maturin|vsce|ovsx"
         args: [publish]
-        unless: &dry-run {flags: ["dry-run|dryrun|help|h"]}
+        unless: &dry-run {flags: ["dry-run|dryrun|help"]}
         message: &publishes Publishes a version, which cannot be replaced afterwards; check it with --dry-run
       - {id: publish-package, command: "npm|pnpm|yarn|bun", args: [run, "publish|publish:*|release"], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: "twine|maturin|cabal|stack|luarocks", args: [upload], unless: *dry-run, message: *publishes}

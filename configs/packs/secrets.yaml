@@ -14,6 +14,7 @@ rules:
           - "~/{.config/gh,AppData/Roaming/GitHub CLI}/hosts.yml"
           - "~/.config/{glab-cli/config.yml,hub,doctl/config.yaml,rclone/rclone.conf,sops/age/keys.txt,configstore/firebase-tools.json}"
           - "~/{.config,AppData/Roaming}/gcloud/{*credentials*,access_tokens.db,legacy_credentials/**}"
+          - "~/{.kube,.docker,.azure,.config/gh,.config/gcloud}" # a search or a copy of the whole folder
           - "~/.azure/{*token*,service_principal_entries*}"
           - "~/{.terraform.d/credentials*,.pulumi/credentials.json,.fly/config.yml,.supabase/access-token,.cache/huggingface/token}"
         message: This file holds credentials; ask the tool whether it is logged in, as with `gh auth status`

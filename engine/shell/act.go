@@ -97,7 +97,8 @@ func (inv *invocation) touch() {
 			}
 		case roleWrite:
 			inv.addOutput(v)
-			if inv.mode(roleRecurse) {
+			isMode := inv.mode(roleRecurse) && v.text == inv.Args[0] && !inv.hasAnyFlag("m", "reference")
+			if inv.mode(roleRecurse) && !isMode {
 				inv.addLoss(Permissions, v).Tree = true
 			}
 		case roleReplace:

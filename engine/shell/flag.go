@@ -17,7 +17,7 @@ func (r *argReader) isFlag(text string) bool {
 	case text[0] == '-':
 		return true
 	case text[0] == '+':
-		return spec.has(roleSource)
+		return spec.has(roleSource) || spec.name == "cargo" // sh +x, cargo +nightly
 	case text[0] == '/':
 		return (spec.isCmdlet || spec.inPwsh) && isCmdSwitch(text)
 	}
