@@ -91,6 +91,10 @@ func (l *loader) exceptionTarget(e *exception, f map[string]*yaml.Node) {
 
 // exceptionCommand refuses a command that does not say in full what it allows.
 func (l *loader) exceptionCommand(n *yaml.Node, command string) {
+	if strings.Contains(command, "\u00a0") && !strings.ContainsAny(command, `'"`) {
+		l.Fail(n, "replace it with a plain space, or put the word in quotes", "%q has a no-break space, which does not part words", command)
+		return
+	}
 	script := shell.Analyze(command, shell.Options{})
 	// What a named command prints, as in curl URL | sh, is as narrow as it can be.
 	namesItsSource := slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.RunsOutputOf) > 0 })
@@ -114,7 +118,7 @@ func (l *loader) moment(n *yaml.Node) time.Time {
 	if text == "" {
 		return time.Time{}
 	}
-	for _, layout := range [...]string{time.RFC3339, time.DateOnly} {
+	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", time.DateOnly, "2006/01/02"} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t
 		}

@@ -31,8 +31,16 @@ const (
 	wasEmpty = "empty"
 )
 
+// parseYAMLToEdit refuses a file whose lines the parser counts otherwise than the editor does.
+func parseYAMLToEdit(src text) (*yamlFile, error) {
+	if bytes.Count(src.src, []byte("\r")) > bytes.Count(src.src, []byte("\r\n")) {
+		return nil, fileError(src.name, ErrLayout, "a line ends in a lone carriage return; save the file with LF or CRLF line endings")
+	}
+	return parseYAML(src)
+}
+
 func appendYAML(src text, keys []string, block []byte, reversible bool) ([]byte, error) {
-	f, err := parseYAML(src)
+	f, err := parseYAMLToEdit(src)
 	if err != nil {
 		return nil, err
 	}

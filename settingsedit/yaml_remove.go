@@ -31,7 +31,7 @@ func (s yamlStep) alone() bool { return len(s.collection.Content) == s.width() }
 //
 // The result is parsed again and must differ by that alone, or the error is [ErrLayout].
 func RemoveYAML(name string, data []byte, path Path) ([]byte, error) {
-	f, err := parseYAML(text{name, data})
+	f, err := parseYAMLToEdit(text{name, data})
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,7 @@ domain or URL, or a tool as server:tool.
 		ValidArgs: engine.Scopes(),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			d.Scope, d.Target = args[0], args[1]
+			d.Here = d.Here || d.OnlyInCwd
 			if cmd.Flags().Changed("for") {
 				if d.For, err = positiveDuration("--for", length); err != nil {
 					return err
@@ -83,6 +84,7 @@ domain or URL, or a tool as server:tool.
 	f.StringVar(&arguments, "arguments", "", "for an MCP tool: only with these arguments, as a `JSON` object of globs")
 	if kind == rulebook.Allow {
 		f.BoolVar(&d.Force, "force", false, "lift denials too")
+		f.BoolVar(&d.OnlyInCwd, "this-folder", false, "like --here, but the command must run in this very folder")
 	}
 	flags.register(cmd)
 	return cmd

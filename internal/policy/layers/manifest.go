@@ -59,6 +59,10 @@ func (s *Source) manifestAt(path string) *manifest {
 
 func (s *Source) load(path string, text []byte, readErr error, last *manifest) *manifest {
 	rules, err := engine.LoadProject(path, text)
+	if len(text) == 0 && readErr == nil {
+		// An editor that saves in place passes through this state.
+		err = &engine.Error{File: path, Line: 1, Message: "the manifest is empty", Suggestion: "delete the file if the project has no rules"}
+	}
 	m := &manifest{path: path, exists: true, text: text, problem: errors.Join(readErr, err)}
 	copyName := filepath.Join(lastGoodDir, fmt.Sprintf("%x.yaml", sha256.Sum256([]byte(path))))
 	var kept []byte

@@ -103,7 +103,7 @@ func (p *pages) finish(edit *Edit) *Edit {
 		edit.Plan = append(edit.Plan, p.user)
 	}
 	if p.rules != nil {
-		p.shared.Remove = string(p.shared.New) == newManifest
+		p.shared.Remove = string(p.shared.New) == newManifest || len(p.shared.New) == 0
 		edit.Plan = append(edit.Plan, p.shared)
 	}
 	for _, e := range p.trusted {

@@ -48,7 +48,9 @@ func describe(action, target string, arguments map[string][]string, dir string) 
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		text += " " + name + "=" + strings.Join(arguments[name], "|")
 	}
-	if dir != "" {
+	if dir == "." {
+		text += " (in the project's root)"
+	} else if dir != "" {
 		text += " (in " + dir + ")"
 	}
 	return text
@@ -144,7 +146,7 @@ func (d placed) exception(it *item) error {
 		if !ok {
 			return errors.New("the command runs outside the project")
 		}
-		if dir != "." {
+		if dir != "." || d.OnlyInCwd {
 			it.Dir = dir
 		}
 	}

@@ -91,6 +91,9 @@ func (d Draft) Command() string {
 		return quoted
 	}
 	words := []string{"(cd", quote(d.Cwd), "&& vanzik rule allow", quote(d.Scope), quote(d.Target), "--here"}
+	if d.OnlyInCwd {
+		words = append(words, "--this-folder")
+	}
 	if d.Action != "" {
 		words = append(words, "--action", quote(d.Action))
 	}
