@@ -45,12 +45,12 @@ func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + 
 
 func (g *generator) simple() string {
 	g.serial++
-	text := g.pick("aa", "bb", "no", "'aa'", `\bb`, `a"a"`, "$P", `"${P}"`, "{aa,x}", "$(echo bb)", `${UNSET:-aa}`, `"${L[0]}"`) + fmt.Sprintf(" n%d", g.serial)
+	words := []string{g.pick("aa", "bb", "no", "'aa'", `\bb`, `a"a"`, "$P", `"${P}"`, "{aa,x}", "$(echo bb)", `${UNSET:-aa}`, `"${L[0]}"`) + fmt.Sprintf(" n%d", g.serial)}
 	for range g.IntN(4) {
-		text += " " + g.pick("-rf", "--", `"a b"`, `'$V'`, `a\ b`, "''", `$'\x41\t'`, "$V", `"$V"`, `x${V}y`, `"${V%b}"`, `${V/a/c}`, "~", "~/x", `"~"`,
-			"$HOME", "a{1,2}", "{1..3}", `"${L[@]}"`, "${L[*]}", `"\$ \a \""`, "`echo q`", `"$(printf '%s-' 1 2)"`, "$E", `"$E"`, "a#b", "\\\nz")
+		words = append(words, g.pick("-rf", "--", `"a b"`, `'$V'`, `a\ b`, "''", `$'\x41\t'`, "$V", `"$V"`, `x${V}y`, `"${V%b}"`, `${V/a/c}`, "~", "~/x", `"~"`,
+			"$HOME", "a{1,2}", "{1..3}", `"${L[@]}"`, "${L[*]}", `"\$ \a \""`, "`echo q`", `"$(printf '%s-' 1 2)"`, "$E", `"$E"`, "a#b", "\\\nz"))
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func (g *generator) script(depth int) string {
