@@ -65,7 +65,7 @@ func parseIndex(items []string) ([]Tracked, error) {
 		e.seen.changed = fields.number("ctime: ", ":", 10)*1e9 + fields.number("", "\n", 10)
 		e.seen.modified = fields.number("mtime: ", ":", 10)*1e9 + fields.number("", "\n", 10)
 		e.seen.size = fields.number("size: ", "\t", 10)
-		e.Flags = uint32(fields.number("flags: ", "\n", 16) & (flagAssumeUnchanged | flagIntentToAdd | flagSkipWorktree)) //nolint:gosec // Masked.
+		e.Flags = uint32(fields.number("flags: ", "\n", 16) & (flagAssumeUnchanged | flagIntentToAdd | flagSkipWorktree))
 		if fields.failed {
 			return nil, errListing
 		}

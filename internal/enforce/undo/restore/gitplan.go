@@ -26,7 +26,7 @@ type repoPlan struct {
 
 func openIfThere(ctx context.Context, saved store.Repo) *gitstate.Git {
 	root := string(saved.Root)
-	if real, err := filepath.EvalSymlinks(root); err != nil || gitstate.Root(real) != real {
+	if resolved, err := filepath.EvalSymlinks(root); err != nil || gitstate.Root(resolved) != resolved {
 		return nil
 	}
 	git, _ := gitstate.Open(ctx, root)

@@ -39,7 +39,7 @@ type Summary struct {
 
 // Contents is the state that a restore brings back.
 type Contents struct {
-	Files []File `json:"files,omitempty"`
+	Files []File `json:"paths,omitempty"`
 	Repos []Repo `json:"repos,omitempty"`
 	// Skipped has what was at some risk, but too large or unreadable.
 	Skipped []Text `json:"skipped,omitempty"`
