@@ -18,7 +18,7 @@ func NewHome(t testing.TB) *testkit.Home {
 	home := testkit.NewHome(t)
 	// Node's own folder may hold agents of the machine's user, so it stays off PATH.
 	bin := t.TempDir()
-	testkit.Must(t, os.Symlink(node(t), filepath.Join(bin, "node")))
+	testkit.Must(t, os.Symlink(Node(t), filepath.Join(bin, "node")))
 	for _, agent := range All() {
 		testkit.Must(t, os.Symlink(agent.path(t), filepath.Join(bin, agent.Program)))
 	}
@@ -26,9 +26,9 @@ func NewHome(t testing.TB) *testkit.Home {
 	return home
 }
 
-// node returns the Node.js of package.json, since Qwen Code needs version 22.
+// Node returns the Node.js of package.json, since Qwen Code needs version 22.
 // On a system for which that has none, it returns the machine's.
-func node(t testing.TB) string {
+func Node(t testing.TB) string {
 	t.Helper()
 	path, err := exec.LookPath(filepath.Join(npmDir(t), "node_modules", ".bin", "node"))
 	if err != nil {
@@ -56,6 +56,15 @@ func Bin(t testing.TB, name string) string {
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%v\nrun `make test-e2e`, or set VANZIK_E2E_NPM to a folder where e2e/package.json is installed", err)
 	}
+	return path
+}
+
+// Module returns the path of a file in the packages of e2e/package.json.
+func Module(t testing.TB, file string) string {
+	t.Helper()
+	path := filepath.Join(npmDir(t), "node_modules", file)
+	_, err := os.Stat(path)
+	testkit.Must(t, err)
 	return path
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/internal/doctor"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -19,6 +20,7 @@ import (
 func newConnectCmd(a *app) *cobra.Command {
 	var flags editFlags
 	var noPolicy bool
+	var team state.Team
 	cmd := &cobra.Command{
 		Use:   "connect AGENT...",
 		Short: "Add Vanzik's hook to agents' settings",
@@ -37,6 +39,9 @@ that look installed.`,
 		if err != nil {
 			return err
 		}
+		if team != (state.Team{}) && (scope != agents.Managed || team.URL == "") {
+			return usagef("--server goes with --scope managed, and --tenant with --server; to join a team yourself, run `vanzik setup --server URL`")
+		}
 		list, err := namedAgents(args, s.Host, scope)
 		if err != nil {
 			return err
@@ -46,7 +51,7 @@ that look installed.`,
 				return err
 			}
 		}
-		c := setup.Connection{Agents: list, Scope: scope, Mode: mode(), NoPolicy: noPolicy}
+		c := setup.Connection{Agents: list, Scope: scope, Mode: mode(), NoPolicy: noPolicy, Team: team}
 		rules, err := c.Plan(s)
 		if err != nil {
 			return a.byHand(err)
@@ -70,6 +75,8 @@ that look installed.`,
 	flags.register(cmd)
 	flags.registerScope(cmd, agents.User)
 	flags.registerProgram(cmd)
+	cmd.Flags().StringVar(&team.URL, "server", "", "with --scope managed: bind every user to the team server at this `URL`")
+	cmd.Flags().StringVar(&team.Tenant, "tenant", "", "their tenant on that server")
 	cmd.Flags().BoolVar(&noPolicy, "no-policy", false, "leave the policy as it is")
 	return cmd
 }
@@ -107,7 +114,7 @@ func (a *app) reportConnected(s *install.Session, rules setup.Rules) {
 }
 
 func (a *app) reportRules(s *install.Session, rules setup.Rules) {
-	policy := tilde(s.Host, s.Dir().Policy())
+	policy := tilde(s.Host, rules.File)
 	if rules.Created {
 		a.report("Wrote the starter policy to %s", policy)
 	} else {

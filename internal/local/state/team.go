@@ -3,6 +3,8 @@ package state
 import "cmp"
 
 const (
+	// AuthorityFile holds the certificates of private authorities, in the user's folder or the managed one.
+	AuthorityFile = "ca.pem"
 	// TeamPolicyFile holds the laptop's copy of its team's policy.
 	TeamPolicyFile = "team-policy.json"
 	// TeamProgressFile says how much of the laptop's audit log its team has.

@@ -3,10 +3,8 @@ package setup
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
@@ -15,7 +13,6 @@ import (
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
-	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
@@ -27,48 +24,25 @@ func Detected(host agents.Host) []agents.Agent {
 	return slices.DeleteFunc(registry.All(), func(a agents.Agent) bool { return !a.Detect(host) })
 }
 
-// Connect plans an agent's firewall entry. With no mode, an entry that exists
+// connect plans an agent's firewall entry. With no mode, an entry that exists
 // keeps its own, and a new one gets fallback.
-func Connect(s *install.Session, agent agents.Agent, scope agents.Scope, mode, fallback hookargs.Mode) error {
-	place, err := s.Place(agent, scope)
+func (c Connection) connect(s *install.Session, agent agents.Agent, fallback hookargs.Mode) error {
+	place, err := s.Place(agent, c.Scope)
 	if err != nil {
 		return err
 	}
 	// If the file cannot be read, Put says so below, with the entry to add by hand.
 	existing, _ := s.Ours(place, feature.Firewall)
-	if _, err := s.Put(place, feature.FirewallHook(agent.Info().ID, cmp.Or(mode, existing.Mode(), fallback))); err != nil {
+	_, err = s.Put(place, feature.FirewallHook(agent.Info().ID, cmp.Or(c.Mode, existing.Mode(), fallback)))
+	if err != nil || c.Scope != agents.Managed {
 		return err
 	}
-	if scope == agents.Managed {
-		return PinManaged(s, place)
-	}
-	return nil
-}
-
-// PinManaged plans the machine-wide configuration that makes every user's hook
-// ignore the VANZIK_* variables. It names the team's server, if this user has one.
-func PinManaged(s *install.Session, place install.Place) error {
-	managed := state.Dir(filepath.Join(s.Host.Root, string(state.Managed())))
-	config, err := managed.Config()
-	if err != nil {
-		return err
-	}
-	own, err := s.Dir().Config()
-	if err != nil {
-		return err
-	}
-	if config.Pinned = true; own.Remote {
-		config.Remote, config.URL, config.Tenant = true, own.URL, own.Tenant
-	}
-	data, err := json.MarshalIndent(config, "", "  ")
-	if err != nil {
-		return err
-	}
-	return s.PutCompanion(place, feature.Firewall, install.Companion{Path: managed.Path(state.ConfigFile), Content: string(data) + "\n"})
+	return pinManaged(s, place, c.Team)
 }
 
 // Rules is what became of the agents' blocks in the policy.
 type Rules struct {
+	File string
 	// Created is true when there was no policy, and the starter is written.
 	Created bool
 	Added   []string
@@ -88,11 +62,16 @@ func PlanPolicy(s *install.Session, list []agents.Agent) (Rules, error) {
 
 // PlanBlocks is [PlanPolicy] for the ids of blocks.
 func PlanBlocks(s *install.Session, ids ...string) (Rules, error) {
-	file, err := settingsedit.Read(s.Dir().Policy())
+	return PlanBlocksIn(s, s.Dir().Policy(), ids)
+}
+
+// PlanBlocksIn is [PlanBlocks] for a policy in any file.
+func PlanBlocksIn(s *install.Session, path string, ids []string) (Rules, error) {
+	file, err := settingsedit.Read(path)
 	if err != nil {
 		return Rules{}, err
 	}
-	rules := Rules{Created: !file.Exists, ByHand: map[string]error{}}
+	rules := Rules{File: path, Created: !file.Exists, ByHand: map[string]error{}}
 	change := settingsedit.Change{File: file, New: file.Data, Backup: file.Path + install.BackupSuffix, Mode: 0o600}
 	if rules.Created {
 		change.New = configs.Starter()

@@ -6,6 +6,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
@@ -17,6 +18,8 @@ type Connection struct {
 	// Mode is empty to keep each entry's own.
 	Mode     hookargs.Mode
 	NoPolicy bool
+	// Team is the one that the managed scope binds every user to.
+	Team state.Team
 }
 
 // Plan adds the agents' entries, and their rules, to the session.
@@ -31,7 +34,7 @@ func (c Connection) Plan(s *install.Session) (Rules, error) {
 		fallback = hookargs.Mode(config.FailMode)
 	}
 	for _, agent := range c.Agents {
-		if err := Connect(s, agent, c.Scope, c.Mode, fallback); err != nil {
+		if err := c.connect(s, agent, fallback); err != nil {
 			return Rules{}, err
 		}
 	}
