@@ -10,6 +10,8 @@ type Location struct {
 	File string
 	// Keys lead from the top of the file to the object or list.
 	Keys []string
+	// Together names the lists, this one among them, of which the agent rejects one without the others beside it.
+	Together []string
 	// Lines is true for a text file with one item on each line. It has no Keys.
 	Lines bool
 }

@@ -56,7 +56,7 @@ func (p plugin) PermissionList(h agents.Host, scope agents.Scope, d agents.Decis
 	case d == agents.Ask:
 		return agents.Location{}, errors.New("its rules only allow or deny")
 	}
-	return agents.Location{File: file, Keys: []string{"permissions", string(d)}}, nil
+	return agents.Location{File: file, Keys: []string{"permissions", string(d)}, Together: []string{"allow", "deny"}}, nil
 }
 
 func ruleNames() map[agents.Action]string {

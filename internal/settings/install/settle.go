@@ -101,6 +101,11 @@ func (s *Session) Settle(claims ...Claim) ([][]Owned, error) {
 			return nil, err
 		}
 	}
+	for _, g := range x.groups {
+		if err := g.keepTogether(); err != nil {
+			return nil, err
+		}
+	}
 	for _, f := range s.files {
 		if err := f.checkValues(); err != nil {
 			return nil, err

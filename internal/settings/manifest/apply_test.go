@@ -138,6 +138,21 @@ func TestWhatWasThereComesBack(t *testing.T) {
 	}
 }
 
+func TestCursorHasBothListsOrNeither(t *testing.T) {
+	for _, elsewhere := range []bool{false, true} {
+		c := newCheckout(t, nil)
+		c.apply("agents: [cursor]\nfirewall: false\npermissions: {deny: [{shell: git push}]}")
+		c.holds(".cursor/cli.json", `"Shell(git:push)"`, `"Shell(git:push *)"`, `"allow": []`)
+		c.apply("agents: [cursor]\nfirewall: false\npermissions: {allow: [{shell: ls}]}")
+		c.holds(".cursor/cli.json", `"Shell(ls)"`, `"deny": []`)
+		if elsewhere {
+			c.handOver()
+		}
+		c.apply(nothing)
+		c.expect(map[string]string{})
+	}
+}
+
 func TestAValueThatWasChangedByHandStays(t *testing.T) {
 	c := newCheckout(t, nil)
 	c.apply("agents: [codex]\nfirewall: false\nsettings: {codex: {model: a}}")

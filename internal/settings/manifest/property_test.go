@@ -30,7 +30,7 @@ func some(t *rapid.T, options map[string][]any) object {
 }
 
 func drawManifest(t *rapid.T) string {
-	ids := append([]string{"claude-code", "codex"}, rapid.SliceOfN(rapid.SampledFrom(registry.IDs()), 0, 3).Draw(t, "agents")...)
+	ids := append([]string{"claude-code", "codex", pick(t, "cursor", "gemini-cli")}, rapid.SliceOfN(rapid.SampledFrom(registry.IDs()), 0, 3).Draw(t, "agents")...)
 	servers := []any{
 		object{"command": "db"},
 		object{"command": "npx", "args": []string{"-y", "a && <b>", "é"}, "env": object{"TOKEN": "${TOKEN}", "MODE": "it's"}},
@@ -69,6 +69,7 @@ func drawFiles(t *rapid.T) map[string]string {
 	files := map[string]string{
 		".mcp.json":             inLayout(list()),
 		".cursor/mcp.json":      inLayout(list()),
+		".cursor/cli.json":      inLayout(some(t, map[string][]any{"permissions": {object{"allow": []string{}, "deny": []string{"Shell(rm)"}}, object{"allow": []string{}, "deny": []string{}}}})),
 		".gemini/settings.json": pick(t, "", "// ours\n") + inLayout(list()),
 		".claude/settings.json": inLayout(some(t, map[string][]any{
 			"model": {"sonnet", "opus"}, "sandbox": {object{}, object{"enabled": false}},
