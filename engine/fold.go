@@ -57,7 +57,7 @@ func (p *Policy) foldBlock(b *block) ruleSets {
 	sets := maps.Clone(p.base)
 	for _, pk := range packs {
 		if b.uses(pk) {
-			sets.open(pk.sets, b.replace)
+			sets.open(pk.sets, b.replace || p.startersBase)
 		}
 	}
 	for scope, own := range b.own {
@@ -88,10 +88,6 @@ func (p *Policy) packsFor(b *block) []*pack {
 	if b.packs == nil && len(p.user.switches) == 0 {
 		return []*pack{packNamed(selfPack)}
 	}
-	// The starter is needed next, and can be parsed meanwhile.
-	var parsing sync.WaitGroup
-	defer parsing.Wait()
-	parsing.Go(loadStarter)
 	return packsNamed(packNames())
 }
 
@@ -149,14 +145,14 @@ func (p *Policy) protected(hasPacks bool) ruleSets {
 }
 
 // open gives each scope in which a pack has an allow list that list, in place of
-// the starter's sandbox. The user's own denials and holds stay, unless replace is set.
-func (sets ruleSets) open(pack ruleSets, replace bool) {
+// the starter's sandbox. The user's own denials and holds stay, unless dropBase is set.
+func (sets ruleSets) open(pack ruleSets, dropBase bool) {
 	for scope, offered := range pack {
 		if !offered.hasAllow {
 			continue
 		}
 		opened := &ruleSet{}
-		if base := sets[scope]; base != nil && !replace {
+		if base := sets[scope]; base != nil && !dropBase {
 			opened = base.only(func(r *rule) bool { return !isStarters(r) })
 		}
 		opened.allow, opened.hasAllow, opened.rate = offered.allow, true, nil

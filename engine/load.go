@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gopkg.in/yaml.v3"
 
+	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine/strictyaml"
 )
 
@@ -68,6 +70,8 @@ func Load(name string, data []byte) (*Policy, error) {
 	if l.Faults() > 0 {
 		return nil, l.Err()
 	}
+	// The starter ends with its agents, so what follows it cannot add a base rule.
+	p.startersBase = bytes.HasPrefix(data, configs.Starter())
 	p.fold()
 	return p, nil
 }

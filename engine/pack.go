@@ -134,11 +134,6 @@ func builtInSettings() []pathPattern {
 // isStarters reports whether a denial or hold is one of the starter's base
 // rules, unchanged. All others are the user's own.
 func isStarters(r *rule) bool {
-	loadStarter()
-	return starterBase[r.id+" "+r.describe()]
-}
-
-func loadStarter() {
 	starterOnce.Do(func() {
 		p, err := Load("starter.yaml", configs.Starter())
 		mustLoad(err)
@@ -147,4 +142,5 @@ func loadStarter() {
 			starterBase[r.id+" "+r.describe()] = true
 		}
 	})
+	return starterBase[r.id+" "+r.describe()]
 }

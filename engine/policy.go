@@ -19,10 +19,12 @@ type Policy struct {
 	File          string // the name given to Load
 	Notifications Notifications
 
-	base   ruleSets // as written
-	blocks map[string]*block
-	user   userRules
-	tools  []toolScope
+	base ruleSets // as written
+	// startersBase says that base is known to be the starter's, which spares a comparison.
+	startersBase bool
+	blocks       map[string]*block
+	user         userRules
+	tools        []toolScope
 	// inForce has each agent's rules with all layers folded in, and under ""
 	// those of agents without a block. Each is worked out on first use.
 	inForce  map[string]func() ruleSets

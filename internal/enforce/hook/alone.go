@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
@@ -24,6 +25,7 @@ func (in *invocation) decideAlone(ctx context.Context, file string) agents.Reply
 	if file == "" {
 		return block("it has no policy", errors.New("--policy needs a file"))
 	}
+	postponeCollection()
 	policy, err := policyfile.LoadFile(file)
 	if err != nil {
 		return block("its policy does not load", err)
@@ -42,6 +44,11 @@ func (in *invocation) decideAlone(ctx context.Context, file string) agents.Reply
 	}
 	return in.verdict(result)
 }
+
+// postponeCollection lets the heap grow further before it is collected. Loading
+// the rules takes the hook's small heap just past the usual threshold, and the
+// process ends before it would gain from a collection.
+func postponeCollection() { debug.SetGCPercent(400) }
 
 // Spooled returns the calls that hooks decided without a server, and that none has audited yet, oldest first.
 func Spooled(dir state.Dir) []api.Record {

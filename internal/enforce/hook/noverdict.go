@@ -33,6 +33,7 @@ func (in *invocation) withoutServer(ctx context.Context, cause error, trouble bo
 	if in.mode != hookargs.FailLocal && !trouble {
 		return in.noVerdict(cause)
 	}
+	postponeCollection()
 	policy, _, err := policyfile.Current(in.endpoint.Dir)
 	if err != nil {
 		return in.noVerdict(fmt.Errorf("%w, and the local policy does not load: %w", cause, err))
