@@ -12,6 +12,7 @@ import (
 	"github.com/vanzik/vanzik/internal/doctor"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
 	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -126,6 +127,12 @@ func (a *app) reportRules(s *install.Session, rules setup.Rules) {
 		block, _ := configs.Block(id)
 		a.say("warning: %v\nUntil you add this under `agents:`, the base rules apply:", rules.ByHand[id])
 		fmt.Fprintf(a.stdout, "%s", block)
+	}
+	// A block that was there already may hide a rule that the user relies on.
+	if current, err := policyfile.LoadFile(s.Dir().Policy()); err == nil {
+		for _, warning := range current.Warnings() {
+			a.say("warning: %v", warning)
+		}
 	}
 }
 
