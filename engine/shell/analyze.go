@@ -47,6 +47,7 @@ type walker struct {
 	embedded     bool // the commands were found in another language's code
 	inSubmodules bool // the commands run in each submodule
 	errexit      bool // set -e is in force
+	dirChanges   int  // how many times a cd has been walked
 	forks        int  // pipes and & around the current command
 
 	depth, budget int

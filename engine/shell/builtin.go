@@ -141,6 +141,7 @@ func (inv *invocation) changeDir() {
 	if !strings.HasPrefix(to.text, "~") {
 		to.text = path.Clean(to.text)
 	}
+	w.dirChanges++
 	w.set("OLDPWD", value{old})
 	w.set(dirVar, value{to})
 }

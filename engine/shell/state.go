@@ -228,13 +228,16 @@ func (w *walker) either(n int, branch func(int)) {
 	}
 }
 
+// union adds more to values. Two with the same text are one, with the doubts of both.
 func (w *walker) union(name string, values, more []value) []value {
 	for _, v := range more {
-		same := func(known value) bool {
-			return w.spend(len(v)) && slices.EqualFunc(known, v, sameWord)
-		}
+		same := slices.IndexFunc(values, func(known value) bool {
+			return w.spend(len(v)) && slices.EqualFunc(known, v, func(a, b word) bool { return a.text == b.text })
+		})
 		switch {
-		case len(values) >= maxValues || slices.ContainsFunc(values, same):
+		case same >= 0:
+			values[same] = withDoubtsOf(values[same], v)
+		case len(values) >= maxValues:
 		case len(values) == maxValues-1:
 			values = append(values, value{{text: "${" + name + "}", unknown: true, doubts: dropped}})
 		default:
@@ -244,6 +247,14 @@ func (w *walker) union(name string, values, more []value) []value {
 	return values
 }
 
-func sameWord(a, b word) bool {
-	return a.text == b.text && a.doubts&^mayBeUnset == b.doubts&^mayBeUnset
+// withDoubtsOf joins two values of the same text. Only what both place in the temp folder lies there.
+func withDoubtsOf(a, b value) value {
+	if slices.EqualFunc(a, b, func(x, y word) bool { return x.doubts == y.doubts }) {
+		return a
+	}
+	joined := slices.Clone(a)
+	for i := range joined {
+		joined[i].doubts = (a[i].doubts|b[i].doubts)&^inTemp | a[i].doubts&b[i].doubts
+	}
+	return joined
 }

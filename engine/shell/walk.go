@@ -10,14 +10,24 @@ import (
 func (w *walker) list(stmts []*syntax.Stmt) {
 	w.nested(func() {
 		for _, s := range stmts {
-			before := len(w.trail)
+			before := w.dirChanges
 			w.stmt(s)
-			movedOn := slices.ContainsFunc(w.trail[before:], func(c change) bool { return c.name == dirVar })
-			if movedOn && !w.errexit && !leavesOnFailure(s) {
-				w.setAll(dirVar, withDoubt(w.vars[dirVar], mayNotBeEntered))
+			if w.dirChanges != before && !w.errexit && !leavesOnFailure(s) {
+				w.doubtFolders()
 			}
 		}
 	})
+}
+
+// doubtFolders notes that the script goes on whether or not its last cd worked.
+func (w *walker) doubtFolders() {
+	folders := slices.Clone(w.vars[dirVar])
+	for i, v := range folders {
+		if v[0].text != w.start[0].text {
+			folders[i] = withDoubt(folders[i:i+1], mayNotBeEntered)[0]
+		}
+	}
+	w.setAll(dirVar, folders)
 }
 
 // leavesOnFailure spots "cd x || exit".
