@@ -52,7 +52,7 @@ func (r *run) adoptHooks(st *stock) []install.Key {
 	}
 	for i, h := range r.hooks {
 		if take(h.TeamHook, nil) {
-			r.hooks[i].Audience = append(h.Audience, id)
+			r.hooks[i].Audience = append(r.hooks[i].Audience, id)
 		}
 	}
 	for _, h := range usable {
@@ -140,6 +140,6 @@ func ownFields(found install.Found, want agents.Entry) []string {
 
 func (r *run) leaveFields(file string, line int, of string, keys []string) {
 	if len(keys) > 0 {
-		r.leave(file, line, fmt.Sprintf("`%s` of %s", strings.Join(keys, "`, `"), of), "the manifest has no such key, so it stays in the file alone")
+		r.leave(file, line, fmt.Sprintf("`%s` of %s", strings.Join(keys, "`, `"), of), "the declaration does not cover this, which stays in the file alone")
 	}
 }

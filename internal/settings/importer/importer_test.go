@@ -1,6 +1,8 @@
 package importer_test
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -8,7 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/local/state"
+	"github.com/vanzik/vanzik/internal/settings/feature"
+	"github.com/vanzik/vanzik/internal/settings/importer"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -80,6 +87,73 @@ func TestRealRepositories(t *testing.T) {
 				if strings.Contains(text, "command") && !strings.Contains(left, name+":") {
 					t.Errorf("dropping everything left in %s: %s", name, text)
 				}
+			}
+		})
+	}
+}
+
+// checkImport imports the files of a project, in this process, and makes sure that the manifest is in force.
+func checkImport(t *testing.T, files map[string]string) *manifest.Manifest {
+	t.Helper()
+	host := agents.Host{OS: "linux", Home: t.TempDir(), Dir: t.TempDir()}
+	for name, text := range files {
+		testkit.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(host.Dir, name)), 0o755))
+		testkit.Must(t, os.WriteFile(filepath.Join(host.Dir, name), []byte(text), 0o644))
+	}
+	path := filepath.Join(host.Dir, manifest.FileName)
+	open := func() *install.Session {
+		s, err := install.Open(host, state.Default(host.Home), install.Program{Path: "/opt/vanzik"})
+		testkit.Must(t, err)
+		return s
+	}
+	s := open()
+	_, err := importer.Plan(s, path, "")
+	testkit.Must(t, cmp.Or(err, s.Apply()))
+	m, err := manifest.Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return manifest.New(path)
+	}
+	testkit.Must(t, err)
+	if result, err := manifest.Plan(open(), m); err != nil || len(result.Changed) > 0 {
+		t.Errorf("apply would change %q: %v", result.Changed, err)
+	}
+	return m
+}
+
+func TestRealFiles(t *testing.T) {
+	cases := testkit.Shared(t, "cases", "settings")
+	files := settings(t, cases)
+	for _, row := range strings.Split(strings.TrimSpace(files["SOURCES.tsv"]), "\n")[1:] {
+		cells := strings.Split(row, "\t")
+		t.Run(cells[0], func(t *testing.T) {
+			t.Parallel()
+			checkImport(t, map[string]string{strings.Replace(cells[3], "dot_", ".", 1): files[cells[0]]})
+		})
+	}
+}
+
+// TestTextThatYAMLWouldMisread puts each text wherever an import copies one, into a new manifest and into others of each style.
+func TestTextThatYAMLWouldMisread(t *testing.T) {
+	for i, text := range []string{"null", "~", "010", "1e3", "true", "no", "<<", "! x", "*a", "a: b # c", "[a]", "it's \"x\"", "a\n  b", `a\b`, "é\u2028a", "2024-01-02", "a.b", "- a", "%a", "a,b"} {
+		quoted := string(feature.ToJSON(text))
+		files := map[string]string{
+			".mcp.json": strings.ReplaceAll(`{"mcpServers": {"db": {"command": "db", "args": [@, ""], "env": {@: @}}}}`, "@", quoted),
+			".claude/settings.json": strings.ReplaceAll(`{@: {@: [@, 1.0, null, {@: {}}]}, "permissions": {"deny": [@]},
+				"hooks": {"Stop": [{"hooks": [{"type": "command", "command": @}]}]}}`, "@", quoted),
+			manifest.FileName: []string{
+				"", "# only a comment",
+				"\ufeffagents:\r\n- claude-code\r\nfirewall: false\r\nhooks: []\r\npermissions:\r\n    deny:\r\nsettings: {}",
+				"{agents: [], firewall: false, permissions: {allow: []}, mcp_servers: {}}\n",
+			}[i%4],
+		}
+		t.Run(quoted, func(t *testing.T) {
+			t.Parallel()
+			want := 3
+			if strings.Contains(text, "\n") {
+				want-- // A permission is one line.
+			}
+			if m := checkImport(t, files); len(m.Hooks) != 1 || len(m.Values) != want {
+				t.Errorf("got %d hooks and %v", len(m.Hooks), m.Values)
 			}
 		})
 	}

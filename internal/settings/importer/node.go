@@ -30,7 +30,7 @@ func plain(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, V
 // text is quoted by the encoder where it would be read as something else.
 func text(value string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
-	if strings.ContainsAny(value, "\n\r") || value == "<<" {
+	if strings.ContainsAny(value, "\n\r\u0085\u2028\u2029") || value == "<<" {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n

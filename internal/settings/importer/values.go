@@ -54,7 +54,7 @@ func (r *run) adoptValues(st *stock) []install.Owned {
 	}
 	for i, d := range r.values {
 		if isPortable(d.Spec) && take(d.Spec) {
-			r.values[i].Audience = append(d.Audience, id)
+			r.values[i].Audience = append(r.values[i].Audience, id)
 		}
 	}
 	// One declaration can stand for several values, so all get their best way before any falls back on the next.

@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/server/mask/token"
@@ -142,13 +143,13 @@ func TestAction(t *testing.T) {
 	}
 }
 
-// BenchmarkVerify times the whole process on a repository of 50,000 files, with all six agents connected.
+// BenchmarkVerify times the whole process on a repository of 50,000 files, with all agents connected.
 func BenchmarkVerify(b *testing.B) {
 	home := testkit.NewHome(b)
 	for i := range 50_000 {
 		write(b, filepath.Join(home.Project, fmt.Sprintf("packages/p%d/src/m%d/file%d.go", i/500, i/20, i)), "")
 	}
-	write(b, filepath.Join(home.Project, ".vanzik.yaml"), "agents: [claude-code, cursor, gemini-cli, codex, windsurf, copilot]\n")
+	write(b, filepath.Join(home.Project, ".vanzik.yaml"), "agents: ["+strings.Join(registry.IDs(), ", ")+"]\nmcp_servers: {docs: {command: docs}}\npermissions: {deny: [{shell: git push}]}\n")
 	write(b, filepath.Join(home.Project, ".mcp.json"), `{"mcpServers": {"db": {"command": "db"}}}`)
 	git(b, home, "init", "--quiet")
 	home.MustRun("apply")
