@@ -68,10 +68,16 @@ func (a audited) expectTraced(t *testing.T, agent *harness.Agent, outcome harnes
 	}
 	expectTold(t, outcome, 2, source)
 	records, damage, err := a.log.Read()
-	if err != nil || len(damage) > 0 || len(records) != 2 {
+	if err != nil || len(damage) > 0 || len(records) != 4 {
 		t.Fatalf("records %+v, damage %v, error %v\n%s", records, damage, err, outcome)
 	}
-	read, note := records[0], records[1]
+	read, note := records[2], records[3]
+	for _, r := range records[:2] {
+		sameRun := r.Agent == agent.ID && r.Session == read.Session && r.Root == read.Root
+		if r.Op != trace.OpRefused || !sameRun || !strings.Contains(r.Query, "main.go") || r.Text == "" {
+			t.Errorf("a refusal was recorded as %+v, before %+v", r, read)
+		}
+	}
 	if read.File != "main.go" || read.Range != (trace.Range{Start: 2, End: 2}) || read.Agent != agent.ID || read.Session == "" || note.Text != "A magic number" {
 		t.Errorf("records: %+v", records)
 	}

@@ -209,7 +209,16 @@ func newConfineHookCmd(a *app) *cobra.Command {
 				return err
 			}
 			input, err := hook.ReadInput(cmd.Context(), a.stdin, relay.Progress{Start: time.Now()})
-			return a.answer(confine.Answer(list[0], strict, machine.Host(a.getenv), input, err))
+			host := machine.Host(a.getenv)
+			reply, refusal := confine.Answer(list[0], strict, host, input, err)
+			if refusal != nil {
+				o := vr.Options{Dir: host.Dir, Getenv: a.getenv}
+				o.State, _ = a.stateDir() // With VR_LOG, none is needed.
+				if err := refusal.Record(o); err != nil {
+					a.say("warning: this refusal is not in the trace: %v", err)
+				}
+			}
+			return a.answer(reply)
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, strictUsage)

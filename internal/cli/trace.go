@@ -19,6 +19,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 	"github.com/vanzik/vanzik/internal/tracing/viewer"
+	"github.com/vanzik/vanzik/internal/tracing/vr"
 )
 
 func newTraceCmd(a *app) *cobra.Command {
@@ -27,26 +28,41 @@ func newTraceCmd(a *app) *cobra.Command {
 
 // traceFlags adds the flags that say what to show, and returns their reader.
 func traceFlags(a *app, cmd *cobra.Command) func() (viewer.Options, error) {
-	log := cmd.Flags().String("log", "", "the trace `FILE` (default $VR_LOG)")
+	log := cmd.Flags().String("log", "", "the trace `FILE` (default: $VR_LOG, or else the repository's own)")
 	dir := cmd.Flags().String("repo", "", "the repository `DIR` that was read (default: the one that the log names)")
 	title := cmd.Flags().String("title", "", "the title of the pages (default: the log's name)")
 	return func() (options viewer.Options, err error) {
-		options.Log, options.Title = trace.Log(cmp.Or(*log, a.getenv("VR_LOG"))), *title
+		options.Log, options.Title = trace.Log(cmp.Or(*log, a.getenv(vr.EnvLog))), *title
+		if *dir != "" {
+			if info, err := os.Stat(*dir); err != nil || !info.IsDir() {
+				return options, fmt.Errorf("--repo %s is not a folder", *dir)
+			}
+			if options.Repo, err = repo.Find(*dir); err != nil {
+				return options, err
+			}
+		}
 		if options.Log == "" {
-			return options, usagef("name the trace with --log, or set VR_LOG")
+			options.Log, err = a.defaultTrace(*dir)
+			return options, err
 		}
 		if _, err := os.Stat(filepath.Dir(string(options.Log))); err != nil {
 			return options, fmt.Errorf("the trace %s is in a folder that does not exist", options.Log)
 		}
-		if *dir == "" {
-			return options, nil
-		}
-		if info, err := os.Stat(*dir); err != nil || !info.IsDir() {
-			return options, fmt.Errorf("--repo %s is not a folder", *dir)
-		}
-		options.Repo, err = repo.Find(*dir)
-		return options, err
+		return options, nil
 	}
+}
+
+// defaultTrace returns the trace that the reader writes in a folder when VR_LOG is not set.
+func (a *app) defaultTrace(dir string) (trace.Log, error) {
+	in, err := repo.Find(cmp.Or(dir, a.getenv(vr.EnvRoot), "."))
+	if err != nil {
+		return "", err
+	}
+	state, err := a.stateDir()
+	if err != nil {
+		return "", hint.Wrap(err, "name the trace with --log, or set VR_LOG")
+	}
+	return vr.DefaultLog(state, in), nil
 }
 
 func (a *app) sayDamage(log trace.Log, skipped []trace.Damage) {
@@ -105,7 +121,8 @@ func newTraceRenderCmd(a *app) *cobra.Command {
 		Use:   "render",
 		Short: "Write a trace as plain HTML",
 		Long: `Write the viewer's pages into a folder, and print the path of the first. They
-need no server and no scripts. They hold the whole text of each file that was read.`,
+need no server and no scripts. They hold the whole text of each file that was read,
+so only you can open them.`,
 		Example: "  vanzik trace render --log audit.jsonl --repo . --out report",
 		Args:    cobra.NoArgs,
 	}

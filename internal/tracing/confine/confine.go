@@ -4,6 +4,7 @@
 package confine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -49,18 +50,20 @@ func hookFor(agent Agent, strict bool) agents.Hook {
 }
 
 // Answer is the hook. It blocks a call that would read past the trace, and one
-// that it cannot understand. The error is that of reading the input.
-func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err error) (reply agents.Reply) {
+// that it cannot understand, and then also returns the refusal for the trace.
+// The error is that of reading the input.
+func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err error) (reply agents.Reply, refusal *vr.Refusal) {
 	received := registry.Unread(installedFor)
-	block := func(why string) agents.Reply {
-		return received.Reply(agents.Outcome{Block: true, Reason: "Vanzik blocked this: " + why + ". " + pointer})
+	var call agents.Call
+	block := func(why string) (agents.Reply, *vr.Refusal) {
+		return received.Reply(agents.Outcome{Block: true, Reason: "Vanzik blocked this: " + why + ". " + pointer}),
+			&vr.Refusal{Agent: installedFor.Info().ID, Session: call.SessionID, Dir: call.Cwd, Attempt: attempt(call), Why: why}
 	}
 	defer func() {
 		if p := recover(); p != nil {
-			reply = block(fmt.Sprintf("the check failed (%v)", p))
+			reply, refusal = block(fmt.Sprintf("the check failed (%v)", p))
 		}
 	}()
-	var call agents.Call
 	if err == nil {
 		received, err = registry.Receive(installedFor, input, host)
 	}
@@ -95,5 +98,16 @@ func Answer(installedFor Agent, strict bool, host agents.Host, input []byte, err
 			return block(why)
 		}
 	}
-	return received.Reply(agents.Outcome{})
+	return received.Reply(agents.Outcome{}), nil
+}
+
+// attempt words a call: a command as it is, and any other tool with its first target.
+func attempt(call agents.Call) string {
+	switch {
+	case len(call.Checks) == 0:
+		return cmp.Or(call.Tool, "an unknown call")
+	case call.Checks[0].Scope == engine.ScopeShell:
+		return call.Checks[0].Command
+	}
+	return call.Tool + " " + call.Checks[0].Target()
 }

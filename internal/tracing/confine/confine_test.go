@@ -23,7 +23,10 @@ func refusal(t *testing.T, program string, strict bool, tool string, input map[s
 	agent, _ := confine.AgentOf(program)
 	payload, err := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": tool, "tool_input": input})
 	testkit.Must(t, err)
-	reply := confine.Answer(agent, strict, host, payload, nil)
+	reply, refused := confine.Answer(agent, strict, host, payload, nil)
+	if blocked := len(reply.Stdout) > 0; blocked != (refused != nil) {
+		t.Errorf("%s %v: the reply is %s, and the trace gets %+v", tool, input, reply.Stdout, refused)
+	}
 	answer := string(reply.Stdout)
 	if reply.Exit != 0 || answer != "" && (!strings.Contains(answer, `"deny"`) || !strings.Contains(answer, "vanzik vr doc")) {
 		t.Errorf("%s %v: the reply neither passes nor points to the guide: %d %s", tool, input, reply.Exit, answer)
@@ -252,7 +255,7 @@ func TestReaderStaysInTheRepository(t *testing.T) {
 			"cwd": filepath.Join(top, c.from), "tool_name": "Bash", "tool_input": map[string]any{"command": "cd " + c.to + " && vanzik vr ls"},
 		})
 		testkit.Must(t, err)
-		if reply := confine.Answer(agent, false, host, payload, nil); strings.Contains(string(reply.Stdout), "inside it") != c.blocked {
+		if reply, _ := confine.Answer(agent, false, host, payload, nil); strings.Contains(string(reply.Stdout), "inside it") != c.blocked {
 			t.Errorf("%+v: %s", c, reply.Stdout)
 		}
 	}
@@ -260,9 +263,11 @@ func TestReaderStaysInTheRepository(t *testing.T) {
 
 func TestUnreadableCallIsBlocked(t *testing.T) {
 	for _, agent := range confine.Agents() {
-		replies := []agents.Reply{confine.Answer(agent, false, host, nil, errors.New("too long"))}
+		reply, _ := confine.Answer(agent, false, host, nil, errors.New("too long"))
+		replies := []agents.Reply{reply}
 		for _, input := range []string{"", "nonsense", `{"tool_name":"Bash","tool_input":{"comm`, `{"tool_name":"Bash","tool_input":{"command":5}}`} {
-			replies = append(replies, confine.Answer(agent, false, host, []byte(input), nil))
+			reply, _ := confine.Answer(agent, false, host, []byte(input), nil)
+			replies = append(replies, reply)
 		}
 		for i, reply := range replies {
 			if !strings.Contains(string(reply.Stdout), `"deny"`) {

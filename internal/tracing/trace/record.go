@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -26,7 +27,7 @@ const (
 	OpLog     Op = "log"
 	OpDiff    Op = "diff"
 	OpNote    Op = "note"
-	// OpRefused is an attempt on a file that is off limits. Text says why.
+	// OpRefused is an attempt that the reader or a confinement stopped. Text says why.
 	OpRefused Op = "refused"
 )
 
@@ -83,7 +84,10 @@ type Range struct {
 // Excerpt is some lines of a file.
 type Excerpt struct {
 	Version
+	// Ranges are the lines that were shown whole.
 	Ranges []Range `json:"ranges"`
+	// Clipped are long lines, of which a search showed only a piece.
+	Clipped []Range `json:"clipped,omitempty"`
 }
 
 // Seen returns the lines that a step put before the agent, whatever its kind.
@@ -94,7 +98,7 @@ func (r *Record) Seen() []Excerpt {
 	if r.Range == (Range{}) {
 		return []Excerpt{{Version: r.Version}}
 	}
-	return []Excerpt{{r.Version, []Range{r.Range}}}
+	return []Excerpt{{Version: r.Version, Ranges: []Range{r.Range}}}
 }
 
 // check lets those who show a log rely on its file names and ranges.
@@ -104,7 +108,7 @@ func (r *Record) check() error {
 	}
 	switch {
 	case r.Range != Range{}:
-		if err := (Excerpt{r.Version, []Range{r.Range}}).check(); err != nil {
+		if err := (Excerpt{Version: r.Version, Ranges: []Range{r.Range}}).check(); err != nil {
 			return err
 		}
 	case r.File != "" || r.Op == OpRead || r.Op == OpNote:
@@ -127,7 +131,7 @@ func (e Excerpt) check() error {
 	if !fs.ValidPath(e.File) || e.File == "." {
 		return fmt.Errorf("%q is not a file in the repository", e.File)
 	}
-	for _, r := range e.Ranges {
+	for _, r := range slices.Concat(e.Ranges, e.Clipped) {
 		if r.Start < 1 || r.End < r.Start || r.End > e.Lines {
 			return fmt.Errorf("%s has no lines %d-%d", e.File, r.Start, r.End)
 		}

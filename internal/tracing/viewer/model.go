@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -15,13 +14,14 @@ type model struct {
 	damaged []trace.Damage
 	torn    *trace.Damage
 
+	roots    roots
 	all      listing
 	notes    listing
+	refused  listing
 	agents   []*agent // in order of appearance
 	byName   map[string]*agent
 	versions map[versionKey]*version
 	files    map[string][]*version // in order of appearance
-	refused  int
 }
 
 // listing is some of the steps, shown over pages that are named after it.
@@ -46,22 +46,35 @@ type version struct {
 	page     string
 	read     []trace.Range // by `vr read`
 	glimpsed []trace.Range // in the output of a search or a diff
+	clipped  []trace.Range // in part, in the output of a search
 	steps    []int
 	notes    []int
+	carried  carried
 }
 
 const agentColours = 6
 
 func newModel() *model {
 	return &model{
-		all: listing{name: "index"}, notes: listing{name: "notes"},
+		all: listing{name: "index"}, notes: listing{name: "notes"}, refused: listing{name: "refused"},
 		byName: map[string]*agent{}, versions: map[versionKey]*version{}, files: map[string][]*version{},
 	}
 }
 
-func (m *model) add(batch trace.Batch) {
+// add takes in a batch. Its steps may lie in a repository at root, which can be empty.
+func (m *model) add(batch trace.Batch, root string) {
 	if batch.Restarted {
 		*m = *newModel()
+	}
+	widened := m.roots.add(root)
+	for i := range batch.Records {
+		widened = m.roots.add(batch.Records[i].Root) || widened
+	}
+	if widened { // The earlier steps' files get other names, so they are indexed anew.
+		batch.Records, batch.Damaged = slices.Concat(m.steps, batch.Records), slices.Concat(m.damaged, batch.Damaged)
+		known := m.roots
+		*m = *newModel()
+		m.roots = known
 	}
 	m.damaged, m.torn = append(m.damaged, batch.Damaged...), batch.Torn
 	first := len(m.steps)
@@ -71,6 +84,7 @@ func (m *model) add(batch trace.Batch) {
 		m.steps = append(m.steps, batch.Records...)
 	}
 	for n := first; n < len(m.steps); n++ {
+		m.roots.rename(&m.steps[n])
 		m.index(n, &m.steps[n])
 	}
 }
@@ -81,7 +95,7 @@ func (m *model) index(n int, r *trace.Record) {
 	a.steps, m.all.steps = append(a.steps, n), append(m.all.steps, n)
 	switch r.Op {
 	case trace.OpRefused:
-		m.refused++
+		m.refused.steps = append(m.refused.steps, n)
 	case trace.OpNote:
 		a.notes++
 		v := m.touch(n, r.Version)
@@ -92,7 +106,9 @@ func (m *model) index(n int, r *trace.Record) {
 		}
 	}
 	for _, seen := range r.Seen() {
-		if v := m.touch(n, seen.Version); r.Op == trace.OpRead {
+		v := m.touch(n, seen.Version)
+		v.clipped = append(v.clipped, seen.Clipped...)
+		if r.Op == trace.OpRead {
 			v.read = append(v.read, seen.Ranges...)
 		} else {
 			v.glimpsed = append(v.glimpsed, seen.Ranges...)
@@ -119,6 +135,9 @@ func (m *model) touch(n int, of trace.Version) *version {
 		m.versions[versionKey{of.File, of.Hash}], m.files[of.File] = v, append(m.files[of.File], v)
 	}
 	v.Lines = max(v.Lines, of.Lines)
+	if v.Committed && !of.Committed { // The working copy had this content too.
+		v.Rev, v.Committed = of.Rev, false
+	}
 	if len(v.steps) == 0 || v.steps[len(v.steps)-1] != n {
 		v.steps = append(v.steps, n)
 	}
@@ -138,41 +157,4 @@ func (m *model) skipped() []trace.Damage {
 		return m.damaged
 	}
 	return append(slices.Clip(m.damaged), *m.torn)
-}
-
-// merge returns the same lines as ranges that are in order and do not overlap.
-func merge(lists ...[]trace.Range) []trace.Range {
-	ranges := slices.Concat(lists...)
-	slices.SortFunc(ranges, func(a, b trace.Range) int { return cmp.Compare(a.Start, b.Start) })
-	merged := ranges[:0]
-	for _, r := range ranges {
-		if last := len(merged) - 1; last >= 0 && r.Start-1 <= merged[last].End {
-			merged[last].End = max(merged[last].End, r.End)
-		} else {
-			merged = append(merged, r)
-		}
-	}
-	return merged
-}
-
-// coverage is how many lines were put before an agent, of how many.
-type coverage struct{ seen, lines int }
-
-func (v *version) coverage() coverage {
-	c := coverage{lines: v.Lines}
-	for _, r := range merge(v.read, v.glimpsed) {
-		c.seen += r.End - r.Start + 1
-	}
-	return c
-}
-
-// percent is 0 only for nothing, and 100 only for everything.
-func (c coverage) percent() int {
-	switch {
-	case c.seen >= c.lines:
-		return 100
-	case c.seen == 0:
-		return 0
-	}
-	return min(max(int(100*float64(c.seen)/float64(c.lines)), 1), 99)
 }

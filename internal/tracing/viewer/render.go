@@ -50,7 +50,7 @@ func Render(ctx context.Context, options Options, out string, dryRun bool) (Rend
 		return result, nil
 	}
 
-	if err := os.MkdirAll(out, 0o755); err != nil {
+	if err := os.MkdirAll(out, 0o700); err != nil {
 		return result, err
 	}
 	root, err := os.OpenRoot(out)
@@ -63,7 +63,7 @@ func Render(ctx context.Context, options Options, out string, dryRun bool) (Rend
 			return result, err
 		}
 	}
-	if err := root.WriteFile(manifest, []byte(strings.Join(result.Written, "\n")+"\n"), 0o644); err != nil {
+	if err := writePrivate(root, manifest, []byte(strings.Join(result.Written, "\n")+"\n")); err != nil {
 		return result, err
 	}
 	buffers := sync.Pool{New: func() any { return &page{} }}
@@ -78,10 +78,28 @@ func Render(ctx context.Context, options Options, out string, dryRun bool) (Rend
 			defer buffers.Put(p)
 			p.Reset()
 			draw(ctx, p)
-			return root.WriteFile(name, p.Bytes(), 0o644)
+			return writePrivate(root, name, p.Bytes())
 		})
 	}
 	return result, writers.Wait()
+}
+
+// writePrivate writes a file for its owner alone, even if an earlier copy of it was open to others.
+func writePrivate(root *os.Root, name string, data []byte) error {
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return root.WriteFile(name, data, 0o600)
+}
+
+// renderedIn returns the names of the files that Render wrote into a folder.
+func renderedIn(dir fs.FS) map[string]bool {
+	listed, _ := fs.ReadFile(dir, manifest) // Without it, no file is ours.
+	names := map[string]bool{}
+	for name := range strings.FieldsSeq(string(listed)) {
+		names[name] = true
+	}
+	return names
 }
 
 // stalePages returns the files of an earlier copy that this one lacks. It fails
@@ -93,11 +111,7 @@ func stalePages(out fs.FS, pages map[string]drawer) (stale []string, err error) 
 	} else if err != nil {
 		return nil, hint.Wrap(errors.Unwrap(err), "name a new or empty folder with --out")
 	}
-	listed, _ := fs.ReadFile(out, manifest) // Without it, no file is ours.
-	ours := map[string]bool{}
-	for name := range strings.FieldsSeq(string(listed)) {
-		ours[name] = true
-	}
+	ours := renderedIn(out)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case pages[name] != nil && !ours[name]:

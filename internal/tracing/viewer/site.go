@@ -23,7 +23,7 @@ var static embed.FS
 // Options say what to show.
 type Options struct {
 	Log trace.Log
-	// Repo supplies the names of the files that were not read. If it is nil,
+	// Repo supplies the files as they are now, read or not. If it is nil,
 	// the folder that the log names is used, where that still exists.
 	Repo *repo.Repo
 	// Title defaults to the log's name.
@@ -35,16 +35,20 @@ type site struct {
 	Options
 	*model
 	live bool
+	// etag names the state that a live page is drawn from.
+	etag string
 }
 
 // drawer writes one page or asset.
 type drawer func(context.Context, *page)
 
 func (s *site) add(batch trace.Batch) {
-	s.model.add(batch)
-	if s.Repo == nil && len(batch.Records) > 0 && filepath.IsAbs(batch.Records[0].Root) {
-		s.Repo, _ = repo.Find(batch.Records[0].Root) // The log may come from another machine.
+	root := ""
+	if s.Repo != nil {
+		root = s.Repo.Root
 	}
+	s.model.add(batch, root)
+	s.findRepo()
 }
 
 // pages lists the site. All names are in one folder, so links are plain names.
@@ -68,10 +72,12 @@ func (s *site) pages() iter.Seq2[string, drawer] {
 		emit("trace.css", asset(static, "static/trace.css"))
 		if s.live {
 			emit("live.js", asset(static, "static/live.js"))
+			emit("note.js", asset(static, "static/note.js"))
 		}
 		emit("files.html", s.drawTree)
 		paged(&s.all, nil)
 		paged(&s.notes, nil)
+		paged(&s.refused, nil)
 		for _, a := range s.agents {
 			paged(&a.listing, a)
 		}
@@ -95,11 +101,14 @@ func (s *site) begin(p *page, name, tab string) {
 </head><body>
 <header class="top"><a class="brand" href="index.html"><img src="icon.svg" width="26" height="26" alt=""><span class="clip">{}</span></a><nav aria-label="Pages">`,
 		when(s.live, `<script type="module" src="live.js"></script>`), title)
-	for _, link := range [][2]string{{"index", "Timeline"}, {"files", "Files"}, {"notes", "Notes"}} {
+	for _, link := range [][2]string{{"index", "Timeline"}, {"files", "Files"}, {"notes", "Notes"}, {"refused", "Refused"}} {
 		p.put(`<a href="{}.html"{}>{}</a>`, link[0], when(link[0] == tab, ` aria-current="page"`), link[1])
 	}
-	p.put(`</nav>{}</header>
-<main class="stack">`, when(s.live, `<span id="connection" class="badge allow" role="status">Live</span>`))
+	p.put(`</nav>`)
+	if s.live {
+		p.put(`<span id="connection" class="badge allow" role="status" data-etag="{}">Live</span>`, s.etag)
+	}
+	p.put("</header>\n" + `<main class="stack">`)
 	s.drawDamage(p)
 }
 
@@ -127,6 +136,6 @@ func (p *page) empty(title string, advice markup) {
 }
 
 func (p *page) meter(c coverage) {
-	p.put(`<progress max="100" value="{}" aria-label="{} of {} read"></progress><span class="number">{}%</span>`,
+	p.put(`<span class="meter"><progress max="100" value="{}" aria-label="{} of {} read"></progress><span class="number">{}%</span></span>`,
 		c.percent(), grouped(c.seen), count(c.lines, "line"), c.percent())
 }

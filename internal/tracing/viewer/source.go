@@ -17,10 +17,18 @@ const (
 	versionsAround = 5
 )
 
+// A browser lays out only the visible blocks of a long file.
+const (
+	longFile      = 1000
+	linesPerBlock = 200 // The stylesheet knows their height.
+)
+
 // drawSource draws a file as it was when read, with its notes beside their lines.
 func (s *site) drawSource(ctx context.Context, p *page, v *version) {
 	s.begin(p, path.Base(v.File), "files")
 	s.drawFileHead(p, v)
+	s.drawChange(ctx, p, v)
+	s.drawOtherNotes(p, v)
 	data, err := s.Log.Content(ctx, s.Repo, v.Version)
 	if err != nil {
 		p.put(`<p class="notice hold"><strong>The code cannot be shown as it was when read.</strong> `+
@@ -70,42 +78,76 @@ func (s *site) drawFileHead(p *page, v *version) {
 		p.put(`</nav>`)
 	}
 
-	p.put(`<details id="steps" class="card"><summary>{}{}</summary><ol class="steps">`,
-		count(len(v.steps), "step"), when(len(v.steps) > stepsPerFile, ", of which these are the latest"))
-	for _, n := range v.steps[max(0, len(v.steps)-stepsPerFile):] {
-		s.drawStep(p, n)
-	}
-	p.put(`</ol></details><p class="cluster key"><span class="read">Read</span><span class="glimpsed">Shown by a search or a diff</span><span>Not seen</span></p>`)
+	s.drawFold(p, "steps", count(len(v.steps), "step"), v.steps, false)
 }
 
-// cursor tells whether lines, asked for in order, lie in merged ranges.
-type cursor []trace.Range
-
-func (c *cursor) has(line int) bool {
-	for len(*c) > 0 && (*c)[0].End < line {
-		*c = (*c)[1:]
+// drawChange says so if the working copy no longer has this version.
+func (s *site) drawChange(ctx context.Context, p *page, v *version) {
+	now := s.present(ctx, v.File)
+	switch {
+	case now.gone:
+		p.put(`<p class="notice hold"><strong>The working copy does not have this file.</strong></p>`)
+	case now.hash != "" && now.hash != v.Hash:
+		p.put(`<p class="notice hold"><strong>The working copy differs from this version.</strong>`)
+		if current := s.versions[versionKey{v.File, now.hash}]; current != nil {
+			p.put(` <a href="{}">See the present one.</a>`, current.page)
+		}
+		p.put(`</p>`)
 	}
-	return len(*c) > 0 && (*c)[0].Start <= line
+}
+
+// drawOtherNotes lists the notes on the file's other versions, which have no lines here.
+func (s *site) drawOtherNotes(p *page, v *version) {
+	var notes []int
+	for _, other := range s.files[v.File] {
+		if other != v {
+			notes = append(notes, other.notes...)
+		}
+	}
+	slices.Sort(notes)
+	if len(notes) > 0 {
+		s.drawFold(p, "other-notes", count(len(notes), "note")+" on other versions", notes, true)
+	}
+}
+
+// drawFold draws the latest of some steps under a heading that folds them away.
+func (s *site) drawFold(p *page, id, heading string, steps []int, open bool) {
+	p.put(`<details id="{}" class="card fold"{}><summary>{}{}</summary><ol class="steps">`,
+		id, when(open, " open"), heading, when(len(steps) > stepsPerFile, ", of which these are the latest"))
+	for _, n := range steps[max(0, len(steps)-stepsPerFile):] {
+		s.drawStep(p, n)
+	}
+	p.put(`</ol></details>`)
 }
 
 // drawLines starts a new block at each line that has notes, which stand beside it.
 func (s *site) drawLines(p *page, v *version, lines []string, notesAt map[int][]int, noted cursor) {
-	read, glimpsed := cursor(merge(v.read)), cursor(merge(v.glimpsed))
-	line := 0
+	read, glimpsed, clipped := cursor(merge(v.read)), cursor(merge(v.glimpsed)), cursor(merge(v.clipped))
+	long := len(lines) > longFile
+	line, blockStart := 0, 0
 	startLine := func() {
 		line++
-		if line == 1 || notesAt[line] != nil {
+		blockIsFull := long && line-blockStart == linesPerBlock
+		if line == 1 || notesAt[line] != nil || blockIsFull {
+			blockStart = line
 			p.put(when(line > 1, `</div></div>`) + `<div class="block">`)
 			s.drawNotes(p, notesAt[line])
 			p.put(`<div class="lines">`)
 		}
-		class := when(glimpsed.has(line), "glimpsed")
-		if read.has(line) {
+		var class markup
+		switch {
+		case read.has(line):
 			class = "read"
+		case glimpsed.has(line):
+			class = "glimpsed"
+		case clipped.has(line):
+			class = "clipped"
 		}
 		p.put(`<p id="L{}" class="{}{}"><i>{}</i><code>`, line, class, when(noted.has(line), " noted"), line)
 	}
-	p.put(`<div class="card source{}">`, when(len(v.notes) > 0, " annotated"))
+	p.put(`<p class="cluster key"><span class="read">Read</span><span class="glimpsed">Shown by a search or a diff</span>{}<span>Not seen</span></p>`,
+		when(v.seenInPart(), `<span class="clipped">Shown in part</span>`))
+	p.put(`<div class="card source{}{}">`, when(len(v.notes) > 0, " annotated"), when(long, " long"))
 	startLine()
 	for class, text := range highlight.Tokens(v.File, strings.Join(lines, "\n")) {
 		for more := true; more; {
@@ -148,5 +190,5 @@ func drawNoteForm(p *page, v *version) {
 		`<label class="field"><span>Kind</span><input name="kind" value="note" list="kinds" maxlength="32" required></label>`+
 		`<datalist id="kinds"><option value="finding"><option value="question"><option value="todo"></datalist>`+
 		`<label class="field"><span>Note</span><textarea name="text" rows="1" placeholder="Click a line number, or shift-click for a range" required></textarea></label>`+
-		`<button class="primary">Add note</button></form>`, v.page, when(v.Lines > 0, " required"))
+		`<button class="primary">Add note</button></form><script type="module" src="note.js"></script>`, v.page, when(v.Lines > 0, " required"))
 }

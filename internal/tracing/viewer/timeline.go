@@ -28,7 +28,7 @@ func (l *listing) pageName(n int) string {
 
 func (a *agent) label() string { return cmp.Or(clip(a.id, 100), "unnamed agent") }
 
-// drawListing draws page n of the timeline, of the notes, or of agent a's steps.
+// drawListing draws page n of the timeline, of the notes, of the refusals, or of agent a's steps.
 func (s *site) drawListing(p *page, l *listing, a *agent, n int) {
 	switch {
 	case a != nil:
@@ -40,6 +40,12 @@ func (s *site) drawListing(p *page, l *listing, a *agent, n int) {
 		p.heading("Notes", "What agents and people made of the code.")
 		if len(l.steps) == 0 {
 			p.empty("No notes yet", `An agent pins a note to lines with <code>vanzik vr note</code>.`+when(s.live, ` You can add one on any file's page.`))
+		}
+	case l == &s.refused:
+		s.begin(p, "Refused", l.name)
+		p.heading("Refused", "What agents tried to read and were not shown.")
+		if len(l.steps) == 0 {
+			p.empty("Nothing was refused", `A step appears here when the reader or a confinement stops an agent.`)
 		}
 	default:
 		s.begin(p, "Timeline", l.name)
@@ -69,17 +75,17 @@ func drawPager(p *page, l *listing, n int) {
 	if last == 1 {
 		return
 	}
-	link := func(to int, label string) {
+	link := func(to int, rel, label string) {
 		if to != n && to >= 1 && to <= last {
-			p.put(`<a class="button" href="{}">{}</a>`, l.pageName(to), label)
+			p.put(`<a class="button" rel="{}" href="{}">{}</a>`, rel, l.pageName(to), label)
 		}
 	}
 	p.put(`<nav class="cluster" aria-label="Pages of this list">`)
-	link(1, "First")
-	link(n-1, "Earlier")
+	link(1, "first", "First")
+	link(n-1, "prev", "Earlier")
 	p.put(`<span class="muted">Page {} of {}</span>`, n, last)
-	link(n+1, "Later")
-	link(last, "Latest")
+	link(n+1, "next", "Later")
+	link(last, "last", "Latest")
 	p.put(`</nav>`)
 }
 
@@ -88,8 +94,8 @@ func (s *site) drawSummary(p *page) {
 	p.put(`<div class="tiles"><div class="card tile"><span class="muted">Steps</span><b>{}</b></div>`+
 		`<a class="card tile" href="files.html"><span class="muted">Files</span><b>{}</b></a>`+
 		`<a class="card tile" href="notes.html"><span class="muted">Notes</span><b>{}</b></a>`+
-		`<div class="card tile{}"><span class="muted">Refused</span><b>{}</b></div></div><div class="card lanes">`,
-		grouped(len(s.steps)), grouped(len(s.files)), grouped(len(s.notes.steps)), when(s.refused > 0, " deny"), grouped(s.refused))
+		`<a class="card tile{}" href="refused.html"><span class="muted">Refused</span><b>{}</b></a></div><div class="card lanes">`,
+		grouped(len(s.steps)), grouped(len(s.files)), grouped(len(s.notes.steps)), when(len(s.refused.steps) > 0, " deny"), grouped(len(s.refused.steps)))
 	byTime := func(a, b trace.Record) int { return a.Time.Compare(b.Time) }
 	start := slices.MinFunc(s.steps, byTime).Time
 	length := slices.MaxFunc(s.steps, byTime).Time.Sub(start).Seconds() + 1e-3
@@ -155,8 +161,8 @@ func (s *site) drawShown(p *page, shown []trace.Excerpt) {
 	p.put(`<p class="shown">`)
 	for _, e := range shown[:min(len(shown), filesPerStep)] {
 		line := 1
-		if len(e.Ranges) > 0 {
-			line = e.Ranges[0].Start
+		if ranges := merge(e.Ranges, e.Clipped); len(ranges) > 0 {
+			line = ranges[0].Start
 		}
 		p.put(`<a href="{}#L{}">{}</a> `, s.version(e.Version).page, line, e.File)
 	}

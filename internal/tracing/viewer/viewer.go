@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -100,7 +102,8 @@ func (v *Viewer) draw(r *http.Request, name string) (p *page, etag string, err e
 	if err := v.catchUp(); err != nil {
 		return nil, "", err
 	}
-	p, etag = &page{}, fmt.Sprintf(`"%s-%d"`, v.session, v.revision)
+	p, etag = &page{}, fmt.Sprintf(`"%s-%d-%x"`, v.session, v.revision, v.site.workingState(name))
+	v.site.etag = etag
 	if r.Header.Get("If-None-Match") == etag {
 		return p, etag, nil
 	}
@@ -111,6 +114,23 @@ func (v *Viewer) draw(r *http.Request, name string) (p *page, etag string, err e
 		}
 	}
 	return nil, "", nil
+}
+
+// workingState changes when the working copy of a file on a page does, which the log does not tell.
+func (s *site) workingState(pageName string) (state int64) {
+	if s.Repo == nil {
+		return 0
+	}
+	for file, versions := range s.files {
+		onPage := pageName == "files.html" || slices.ContainsFunc(versions, func(v *version) bool { return v.page == pageName })
+		if !onPage {
+			continue
+		}
+		if info, err := os.Stat(s.Repo.Path(file)); err == nil {
+			state += info.ModTime().UnixNano() + info.Size()
+		}
+	}
+	return state
 }
 
 // addNote pins a note to the version of a file whose page sent it.

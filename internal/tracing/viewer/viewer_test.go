@@ -97,7 +97,7 @@ func TestSourceIsShownAsItWasRead(t *testing.T) {
 		`<p id="L3" class="glimpsed noted"><i>3</i><code><span class="c">two */</span>`,
 		`<p id="L4" class=""><i>4</i><code><span class="k">var</span> limit = <span class="n">10</span>`)
 	contains(t, pages[pageOf(changed)], `1 of 4 lines read`, `<span class="n">99</span>`)
-	contains(t, pages["files.html"], `1 of 2 files`, `2 versions`, `1 note`, `75%`, `refund.go</code><span>not read`)
+	contains(t, pages["files.html"], `1 of 2 files`, `2 versions`, `1 note`, `changed`, `>0%`, `refund.go</code><span>not read`)
 	if got := strings.Count(pages["agent-"+slug("codex")+".html"], `<li id="step-`); got != 3 {
 		t.Errorf("codex has %d steps, want 3", got)
 	}

@@ -93,6 +93,7 @@ func (r *Reader) Diff(ctx context.Context, c Comparison) (*Changes, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	record.Text = changes.summary()
 	return changes, r.record(record)
 }
 

@@ -137,18 +137,25 @@ func (r *Reader) Grep(ctx context.Context, s Search) (*Found, error) {
 			if !isNoText(err) {
 				found.Unreadable++
 			}
+			if askedByName := slices.Contains(dirs, name); askedByName {
+				if err := r.recordRefusal(r.display(name), fmt.Errorf("it was not searched: %w", err)); err != nil {
+					return nil, err
+				}
+			}
 			continue
 		}
-		if ranges := found.add(s, re, r.display(name), f.lines); ranges != nil {
+		if shown := found.add(s, re, r.display(name), f.lines); len(shown.Ranges)+len(shown.Clipped) > 0 {
 			if err := r.keep(f); err != nil {
 				return nil, err
 			}
-			record.Shown = append(record.Shown, trace.Excerpt{Version: f.Version, Ranges: ranges})
+			shown.Version = f.Version
+			record.Shown = append(record.Shown, shown)
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	record.Text = found.summary()
 	return found, r.record(record)
 }
 
@@ -158,7 +165,8 @@ func isNoText(err error) bool {
 }
 
 // add takes in a file's matches while there is room, and returns the lines that it took.
-func (f *Found) add(s Search, re *regexp.Regexp, path string, lines []string) (ranges []trace.Range) {
+func (f *Found) add(s Search, re *regexp.Regexp, path string, lines []string) trace.Excerpt {
+	taken := trace.Excerpt{Ranges: []trace.Range{}}
 	shown := 0 // the last line taken
 	for i, line := range lines {
 		if !re.MatchString(line) {
@@ -181,10 +189,15 @@ func (f *Found) add(s Search, re *regexp.Regexp, path string, lines []string) (r
 			match := re.FindStringIndex(lines[n-1])
 			hit := Hit{Path: path, Line: n, Text: clip(lines[n-1], match), Context: match == nil}
 			f.Hits, f.size = append(f.Hits, hit), f.size+len(path)+len(hit.Text)+lineOverhead
-			ranges, shown = extend(ranges, n), n
+			shown = n
+			if len(lines[n-1]) > maxHitLength {
+				taken.Clipped = extend(taken.Clipped, n)
+			} else {
+				taken.Ranges = extend(taken.Ranges, n)
+			}
 		}
 	}
-	return ranges
+	return taken
 }
 
 // extend adds a line that comes after all those in ranges.

@@ -18,6 +18,9 @@ type Skipped struct {
 	Unreadable int `json:"unreadable,omitempty"`
 }
 
+// summary words what was left out, for the trace.
+func (s Skipped) summary() string { return strings.Join(s.remarks(false, ""), " ") }
+
 // locateAll is [Reader.locate] for several arguments. None means the working directory.
 func (r *Reader) locateAll(args []string) ([]string, error) {
 	if len(args) == 0 {
@@ -95,7 +98,7 @@ func (r *Reader) List(ctx context.Context, paths []string, all bool) (*Listing, 
 			listing.Paths = append(listing.Paths, r.display(name))
 		}
 	}
-	return listing, r.record(&trace.Record{Op: trace.OpList, Query: strings.Join(dirs, " ")})
+	return listing, r.record(&trace.Record{Op: trace.OpList, Query: strings.Join(dirs, " "), Text: listing.summary()})
 }
 
 // History is some commits, the newest first.

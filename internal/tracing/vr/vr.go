@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,47 +75,6 @@ func Open(ctx context.Context, o Options) (*Reader, error) {
 
 // Close ends the reader's use of the repository.
 func (r *Reader) Close() error { return r.at.tree.Close() }
-
-// defaultLog returns the trace of a repository for when VR_LOG is not set.
-func defaultLog(dir state.Dir, root string) trace.Log {
-	digest := strings.TrimPrefix(trace.Hash([]byte(root)), "sha256:")
-	return trace.Log(dir.Path("traces", filepath.Base(root)+"-"+digest[:8]+".jsonl"))
-}
-
-func openLog(o Options, in *repo.Repo) (trace.Log, error) {
-	log := trace.Log(o.Getenv(EnvLog))
-	if log == "" {
-		if o.State == "" {
-			return "", logError(errors.New(EnvLog + " is not set, and there is no home folder for a trace"))
-		}
-		log = defaultLog(o.State, in.Root)
-		if err := os.MkdirAll(filepath.Dir(string(log)), 0o700); err != nil {
-			return "", logError(err)
-		}
-	} else if !filepath.IsAbs(string(log)) {
-		log = trace.Log(o.Dir + string(filepath.Separator) + string(log))
-	}
-	return log, logError(log.Create())
-}
-
-// logError keeps an agent from helpfully starting a trace that nobody will look at.
-func logError(err error) error {
-	return hint.Wrap(err, "do not make up another %[1]s, and do not create folders for it: stop, and ask the person who started you to fix %[1]s", EnvLog)
-}
-
-// record appends a step to the trace.
-func (r *Reader) record(record *trace.Record) error {
-	record.Agent, record.Session, record.Root = r.agent, r.session, r.repo.Root
-	record.Rev = r.at.rev
-	record.Committed = r.at.commit != repo.WorkingCopy
-	return logError(r.log.Append(record))
-}
-
-// refuse records an attempt on something that is off limits, and returns why it is.
-func (r *Reader) refuse(arg string, why error) error {
-	err := r.record(&trace.Record{Op: trace.OpRefused, Query: arg, Text: why.Error()})
-	return errors.Join(fmt.Errorf("%s: %w", arg, why), err)
-}
 
 func (r *Reader) abs(arg string) string {
 	if filepath.IsAbs(arg) {
@@ -217,9 +175,9 @@ func (r *Reader) open(arg string) (*file, error) {
 	case errors.Is(err, repo.ErrFolder):
 		return nil, hint.Wrap(fmt.Errorf("%s %w", arg, err), "list it with `vanzik vr ls`")
 	case isNoText(err), errors.Is(err, repo.ErrTooLarge):
-		return nil, fmt.Errorf("%s %w", arg, err)
+		return nil, errors.Join(fmt.Errorf("%s %w", arg, err), r.recordRefusal(arg, fmt.Errorf("it %w", err)))
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", arg, err)
+		return nil, r.refuse(arg, err)
 	}
 	return f, nil
 }
