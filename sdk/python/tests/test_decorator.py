@@ -256,3 +256,45 @@ def test_command_among_variable_arguments(guard):
     ):
         with pytest.raises(VanzikDenied, match="Never this one"):
             call()
+
+
+def test_a_cost_is_checked_wherever_it_is_given(guard):
+    @guarded("cost", guard, est_cost=0.1)
+    def by_call(prompt, est_cost=None):
+        return "ran"
+
+    assert by_call("hello") == by_call("hello", est_cost=0.4) == "ran"
+    fixed = guarded("cost", guard, est_cost=999)(lambda est_cost=0: "ran")
+    for call in (lambda: by_call("hello", est_cost=999), lambda: by_call("hello", 999), fixed):
+        with pytest.raises(VanzikDenied, match="max_per_action"):
+            call()
+    for bad in (-1, float("nan"), "a lot"):
+        with pytest.raises(ValueError, match=r"dollars|float"):
+            by_call("hello", bad)
+
+
+def test_a_session_pays_once_for_each_call(guard):
+    @guarded("cost", guard, est_cost=0.4, session_id="fixed-session")
+    def fixed(url):
+        pass
+
+    @guarded("cost", guard, est_cost=0.4)
+    def by_call(url, session_id="own-session"):
+        pass
+
+    for function in (fixed, by_call):
+        function("https://allowed.example")
+        function("https://allowed.example")
+        with pytest.raises(VanzikDenied, match="max_per_session"):
+            function("https://allowed.example")
+
+
+def test_action_and_meta_reach_the_server(guard, server):
+    def touch(path):
+        return "ran"
+
+    with pytest.raises(VanzikDenied):
+        guarded("filesystem", guard)(touch)("/public/a")
+    reader = guarded("filesystem", guard, action="read", meta={"ticket": 7})(touch)
+    assert reader("/public/a") == "ran"
+    assert server.audit(guard.agent_id)[-1]["request"]["meta"]["ticket"] == "7"

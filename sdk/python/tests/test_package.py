@@ -7,9 +7,10 @@ import pytest
 from harness import SDK
 
 
-def python(code):
+def python(code, cwd=None):
     # -S hides every installed package, so no framework can be found.
-    return subprocess.run([sys.executable, "-S", "-c", code], capture_output=True, text=True)
+    command = [sys.executable, "-S", "-c", code]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
 
 
 def test_import_loads_only_the_standard_library():
@@ -36,6 +37,16 @@ def test_a_missing_framework_names_its_extra(module, extra):
     assert error.startswith("ImportError: ")
     assert error.endswith(f'pip install "./sdk/python[{extra}]"')
     assert f"\n{extra} = [" in (SDK / "pyproject.toml").read_text()
+
+
+def test_a_browser_use_that_is_too_new_is_refused(tmp_path):
+    (tmp_path / "browser_use.py").touch()
+    (tmp_path / "browser_use-1.0.12.dist-info").mkdir()
+    (tmp_path / "browser_use-1.0.12.dist-info" / "METADATA").write_text("Version: 1.0.12\n")
+    code = "from vanzik.adapters.browseruse import GuardedBrowser; GuardedBrowser().guard_tools()"
+    error = python(code, cwd=tmp_path).stderr.splitlines()[-1]
+    assert error.startswith("ImportError: this adapter cannot gate browser-use 1.0.12")
+    assert error.endswith('pip install "browser-use<1"')
 
 
 def test_quick_start(run_example):

@@ -69,7 +69,7 @@ class Gate:
         self, tool: str, check: Check, approval_id: str = "", waits: bool = False
     ) -> CheckResult:
         """Make one check."""
-        meta = {"transport": self._transport, "tool": tool}
+        meta = dict(check.meta) | {"transport": self._transport, "tool": tool}
         if waits:
             meta["waits"] = "true"
         if check.cwd:
@@ -81,6 +81,8 @@ class Gate:
             path=check.path,
             domain=check.domain,
             url=check.url,
+            session_id=check.session_id,
+            est_cost=check.est_cost,
             meta=meta,
             approval_id=approval_id,
         )

@@ -28,6 +28,9 @@ class Check(NamedTuple):
     domain: str = ""
     url: str = ""
     cwd: str = ""
+    session_id: str = ""
+    est_cost: float = 0.0
+    meta: tuple[tuple[str, str], ...] = ()
 
 
 def _set(words: str) -> frozenset[str]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import importlib.metadata
 import importlib.util
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
 
@@ -62,6 +64,8 @@ class GuardedBrowser:
 
         A refusal raises a :class:`~vanzik.VanzikError`, which is a PermissionError.
         """
+        if type(page).__module__.startswith("browser_use."):
+            _check_release()
         return GuardedPage(self._gate, page)
 
     def guard_tools(self, tools: Tools[Any] | None = None) -> Tools[Any]:
@@ -70,6 +74,7 @@ class GuardedBrowser:
         A browser-use agent acts through these, not through a page. A refusal reaches the
         model as the action's error. Actions that are registered later are gated too.
         """
+        _check_release()
         if tools is None:
             with needs_extra("browser-use"):
                 from browser_use import Tools
@@ -90,6 +95,18 @@ class GuardedBrowser:
 
         registry.execute_action = gated  # type: ignore[assignment, method-assign]
         return tools
+
+
+def _check_release() -> None:
+    """Refuse a browser-use whose actions would not come through the gate."""
+    with suppress(importlib.metadata.PackageNotFoundError):
+        release = importlib.metadata.version("browser-use")
+        if not release.startswith("0."):
+            raise ImportError(
+                f"this adapter cannot gate browser-use {release}, only releases before 1.0. "
+                'Run: pip install "browser-use<1"',
+                name="browser_use",
+            )
 
 
 async def _builtin_checks(
