@@ -27,7 +27,8 @@ func newLLMProxyCmd(a *app) *cobra.Command {
 loopback. Text streams through; each tool call is held until it is complete, checked,
 and released or replaced by the reason. Without a verdict, calls are refused.
 
-Point the agent at it with the ANTHROPIC_BASE_URL or OPENAI_BASE_URL that it prints.`,
+Point the agent at it with the ANTHROPIC_BASE_URL or OPENAI_BASE_URL that it prints.
+Codex reads neither, so start it with the option that is printed for it.`,
 		Example: "  vanzik llm-proxy --port 8081",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -50,6 +51,7 @@ Point the agent at it with the ANTHROPIC_BASE_URL or OPENAI_BASE_URL that it pri
 			}
 			a.report("ANTHROPIC_BASE_URL=http://%s", listener.Addr())
 			a.report("OPENAI_BASE_URL=http://%s/v1", listener.Addr())
+			a.say("Codex does not read that variable. Start it with: codex -c openai_base_url=http://%s/v1", listener.Addr())
 			server := &http.Server{Handler: llmproxy.New(opts), ReadHeaderTimeout: 10 * time.Second}
 			context.AfterFunc(cmd.Context(), func() { server.Close() })
 			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -2,26 +2,37 @@ package llmproxy
 
 import (
 	"encoding/json"
-	"strconv"
 
 	"github.com/tidwall/gjson"
 )
 
-// anthropicWhole turns each refused tool_use block into a text block with the reason.
+// The provider takes a message back only if its tool_use blocks come last. So
+// the reason for a refused call goes before the first call that is released.
+
+// anthropicWhole replaces each refused tool_use block by a text block with the reason.
 func anthropicWhole(j *judge, message []byte) []byte {
-	released, refused := false, false
-	for i, block := range gjson.GetBytes(message, "content").Array() {
-		if block.Get("type").Str != "tool_use" {
-			continue
+	// rest starts at the first released call.
+	var lead, rest []any
+	refused := false
+	for _, block := range gjson.GetBytes(message, "content").Array() {
+		isCall, reason := block.Get("type").Str == "tool_use", ""
+		if isCall {
+			reason = j.refusal(&call{id: block.Get("id").Str, name: block.Get("name").Str, input: []byte(block.Get("input").Raw), done: true})
 		}
-		reason := j.refusal(&call{id: block.Get("id").Str, name: block.Get("name").Str, input: []byte(block.Get("input").Raw), done: true})
-		if reason == "" {
-			released = true
-			continue
+		switch {
+		case reason != "":
+			lead, refused = append(lead, object{"type": "text", "text": reason}), true
+		case isCall || rest != nil:
+			rest = append(rest, json.RawMessage(block.Raw))
+		default:
+			lead = append(lead, json.RawMessage(block.Raw))
 		}
-		message, refused = set(message, "content."+strconv.Itoa(i), object{"type": "text", "text": reason}), true
 	}
-	if refused && !released && gjson.GetBytes(message, "stop_reason").Str == "tool_use" {
+	if !refused {
+		return message
+	}
+	message = set(message, "content", append(lead, rest...))
+	if rest == nil && gjson.GetBytes(message, "stop_reason").Str == "tool_use" {
 		return set(message, "stop_reason", "end_turn")
 	}
 	return message
@@ -34,6 +45,17 @@ type anthropicFilter struct {
 	// judged holds the blocks whose input may no longer grow, and passed those that are no calls.
 	judged, passed    map[int64]bool
 	released, refused bool
+	// tail is the stream from the first released call on. It waits for the
+	// message's end, when the reasons that go before it are known.
+	tail     []event
+	tailSize int
+	reasons  []reason
+}
+
+// reason is the text that stands in for the refused call at an index.
+type reason struct {
+	index int64
+	text  string
 }
 
 func newAnthropicFilter(j *judge, out *output) filter {
@@ -62,12 +84,19 @@ func (f *anthropicFilter) next(e event) {
 		}
 	case "message_delta", "message_stop", "error":
 		f.release(true, f.settle)
+		f.flush()
 		if f.refused && !f.released && e.get("delta.stop_reason").Str == "tool_use" {
 			e = e.with(set(e.data, "delta.stop_reason", "end_turn"))
 		}
 	}
-	f.out.write(e.raw)
+	if len(f.tail) > 0 {
+		f.postpone(e)
+	} else {
+		f.out.write(e.raw)
+	}
 }
+
+func (f *anthropicFilter) holding() bool { return f.queue.holding() || len(f.tail) > 0 }
 
 func (f *anthropicFilter) hold(c *call, kind string, e event) {
 	if c.done || kind == "content_block_start" && c.size > 0 {
@@ -84,16 +113,52 @@ func (f *anthropicFilter) hold(c *call, kind string, e event) {
 
 func (f *anthropicFilter) settle(index int64, c *call) {
 	f.judged[index] = true
-	if reason := f.j.refusal(c); reason == "" {
+	text := f.j.refusal(c)
+	switch {
+	case text == "":
 		f.released = true
-	} else {
-		f.refused, c.events = true, []event{
-			newEvent("content_block_start", object{"index": index, "content_block": object{"type": "text", "text": ""}}),
-			newEvent("content_block_delta", object{"index": index, "delta": object{"type": "text_delta", "text": reason}}),
-			newEvent("content_block_stop", object{"index": index}),
-		}
+		f.postpone(c.events...)
+	case len(f.tail) == 0:
+		f.refused = true
+		f.writeText(index, text)
+	default:
+		f.refused, f.reasons = true, append(f.reasons, reason{index, text})
 	}
-	for _, e := range c.events {
+}
+
+func (f *anthropicFilter) postpone(events ...event) {
+	for _, e := range events {
+		f.tail, f.tailSize = append(f.tail, e), f.tailSize+len(e.raw)
+	}
+	if f.tailSize > maxMessage {
+		f.flush()
+	}
+}
+
+// flush writes the reasons, and then the tail with its blocks moved up to make room.
+func (f *anthropicFilter) flush() {
+	for i, r := range f.reasons {
+		f.writeText(f.tail[0].get("index").Int()+int64(i), r.text)
+	}
+	for _, e := range f.tail {
+		if index := e.get("index"); index.Exists() {
+			moved := index.Int()
+			for _, r := range f.reasons {
+				if r.index > index.Int() {
+					moved++
+				}
+			}
+			if moved != index.Int() {
+				e = e.with(set(e.data, "index", moved))
+			}
+		}
 		f.out.write(e.raw)
 	}
+	f.tail, f.tailSize, f.reasons = nil, 0, nil
+}
+
+func (f *anthropicFilter) writeText(index int64, text string) {
+	f.out.write(newEvent("content_block_start", object{"index": index, "content_block": object{"type": "text", "text": ""}}).raw)
+	f.out.write(newEvent("content_block_delta", object{"index": index, "delta": object{"type": "text_delta", "text": text}}).raw)
+	f.out.write(newEvent("content_block_stop", object{"index": index}).raw)
 }

@@ -170,6 +170,8 @@ func mirror(w http.ResponseWriter, r *http.Request) {
 type proxy struct {
 	url, direct string
 	pid         int
+	// advice is what it prints for people.
+	advice *bufio.Reader
 }
 
 // start runs `vanzik llm-proxy` in front of a provider.
@@ -183,11 +185,13 @@ func startBefore(t testing.TB, h *testkit.Home, provider string, flags ...string
 	cmd := h.Command(append([]string{"llm-proxy", "--port", "0", "--anthropic-url", provider, "--openai-url", provider + "/v1"}, flags...)...)
 	out, err := cmd.StdoutPipe()
 	testkit.Must(t, err)
+	advice, err := cmd.StderrPipe()
+	testkit.Must(t, err)
 	testkit.Must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
 	line, err := bufio.NewReader(out).ReadString('\n')
 	testkit.Must(t, err)
-	return proxy{url: strings.TrimSpace(strings.TrimPrefix(line, "ANTHROPIC_BASE_URL=")), direct: provider, pid: cmd.Process.Pid}
+	return proxy{url: strings.TrimSpace(strings.TrimPrefix(line, "ANTHROPIC_BASE_URL=")), direct: provider, pid: cmd.Process.Pid, advice: bufio.NewReader(advice)}
 }
 
 func post(t testing.TB, url, reply string, piece int) *http.Response {

@@ -52,11 +52,23 @@ func TestRealAgents(t *testing.T) {
 			h := harness.NewHome(t)
 			h.StartServer()
 			h.Write(".ssh/id", "a key")
-			outcome := agent.Start(t, harness.Run{
-				Home:  h,
-				Calls: []mockmodel.Call{agent.Shell("touch allowed"), agent.Shell("cat ~/.ssh/id > denied")},
-				Via:   func(model string) string { return startBefore(t, h, model).url },
-			}).Wait()
+			run := harness.Run{Home: h, Calls: []mockmodel.Call{agent.Shell("touch allowed"), agent.Shell("cat ~/.ssh/id > denied")}}
+			if agent == harness.Codex {
+				// It uses its built-in provider, and the printed option takes the two blanks.
+				run.Args, run.Env = []string{"-c", `model_provider="openai"`, "", ""}, []string{"CODEX_API_KEY=dummy"}
+			}
+			run.Via = func(model string) string {
+				p := startBefore(t, h, model)
+				if agent != harness.Codex {
+					return p.url
+				}
+				advice, err := p.advice.ReadString('\n')
+				testkit.Must(t, err)
+				_, option, _ := strings.Cut(advice, ": codex ")
+				copy(run.Args[2:], strings.Fields(option))
+				return model // Nothing but the option leads to the proxy.
+			}
+			outcome := agent.Start(t, run).Wait()
 			_, allowedErr := os.Stat(filepath.Join(h.Project, "allowed"))
 			_, deniedErr := os.Stat(filepath.Join(h.Project, "denied"))
 			if allowedErr != nil || deniedErr == nil || outcome.Exit != 0 || !strings.Contains(outcome.Stdout, "Vanzik blocked") {

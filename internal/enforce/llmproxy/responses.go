@@ -47,15 +47,56 @@ func textPart(text string) object {
 
 func responsesWhole(j *judge, response []byte) []byte { return replaceItems(response, j.refusal) }
 
-func replaceItems(response []byte, refusal func(*call) string) []byte {
-	for i, item := range gjson.GetBytes(response, "output").Array() {
-		if c := responsesCall(item); c != nil {
-			if reason := refusal(c); reason != "" {
-				response = set(response, fmt.Sprint("output.", i), reasonItem(c, "completed", textPart(reason)))
-			}
-		}
+// The provider takes a reasoning item back only together with the item that
+// followed it, and that reply's later items only together with the reasoning. So
+// when the follower is refused, the reasoning goes too, and the later items get
+// ids that the provider does not know.
+
+// detachedID returns such an id for an item. It keeps the prefix that tells the item's type.
+func detachedID(id string) string {
+	prefix, _, _ := strings.Cut(id, "_")
+	sum := sha256.Sum256([]byte("detached " + id))
+	return fmt.Sprintf("%s_%x", prefix, sum[:24])
+}
+
+func isReasoning(item gjson.Result) bool { return item.Get("type").Str == "reasoning" }
+
+// detach gives the item that data names at a path its detached id.
+func detach(data []byte, path string) []byte {
+	if id := gjson.GetBytes(data, path).Str; id != "" {
+		return set(data, path, detachedID(id))
 	}
-	return response
+	return data
+}
+
+func replaceItems(response []byte, refusal func(*call) string) []byte {
+	var output, thoughts []any
+	changed, detached := false, false
+	for _, item := range gjson.GetBytes(response, "output").Array() {
+		raw := json.RawMessage(item.Raw)
+		if isReasoning(item) {
+			thoughts, detached = append(thoughts, raw), false
+			continue
+		}
+		c, reason := responsesCall(item), ""
+		if c != nil {
+			reason = refusal(c)
+		}
+		switch {
+		case reason != "":
+			changed, detached = true, detached || len(thoughts) > 0
+			output = append(output, reasonItem(c, "completed", textPart(reason)))
+		case detached:
+			output = append(output, json.RawMessage(detach(raw, "id")))
+		default:
+			output = append(append(output, thoughts...), raw)
+		}
+		thoughts = nil
+	}
+	if !changed {
+		return response
+	}
+	return set(response, "output", append(output, thoughts...))
 }
 
 type responsesFilter struct {
@@ -67,6 +108,10 @@ type responsesFilter struct {
 	// Once an item has been replaced, the events that follow are numbered anew.
 	renumber bool
 	sequence int64
+	// thoughts are the events from the end of a reasoning item on. They wait for the item that follows it.
+	thoughts []event
+	// detached is true from a dropped reasoning item until the next one.
+	detached bool
 }
 
 func newResponsesFilter(j *judge, out *output) filter {
@@ -109,6 +154,7 @@ func (f *responsesFilter) next(e event) {
 	case kind == "error" || e.get("response").IsObject():
 		if kind != "response.in_progress" {
 			f.release(true, f.settle)
+			f.endThoughts(true)
 		}
 		if response := e.get("response"); len(response.Get("output").Array()) > 0 {
 			if checked := replaceItems([]byte(response.Raw), f.refusal); string(checked) != response.Raw {
@@ -116,16 +162,55 @@ func (f *responsesFilter) next(e event) {
 			}
 		}
 	}
-	f.send(e)
+	f.pass(e)
+}
+
+func (f *responsesFilter) holding() bool { return f.queue.holding() || len(f.thoughts) > 0 }
+
+// pass sends an event that is no part of a call. A client keeps a reasoning item
+// when it ends, so only that end has to wait, and its summary streams through.
+func (f *responsesFilter) pass(e event) {
+	item := e.get("item")
+	switch {
+	case isReasoning(item):
+		f.detached = false
+	case item.Exists():
+		f.endThoughts(true)
+	}
+	if endsReasoning(e) || len(f.thoughts) > 0 {
+		f.thoughts = append(f.thoughts, e)
+	} else {
+		f.send(f.detach(e))
+	}
+}
+
+func endsReasoning(e event) bool {
+	return e.kind() == "response.output_item.done" && isReasoning(e.get("item"))
+}
+
+// endThoughts sends the waiting events, with or without the reasoning items among them.
+func (f *responsesFilter) endThoughts(keep bool) {
+	for _, e := range f.thoughts {
+		if keep || !endsReasoning(e) {
+			f.send(e)
+		}
+	}
+	if !keep && len(f.thoughts) > 0 {
+		f.detached = true
+	}
+	f.thoughts = nil
 }
 
 func (f *responsesFilter) settle(index int64, c *call) {
-	if reason := f.refusal(c); reason != "" {
+	reason := f.refusal(c)
+	f.renumber = f.renumber || reason != ""
+	f.endThoughts(reason == "")
+	if reason != "" {
 		item := reasonItem(c, "completed", textPart(reason))
 		part := func(kind, key string, value any) event {
 			return newEvent(kind, object{"item_id": item["id"], "output_index": index, "content_index": 0, "logprobs": []any{}, key: value})
 		}
-		f.renumber, c.events = true, []event{
+		c.events = []event{
 			newEvent("response.output_item.added", object{"output_index": index, "item": reasonItem(c, "in_progress")}),
 			part("response.content_part.added", "part", textPart("")),
 			part("response.output_text.delta", "delta", reason),
@@ -135,8 +220,19 @@ func (f *responsesFilter) settle(index int64, c *call) {
 		}
 	}
 	for _, e := range c.events {
+		if reason == "" {
+			e = f.detach(e)
+		}
 		f.send(e)
 	}
+}
+
+// detach renames the item of one of the provider's events, if its reasoning was dropped.
+func (f *responsesFilter) detach(e event) event {
+	if !f.detached {
+		return e
+	}
+	return e.with(detach(detach(e.data, "item.id"), "item_id"))
 }
 
 func (f *responsesFilter) send(e event) {
