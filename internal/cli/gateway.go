@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -17,12 +16,10 @@ import (
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/enforce/mcpgateway"
 	"github.com/vanzik/vanzik/internal/settings/feature"
+	"github.com/vanzik/vanzik/internal/settings/mcpconfig"
 )
 
 const gatewayID = feature.GatewayID
-
-// maxMCPMessage replaces the SDK's 16 MiB, which the result for one photo can pass.
-const maxMCPMessage = 256 << 20
 
 type gatewayFlags struct {
 	frontEndFlags
@@ -62,7 +59,7 @@ or it is the --upstream-http of that name.`,
 			if err != nil {
 				return err
 			}
-			return mcpgateway.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: maxMCPMessage}, mcpgateway.Options{
+			return mcpgateway.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpgateway.MaxMessage}, mcpgateway.Options{
 				Upstreams: upstreams, Checker: checker, Log: checker.Log,
 				Strict: f.mode == "strict", KeepNames: f.name != "" && len(upstreams) == 1,
 			})
@@ -73,6 +70,8 @@ or it is the --upstream-http of that name.`,
 	cmd.Flags().StringArrayVar(&f.headers, "upstream-header", nil, "a header for such a server, as `NAME:HEADER:VALUE`; $VARIABLES are expanded")
 	cmd.Flags().StringVar(&f.name, "name", "", "the name of the one server, whose tools then keep their names")
 	cmd.Flags().StringVar(&f.mode, "policy-mode", "strict", "strict also checks paths, URLs and commands in arguments; fast only names")
+	cmd.Flags().String(mcpconfig.WasFlag, "", "how the entry was written before it was wrapped")
+	_ = cmd.Flags().MarkHidden(mcpconfig.WasFlag)
 	f.register(cmd)
 	cmd.AddCommand(newWrapCmd(a), newUnwrapCmd(a))
 	return cmd
@@ -101,7 +100,7 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 		headers[name] = http.Header{}
 		client := &http.Client{Transport: withHeaders{u.Host, headers[name]}}
 		all = append(all, mcpgateway.Upstream{Name: name, Transport: func() mcp.Transport {
-			return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxEventSize: maxMCPMessage}
+			return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxEventSize: mcpgateway.MaxMessage}
 		}})
 	}
 	for _, flag := range f.headers {
@@ -109,7 +108,9 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 		if len(parts) < 3 || headers[parts[0]] == nil {
 			return nil, usagef("--upstream-header needs NAME:HEADER:VALUE, with the name of an --upstream-http")
 		}
-		headers[parts[0]].Add(parts[1], os.Expand(strings.TrimSpace(parts[2]), a.getenv))
+		if value := os.Expand(strings.TrimSpace(parts[2]), a.getenv); value != "" {
+			headers[parts[0]].Add(parts[1], value)
+		}
 	}
 	for i, u := range all {
 		if slices.ContainsFunc(all[:i], func(other mcpgateway.Upstream) bool { return other.Name == u.Name }) {
@@ -124,10 +125,8 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 
 func commandUpstream(name string, argv []string, stderr io.Writer) mcpgateway.Upstream {
 	return mcpgateway.Upstream{Name: name, Transport: func() mcp.Transport {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "VANZIK_API_KEY=") })
-		cmd.Stderr = stderr
-		return &mcp.CommandTransport{Command: cmd, MaxLineLength: maxMCPMessage}
+		env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "VANZIK_API_KEY=") })
+		return &mcpgateway.Program{Argv: argv, Env: env, Stderr: stderr}
 	}}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,11 +16,13 @@ func newWrapCmd(a *app) *cobra.Command {
 	var flags editFlags
 	var f frontEndFlags
 	var noPolicy bool
+	var except []string
 	cmd := &cobra.Command{
 		Use:   "wrap FILE",
 		Short: "Route the servers of an MCP configuration file through the gateway",
-		Long: `Put the gateway in front of each server that an MCP configuration file (JSON or
-TOML) starts. Tools keep their names, and nothing else in the file changes.`,
+		Long: `Put the gateway in front of each server of an MCP configuration file (JSON or
+TOML), whether it is started or reached by URL. Tools keep their names, and
+nothing else in the file changes.`,
 		Example: "  vanzik mcp-gateway wrap .mcp.json --dry-run",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -31,7 +34,7 @@ TOML) starts. Tools keep their names, and nothing else in the file changes.`,
 				pass = append(pass, "--fail-open")
 			}
 			return a.editServers(flags, "Wrapped", func(s *install.Session, rules *setup.Rules) (mcpconfig.Result, error) {
-				result, err := mcpconfig.Wrap(s, args[0], pass)
+				result, err := mcpconfig.Wrap(s, args[0], pass, except)
 				if _, missing := os.Stat(s.Dir().Policy()); err == nil && missing == nil && len(result.Changed) > 0 && f.agent == "" && !noPolicy {
 					*rules, err = setup.PlanBlocks(s, gatewayID)
 				}
@@ -40,6 +43,7 @@ TOML) starts. Tools keep their names, and nothing else in the file changes.`,
 		},
 	}
 	cmd.Flags().BoolVar(&noPolicy, "no-policy", false, "do not add the gateway's rules to your policy")
+	cmd.Flags().StringSliceVar(&except, "except", nil, "the `names` of servers to leave unwrapped, such as those that you sign in to")
 	f.register(cmd)
 	flags.register(cmd)
 	flags.registerProgram(cmd)
@@ -72,7 +76,7 @@ func (a *app) editServers(flags editFlags, verb string, plan func(*install.Sessi
 	if err != nil {
 		return err
 	}
-	for _, reason := range result.Skipped {
+	for _, reason := range result.Notes {
 		a.say("note: %s", reason)
 	}
 	if describe, err := a.commit(s, flags); err != nil || !describe {
@@ -81,8 +85,17 @@ func (a *app) editServers(flags editFlags, verb string, plan func(*install.Sessi
 	a.reportRules(s, rules)
 	if len(result.Changed) == 0 {
 		a.report("No server needed a change")
-	} else {
-		a.report("%s %s; restart the client", verb, strings.Join(result.Changed, ", "))
+	}
+	var changed []string
+	for _, name := range result.Changed {
+		if slices.Contains(result.Excepted, name) {
+			a.report("Unwrapped %s; restart the client", name)
+		} else {
+			changed = append(changed, name)
+		}
+	}
+	if len(changed) > 0 {
+		a.report("%s %s; restart the client", verb, strings.Join(changed, ", "))
 	}
 	return nil
 }

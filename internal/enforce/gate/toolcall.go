@@ -46,6 +46,35 @@ func (c *Checker) Scope(ctx context.Context, tool string) (string, error) {
 	return scope, err
 }
 
+// MappedRefusal is [Checker.Refusal] for a call whose checks depend on its tool's
+// scope. A scope that is too old to rely on is nearly always still right, so the
+// call is checked by it while it is asked for again, and anew if it has changed.
+func (c *Checker) MappedRefusal(ctx context.Context, tool string, inScope func(scope string) agents.Call) string {
+	stored, _ := c.scopes.Load(tool)
+	last, known := stored.(knownScope)
+	if !known || time.Now().Before(last.until) {
+		scope, err := c.Scope(ctx, tool)
+		return c.Refusal(ctx, inScope(scope), err)
+	}
+	guessing, abandon := context.WithCancel(ctx)
+	defer abandon()
+	guess := make(chan string, 1)
+	go func() { guess <- c.Refusal(guessing, inScope(last.scope), nil) }()
+	scope, err := c.Scope(ctx, tool)
+	switch {
+	case err != nil:
+		if reason := <-guess; reason != "" {
+			return reason
+		}
+		return c.noVerdict(tool, err)
+	case scope == last.scope:
+		return <-guess
+	}
+	abandon()
+	<-guess
+	return c.Refusal(ctx, inScope(scope), nil)
+}
+
 // Refusal checks a call and waits for any approvals. It returns why the call
 // must not run, or "". A failure to work out all of the call's checks is passed
 // as incomplete: the known ones are still made, and then the failure mode applies.
@@ -62,13 +91,18 @@ func (c *Checker) Refusal(ctx context.Context, call agents.Call, incomplete erro
 	if err == nil && result.Verdict == engine.Allow {
 		err = incomplete
 	}
-	switch {
-	case err == nil:
-		return result.Reason
-	case c.FailOpen:
-		c.Log.Warn("a call passes unchecked", "tool", call.Tool, "error", err)
+	if err != nil {
+		return c.noVerdict(call.Tool, err)
+	}
+	return result.Reason
+}
+
+// noVerdict applies the failure mode.
+func (c *Checker) noVerdict(tool string, err error) string {
+	if c.FailOpen {
+		c.Log.Warn("a call passes unchecked", "tool", tool, "error", err)
 		return ""
 	}
 	return fmt.Sprintf("Vanzik blocked this %s call because it could not check it: %v [rule deny:%s:fail_closed]. "+
-		"Start the server with `vanzik setup`, then try again.", call.Tool, err, c.Agent.Transport)
+		"Start the server with `vanzik setup`, then try again.", tool, err, c.Agent.Transport)
 }

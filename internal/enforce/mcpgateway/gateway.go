@@ -97,10 +97,10 @@ func (g *gateway) intercept(running context.Context) mcp.Middleware {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
 			defer context.AfterFunc(running, cancel)()
+			ctx, captured := capturing(ctx)
 			if read, ok := req.(*mcp.ReadResourceRequest); ok {
 				return g.readResource(ctx, read)
 			}
-			ctx, captured := capturing(ctx)
 			result, err := next(ctx, method, req)
 			if err != nil {
 				return nil, err
@@ -133,21 +133,27 @@ func (g *gateway) instructions() string {
 	return strings.Join(all, "\n\n")
 }
 
+// refusal checks a call and waits for any approvals. It returns why the call must not run, or "".
+func (g *gateway) refusal(ctx context.Context, u *upstream, name string, arguments []byte) string {
+	tool := u.Name + ":" + name
+	inScope := func(scope string) agents.Call {
+		byName := engine.Request{Scope: engine.ScopeMCPTool, Command: tool}
+		if len(arguments) > 0 {
+			byName.Meta = map[string]string{engine.MetaArguments: string(arguments)}
+		}
+		checks := append([]engine.Request{byName}, toolscope.Arguments(scope, tool, arguments)...)
+		return agents.Call{Tool: tool, SessionID: g.sessionID, Checks: checks}
+	}
+	if g.Strict {
+		return g.Checker.MappedRefusal(ctx, tool, inScope)
+	}
+	return g.Checker.Refusal(ctx, inScope(""), nil)
+}
+
 // callTool checks a call, and passes it on if it may run.
 func (g *gateway) callTool(ctx context.Context, u *upstream, name string, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	tool := u.Name + ":" + name
-	call := agents.Call{Tool: tool, SessionID: g.sessionID, Checks: []engine.Request{{Scope: engine.ScopeMCPTool, Command: tool}}}
-	if len(req.Params.Arguments) > 0 {
-		call.Checks[0].Meta = map[string]string{engine.MetaArguments: string(req.Params.Arguments)}
-	}
-	var incomplete error
-	if g.Strict {
-		var scope string
-		scope, incomplete = g.Checker.Scope(ctx, tool)
-		call.Checks = append(call.Checks, toolscope.Arguments(scope, tool, req.Params.Arguments)...)
-	}
-	stop := reportWaiting(ctx, req)
-	reason := g.Checker.Refusal(ctx, call, incomplete)
+	stop := reportWaiting(ctx, req.Session, req.Params.GetProgressToken())
+	reason := g.refusal(ctx, u, name, req.Params.Arguments)
 	stop()
 	if reason != "" {
 		return failure(reason), nil
@@ -169,29 +175,30 @@ func failure(text string) *mcp.CallToolResult {
 }
 
 // reportWaiting sends progress while a check takes long, which keeps clients from timing out.
-func reportWaiting(ctx context.Context, req *mcp.CallToolRequest) (stop func()) {
-	token := req.Params.GetProgressToken()
+func reportWaiting(ctx context.Context, client *mcp.ServerSession, token any) (stop func()) {
 	if token == nil {
 		return func() {}
 	}
-	done := make(chan struct{})
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		for n, pause := 1.0, time.Second; ; n, pause = n+1, 2*time.Second {
+	done, ended := make(chan struct{}), make(chan struct{})
+	reporter := time.AfterFunc(time.Second, func() {
+		defer close(ended)
+		for n := 1.0; ; n++ {
+			// Progress must rise, so this stays below anything that the tool itself reports later.
+			_ = client.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: n / 1e6, Message: "Waiting for a person to approve this call in Vanzik",
+			})
 			select {
 			case <-done:
 				return
-			case <-time.After(pause):
+			case <-time.After(2 * time.Second):
 			}
-			// Progress must rise, so this stays below anything that the tool itself reports later.
-			_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-				ProgressToken: token, Progress: n / 1e6, Message: "Waiting for a person to approve this call in Vanzik",
-			})
 		}
 	})
 	return func() {
-		close(done)
-		reporter.Wait()
+		if !reporter.Stop() {
+			close(done)
+			<-ended
+		}
 	}
 }
 

@@ -14,7 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/vanzik/vanzik/internal/testkit"
 )
@@ -242,6 +244,38 @@ func TestCrashedUpstreamIsRestarted(t *testing.T) {
 	c.want("up__crash", nil, `^error: the MCP server "up" is not answering.*restarting`)
 	c.want("web__echo", nil, `^echo`)
 	testkit.Eventually(t, "it is back", func() bool { return strings.HasPrefix(c.call(t.Context(), "up__echo", nil), "echo") })
+}
+
+func TestAWrappedURL(t *testing.T) {
+	t.Parallel()
+	server := upstream()
+	server.AddTool(&mcp.Tool{Name: "busy", InputSchema: map[string]any{"type": "object"}}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return nil, &jsonrpc.Error{Code: -32003, Message: "Quota exceeded"}
+	})
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Key") != "a$b" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(web.Close)
+	h := testkit.NewHome(t)
+	h.StartServer()
+	h.MustRun("mcp-gateway", "wrap", h.Write("mcp.json", `{"mcpServers": {"web": {"type": "http", "url": "`+web.URL+`", "headers": {"X-Key": "a$b"}}}}`))
+	entry := gjson.Get(h.Read("mcp.json"), "mcpServers.web")
+	cmd := h.Command()
+	for _, arg := range entry.Get("args").Array() {
+		cmd.Args = append(cmd.Args, arg.Str)
+	}
+	for name, value := range entry.Get("env").Map() {
+		cmd.Env = append(cmd.Env, name+"="+value.Str)
+	}
+	c := connect(t, cmd)
+	c.want("a.b", nil, `^a.b`)
+	c.want("read_file", map[string]any{"path": "~/.ssh/id"}, `^error: Vanzik blocked`)
+	c.want("busy", nil, `^protocol error: .*Quota exceeded`)
 }
 
 // BenchmarkCall compares a call through the gateway, checked and audited, with a direct one.

@@ -130,10 +130,10 @@ const maxName = 64
 // publicName returns server__tool in letters, digits, "_" and "-". Where that
 // loses something, a hash of the true name keeps it apart from others.
 func (g *gateway) publicName(k kind, o *offer) string {
-	name := o.name
-	if !g.KeepNames {
-		name = o.from.Name + "__" + name
+	if g.KeepNames {
+		return o.name
 	}
+	name := o.from.Name + "__" + o.name
 	plain := strings.Map(func(r rune) rune {
 		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
 			return r

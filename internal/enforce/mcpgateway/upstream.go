@@ -118,7 +118,7 @@ const handshakeVersion = "2025-11-25"
 // on any other first request, such as the server/discover of later versions.
 func (u *upstream) open(ctx context.Context, client *mcp.Client) (*mcp.ClientSession, error) {
 	transport := u.Transport()
-	if _, program := transport.(*mcp.CommandTransport); !program {
+	if _, program := transport.(*Program); !program {
 		return client.Connect(ctx, transport, nil)
 	}
 	session, err := client.Connect(ctx, tapped{transport}, &mcp.ClientSessionOptions{ProtocolVersion: handshakeVersion})
@@ -163,11 +163,24 @@ func ask[P, R any](ctx context.Context, u *upstream, request func(*mcp.ClientSes
 		return nil, err
 	}
 	result, err := request(session, ctx, params)
-	// The SDK reports its own transport failures with the codes from -32005 to -32003.
-	if answer, ok := errors.AsType[*jsonrpc.Error](err); ok && (answer.Code < -32005 || answer.Code > -32003) {
-		return nil, answer
-	} else if err != nil && ctx.Err() == nil {
-		return nil, &downError{u.Name, err}
+	if err == nil || ctx.Err() != nil {
+		return result, err
 	}
-	return result, err
+	if answer := ownError(ctx, err); answer != nil {
+		return nil, answer
+	}
+	return nil, &downError{u.Name, err}
+}
+
+// ownError returns the error that the upstream answered with, or nil if it gave no answer.
+func ownError(ctx context.Context, err error) *jsonrpc.Error {
+	if c := captureOf(ctx); c != nil && c.failure.Load() != nil {
+		return c.failure.Load()
+	}
+	// The SDK reports failures of its own in the same type, with codes that servers use too.
+	answer, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok || answer.Message == "rejected by transport" || answer.Message == "connection is closing" {
+		return nil
+	}
+	return answer
 }

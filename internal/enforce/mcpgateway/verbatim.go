@@ -1,8 +1,10 @@
 package mcpgateway
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"iter"
 	"strings"
 	"sync"
@@ -17,9 +19,11 @@ import (
 // The SDK's types drop the fields that they do not know, round big integers and
 // sort keys. This file keeps tools' results and schemas as an upstream wrote them.
 
-// capture receives the latest result of the tool requests made with its context.
+// capture receives the latest result of the tool requests made with its context,
+// and the latest error that any of its requests was answered with.
 type capture struct {
 	atomic.Pointer[json.RawMessage]
+	failure atomic.Pointer[jsonrpc.Error]
 }
 
 type captureKey struct{}
@@ -28,6 +32,11 @@ type captureKey struct{}
 func capturing(ctx context.Context) (context.Context, *capture) {
 	c := &capture{}
 	return context.WithValue(ctx, captureKey{}, c), c
+}
+
+func captureOf(ctx context.Context) *capture {
+	c, _ := ctx.Value(captureKey{}).(*capture)
+	return c
 }
 
 // tapped is a transport that fills captures. It suits only stdio: the SDK's
@@ -50,8 +59,8 @@ type awaited struct {
 }
 
 func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
-	c, _ := ctx.Value(captureKey{}).(*capture)
-	if req, ok := message.(*jsonrpc.Request); ok && c != nil && strings.HasPrefix(req.Method, "tools/") {
+	c := captureOf(ctx)
+	if req, ok := message.(*jsonrpc.Request); ok && c != nil && req.IsCall() {
 		t.waiting.Store(req.ID, awaited{req.Method, c})
 		context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
 	}
@@ -60,17 +69,25 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := t.Connection.Read(ctx)
-	if resp, ok := message.(*jsonrpc.Response); ok && resp.Error == nil && len(resp.Result) > 0 && resp.Result[0] == '{' {
-		if found, ok := t.waiting.LoadAndDelete(resp.ID); ok {
-			request, result := found.(awaited), resp.Result
-			request.into.Store(&result)
-			if request.method == "tools/call" {
-				// The SDK would refuse content of a type that it does not know.
-				resp.Result = json.RawMessage("{}")
-			}
+	if resp, ok := message.(*jsonrpc.Response); ok {
+		if request, ok := t.waiting.LoadAndDelete(resp.ID); ok {
+			request.(awaited).receive(resp)
 		}
 	}
 	return message, err
+}
+
+func (a awaited) receive(resp *jsonrpc.Response) {
+	result := resp.Result
+	if failure, ok := errors.AsType[*jsonrpc.Error](resp.Error); ok {
+		a.into.failure.Store(failure)
+	} else if strings.HasPrefix(a.method, "tools/") && bytes.HasPrefix(result, []byte("{")) {
+		a.into.Store(&result)
+		if a.method == "tools/call" {
+			// The SDK would refuse content of a type that it does not know.
+			resp.Result = json.RawMessage("{}")
+		}
+	}
 }
 
 // verbatim is a result that goes to the client as it came.

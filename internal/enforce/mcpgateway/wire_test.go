@@ -18,11 +18,13 @@ import (
 
 const (
 	oddSchema = `{"type":"object","properties":{"z":{"maximum":9223372036854775807},"a":{}}}`
+	oddError  = `{"code":%d,"message":"Quota exceeded","data":{"retry":7}}`
 	oddResult = `{"content":[{"type":"hologram","n":9007199254740993},{"type":"text","text":"a","extra":1.0}],"_meta":{"id":9007199254740993},"own":true}`
 )
 
 // serveWire is an upstream without the SDK. Like many, it exits unless initialize comes first.
 func serveWire() {
+	fmt.Print("\ufeffStarting w 1.0\r\n\n[info] ready\n" + `{"level":"info","id":1}` + "\n42\n")
 	greeted, subscribed := false, false
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		request, result := gjson.Parse(lines.Text()), "{}"
@@ -34,7 +36,10 @@ func serveWire() {
 		case !request.Get("id").Exists():
 			continue
 		case method == "tools/list":
-			result = `{"tools":[{"name":"odd","inputSchema":` + oddSchema + `},{"name":"delete_all","inputSchema":{}}]}`
+			result = `{"tools":[{"name":"odd","inputSchema":` + oddSchema + `},{"name":"delete_all","inputSchema":{}},{"name":"admin.tools.list","inputSchema":{}}]}`
+		case request.Get("params.arguments.fail").Exists():
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":`+oddError+"}\n", request.Get("id").Raw, request.Get("params.arguments.fail").Int())
+			continue
 		case request.Get("params.arguments.big").Bool():
 			result = `{"content":[{"type":"text","text":"` + strings.Repeat("a", 17<<20) + `"}]}`
 		case method == "tools/call":
@@ -50,14 +55,16 @@ func serveWire() {
 
 // wire is a client without the SDK.
 type wire struct {
-	t   *testing.T
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
+	t      *testing.T
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	out    *bufio.Reader
+	stderr strings.Builder
 }
 
 func dial(t *testing.T, h *testkit.Home) (w *wire, greeting gjson.Result) {
 	w = &wire{t: t, cmd: h.Command("mcp-gateway", "--name", "w", "--", self(t), "serve-wire")}
+	w.cmd.Stderr = &w.stderr
 	out, err := w.cmd.StdoutPipe()
 	testkit.Must(t, err)
 	w.in, err = w.cmd.StdinPipe()
@@ -74,13 +81,15 @@ func (w *wire) send(method, params string) {
 	fmt.Fprintf(w.in, `{"jsonrpc":"2.0","id":%q,"method":%q,"params":%s}`+"\n", method+params, method, params)
 }
 
-func (w *wire) ask(method, params string) gjson.Result {
+func (w *wire) ask(method, params string) gjson.Result { return w.reply(method, params).Get("result") }
+
+func (w *wire) reply(method, params string) gjson.Result {
 	w.send(method, params)
 	for {
 		line, err := w.out.ReadString('\n')
 		testkit.Must(w.t, err)
 		if gjson.Get(line, "id").Exists() {
-			return gjson.Get(line, "result")
+			return gjson.Parse(line)
 		}
 	}
 }
@@ -109,6 +118,27 @@ func TestNothingChangesOnTheWay(t *testing.T) {
 		attempt++
 		return w.ask("resources/read", fmt.Sprintf(`{"uri":"link:%d"}`, attempt+1)).Get("contents.0.text").Str == "true"
 	})
+}
+
+func TestAServersOwnWays(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.StartServer()
+	w, _ := dial(t, h)
+	if !w.ask("tools/list", "{}").Get(`tools.#(name=="admin.tools.list")`).Exists() || w.ask("tools/call", `{"name":"admin.tools.list"}`).Raw != oddResult {
+		t.Error("a tool lost its name")
+	}
+	for code := -32006; code <= -32000; code++ {
+		got := w.reply("tools/call", fmt.Sprintf(`{"name":"odd","arguments":{"fail":%d}}`, code))
+		if got.Get("error").Raw != fmt.Sprintf(oddError, code) {
+			t.Errorf("the error %d became %s", code, got)
+		}
+	}
+	w.in.Close()
+	testkit.Must(t, w.cmd.Wait())
+	if want := "Starting w 1.0\n[info] ready\n" + `{"level":"info","id":1}` + "\n42\n"; !strings.Contains(w.stderr.String(), want) {
+		t.Errorf("the banner is not in %q", &w.stderr)
+	}
 }
 
 func TestStopsWhileACallIsHeld(t *testing.T) {

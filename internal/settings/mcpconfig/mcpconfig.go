@@ -3,6 +3,7 @@
 package mcpconfig
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,8 +22,10 @@ import (
 // Result says what became of a file's servers.
 type Result struct {
 	Changed []string
-	// Skipped has the reason for each server that stays as it is.
-	Skipped []string
+	// Excepted servers were to be left unwrapped. One that was wrapped is also among the changed.
+	Excepted []string
+	// Notes say why a server stays as it is, or may not work wrapped.
+	Notes []string
 }
 
 type server struct {
@@ -67,48 +70,89 @@ func (s server) isPlain() bool {
 		!slices.ContainsFunc(args.Array(), func(arg gjson.Result) bool { return arg.Type != gjson.String })
 }
 
+func isGateway(args []string) bool { return args[0] == "mcp-gateway" && args[1] == "--name" }
+
 // wrapped returns the server's own command line if Wrap has put the gateway in front of it.
 func (s server) wrapped() ([]string, bool) {
 	args := s.args()
 	end := slices.Index(args, "--")
-	if end < 3 || args[0] != "mcp-gateway" || args[1] != "--name" || end == len(args)-1 {
+	if end < 3 || !isGateway(args) || end == len(args)-1 {
 		return nil, false
 	}
 	return args[end+1:], true
 }
 
-// Wrap plans to put the gateway in front of each server that a file starts. The
-// server's own words stay separate arguments, so the client expands them as before.
-func Wrap(s *install.Session, path string, flags []string) (Result, error) {
-	return edit(s, path, func(doc *settingsedit.Document, entry server, r *Result) error {
-		own, was := entry.wrapped()
-		command := entry.json.Get("command")
-		switch {
-		case was:
-		case command.Exists() && !entry.isPlain():
-			r.Skipped = append(r.Skipped, entry.name+` is not checked; to wrap it, give its program alone as "command", and its arguments as strings in "args"`)
-			return nil
-		case command.Str == "":
-			r.Skipped = append(r.Skipped, fmt.Sprintf("%s is reached by URL, and the client may sign in to it; to check it, add an entry that runs `vanzik mcp-gateway --upstream-http %[1]s:URL`", entry.name))
-			return nil
-		case slices.Contains(entry.args(), "mcp-gateway") && strings.HasPrefix(filepath.Base(command.Str), "vanzik"):
-			r.Skipped = append(r.Skipped, entry.name+" is a gateway already")
-			return nil
-		default:
-			own = append([]string{command.Str}, entry.args()...)
+// Wrap plans to put the gateway in front of each server of a file, and to take
+// it away from those named in except.
+func Wrap(s *install.Session, path string, flags, except []string) (Result, error) {
+	var names []string
+	result, err := edit(s, path, func(doc *settingsedit.Document, entry server, r *Result) error {
+		names = append(names, entry.name)
+		if slices.Contains(except, entry.name) {
+			r.Excepted = append(r.Excepted, entry.name)
+			return unwrap(doc, entry)
 		}
-		return setCommand(doc, entry, slices.Concat([]string{s.Program.Path, "mcp-gateway", "--name", entry.name}, flags, []string{"--"}, own))
+		gateway := slices.Concat([]string{s.Program.Path, "mcp-gateway", "--name", entry.name}, flags)
+		if direct, _ := entry.direct(); !direct.json.Get("command").Exists() {
+			return wrapRemote(doc, direct, gateway, r)
+		}
+		return wrapProgram(doc, entry, gateway, r)
 	})
+	for _, name := range except {
+		if err == nil {
+			_, err = hint.OneOf("server", name, names)
+		}
+	}
+	return result, err
+}
+
+// wrapProgram keeps the server's own words as separate arguments, so the client expands them as before.
+func wrapProgram(doc *settingsedit.Document, entry server, gateway []string, r *Result) error {
+	own, was := entry.wrapped()
+	command := entry.json.Get("command").Str
+	switch {
+	case was:
+	case !entry.isPlain():
+		r.Notes = append(r.Notes, entry.name+` is not checked; to wrap it, give its program alone as "command", and its arguments as strings in "args"`)
+		return nil
+	case slices.Contains(entry.args(), "mcp-gateway") && strings.HasPrefix(filepath.Base(command), "vanzik"):
+		r.Notes = append(r.Notes, entry.name+" is a gateway already")
+		return nil
+	default:
+		own = append([]string{command}, entry.args()...)
+	}
+	return setCommand(doc, entry, slices.Concat(gateway, []string{"--"}, own))
+}
+
+func wrapRemote(doc *settingsedit.Document, entry server, gateway []string, r *Result) error {
+	if entry.urlKey() == "" {
+		r.Notes = append(r.Notes, entry.name+" is not checked: it has neither a command nor a URL")
+		return nil
+	}
+	if why := entry.unreachable(); why != "" {
+		r.Notes = append(r.Notes, entry.name+" is not checked: "+why)
+		return nil
+	}
+	wrapped := entry.throughGateway(gateway)
+	if !bytes.Contains(wrapped, []byte("--upstream-header")) {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s has no key in its entry. If you sign in to it from the client, the gateway cannot: wrap again with --except %[1]s", entry.name))
+	}
+	return doc.Set(entry.path, wrapped)
 }
 
 // Unwrap plans to undo [Wrap].
 func Unwrap(s *install.Session, path string) (Result, error) {
-	return edit(s, path, func(doc *settingsedit.Document, entry server, _ *Result) error {
-		if own, ok := entry.wrapped(); ok {
-			return setCommand(doc, entry, own)
-		}
-		return nil
-	})
+	return edit(s, path, func(doc *settingsedit.Document, entry server, _ *Result) error { return unwrap(doc, entry) })
+}
+
+func unwrap(doc *settingsedit.Document, entry server) error {
+	if own, ok := entry.wrapped(); ok {
+		return setCommand(doc, entry, own)
+	}
+	if direct, ok := entry.direct(); ok {
+		return doc.Set(entry.path, []byte(direct.json.Raw))
+	}
+	return nil
 }
 
 // UnwrapAll plans to undo every [Wrap] that is remembered.
@@ -162,7 +206,8 @@ func edit(s *install.Session, path string, change func(*settingsedit.Document, s
 
 func anyWrapped(doc *settingsedit.Document) bool {
 	return slices.ContainsFunc(servers(doc), func(entry server) bool {
-		_, ok := entry.wrapped()
-		return ok
+		_, started := entry.wrapped()
+		_, remote := entry.direct()
+		return started || remote
 	})
 }

@@ -41,13 +41,49 @@ func TestWrap(t *testing.T) {
 	roundTrip(t, "config.toml", "# mine\n[mcp_servers.a]\ncommand = 'npx' # why\nargs = [\n  \"-y\", # yes\n  \"a\",\n]\n\n[mcp_servers.b]\ncommand = \"b\"\n")
 }
 
+func TestWrapsServersAtAURL(t *testing.T) {
+	for name, c := range map[string]struct{ original, want string }{
+		"claude.json": {
+			"{\"mcpServers\": {\r\n\t\"web\": {\r\n\t\t\"url\": \"https://example.com/mcp?a=1&b=2\", // mine\r\n\t\t\"headers\": {\"Authorization\": \"Bearer ${TOKEN}\", \"X.1\": \"a$b\"},\r\n\t\t\"type\": \"http\"\r\n\t}\r\n}}",
+			`"VANZIK_HEADER_1": "Bearer ${TOKEN}"`,
+		},
+		"gemini.json":   {`{"mcpServers": {"web": {"httpUrl": "https://example.com", "headers": {}, "timeout": 5}}}`, `"web:https://example.com"`},
+		"windsurf.json": {`{"mcpServers": {"web": {"serverUrl": "https://example.com"}}}`, `"--was", "serverUrl"`},
+		"inline.toml":   {"[mcp_servers.web]\nurl = 'https://example.com' # mine\nhttp_headers = { A = 'b' }\nbearer_token_env_var = 'TOKEN'\n\n[other]\n", `'web:Authorization:Bearer $TOKEN'`},
+		"tables.toml":   {"[mcp_servers.web]\nurl = 'https://example.com'\n\n# mine\n[mcp_servers.web.env_http_headers]\nA = 'KEY'\n\n[mcp_servers.web.http_headers]\nB='c'\n\n[other]\n", `env_vars = ['KEY']`},
+	} {
+		if wrapped := roundTrip(t, name, c.original); !strings.Contains(wrapped, c.want) {
+			t.Errorf("%s lacks %s:\n%s", name, c.want, wrapped)
+		}
+		roundTrip(t, name, c.original, "uninstall", "--yes")
+	}
+}
+
+func TestExcept(t *testing.T) {
+	const original = `{"mcpServers": {"web": {"type": "http", "url": "https://example.com"}}}`
+	h := testkit.NewHome(t)
+	path := h.Write("mcp.json", original)
+	if said := h.MustRun("mcp-gateway", "wrap", path).Stderr; !strings.Contains(said, "--except web") {
+		t.Errorf("no way out was offered: %s", said)
+	}
+	if out := h.MustRun("mcp-gateway", "wrap", path, "--except", "web").Stdout; h.Read("mcp.json") != original || !strings.Contains(out, "Unwrapped web") {
+		t.Errorf("%s\n%s", out, h.Read("mcp.json"))
+	}
+	if err := h.Command("mcp-gateway", "wrap", path, "--except", "wbe").Run(); err == nil || h.Read("mcp.json") != original {
+		t.Error("a mistyped name was accepted")
+	}
+}
+
 func TestLeavesWhatItWouldBreak(t *testing.T) {
 	for entry, wraps := range map[string]bool{
-		`{"command": "npx -y server"}`:               false,
-		`{"command": "server", "args": [8080]}`:      false,
-		`{"command": "server", "args": "-v"}`:        false,
-		`{"command": {"path": "server"}}`:            false,
-		`{"command": "C:/Program Files/server.exe"}`: true,
+		`{"command": "npx -y server"}`:                false,
+		`{"command": "server", "args": [8080]}`:       false,
+		`{"command": "server", "args": "-v"}`:         false,
+		`{"url": "https://a.example/sse"}`:            false,
+		`{"url": "https://a.example", "type": "sse"}`: false,
+		`{"url": "https://a.example", "oauth": {}}`:   false,
+		`{"command": {"path": "server"}}`:             false,
+		`{"command": "C:/Program Files/server.exe"}`:  true,
 	} {
 		original := `{"context_servers": {"a": ` + entry + `}}`
 		if wrapped := roundTrip(t, "mcp.json", original); (wrapped != original) != wraps {
