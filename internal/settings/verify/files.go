@@ -55,7 +55,10 @@ func openWorkingCopy(ctx context.Context, repository *repo.Repo, dir string) (*w
 	ignored := map[string]bool{}
 	w.ignores = func(name string) bool {
 		if _, asked := ignored[name]; !asked {
-			ignored[name] = !slices.Contains(w.dotted, name) && repository.Ignores(ctx, path.Join(w.prefix, name))
+			// Asking git takes a process, which a tracked file is spared.
+			full := path.Join(w.prefix, name)
+			_, isTracked := slices.BinarySearch(tracked, full)
+			ignored[name] = !isTracked && repository.Ignores(ctx, full)
 		}
 		return ignored[name]
 	}
