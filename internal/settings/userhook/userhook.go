@@ -4,12 +4,12 @@ package userhook
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/internal/settings/manifest"
 )
 
 // Listed is one hook, as `vanzik hooks list --json` prints it.
@@ -61,9 +61,18 @@ func Add(s *install.Session, agent agents.Agent, scope agents.Scope, h feature.T
 	if err != nil {
 		return err
 	}
-	place, err := choose(s, main, file, install.KeyOf(agent.Layout(), entries[0]))
+	place, err := choose(s, main, file, func(hooks []install.Found) bool { return manifest.Match(agent, h, entries[0], hooks) >= 0 })
 	if err != nil {
 		return err
+	}
+	// If the file cannot be read, putting the entries says so.
+	if f, err := s.File(place); err == nil {
+		hooks := f.Hooks()
+		for n, want := range entries {
+			if i := manifest.Match(agent, h, want, hooks); i >= 0 && hooks[i].Key != install.KeyOf(agent.Layout(), want) {
+				entries[n].Matcher, entries[n].Handler = hooks[i].Matcher, feature.Amend(agent.Layout(), hooks[i].Handler, want.Handler, false)
+			}
+		}
 	}
 	_, err = s.PutEntries(place, "", entries)
 	return err
@@ -71,14 +80,14 @@ func Add(s *install.Session, agent agents.Agent, scope agents.Scope, h feature.T
 
 // choose returns the file to add a hook to: the named one, the one that has
 // the hook already, or the agent's main one.
-func choose(s *install.Session, main install.Place, name string, key install.Key) (install.Place, error) {
+func choose(s *install.Session, main install.Place, name string, hasHook func([]install.Found) bool) (install.Place, error) {
 	var names []string
 	for _, place := range install.WithOtherFiles(s.Host, main) {
 		names = append(names, filepath.Base(place.Path))
 		if name == place.Path || name == filepath.Base(place.Path) {
 			return place, nil
 		}
-		if f, err := s.File(place); name == "" && err == nil && slices.ContainsFunc(f.Hooks(), func(h install.Found) bool { return h.Key == key }) {
+		if f, err := s.File(place); name == "" && err == nil && hasHook(f.Hooks()) {
 			return place, nil
 		}
 	}
