@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	mostInFlight = 4 * api.MaxLimit // records
-	mostLogName  = 64               // bytes
+	mostInFlight  = 2 * api.MaxLimit // records
+	mostUnwritten = 32 * api.MaxBody // bytes
+	mostLogName   = 64               // bytes
 	// tolerance is how far a laptop's clock may seem off, by a slow link, before its timestamps are corrected.
 	tolerance = time.Minute
 )
@@ -20,6 +21,14 @@ const (
 // arrived moves in the same commit, and only from where the stretch begins: so
 // each record arrives once and in order, whichever request or reply is lost.
 func (s *Service) postBatch(r *http.Request, caller server.Caller) (any, error) {
+	size := r.ContentLength
+	if size < 0 || size > api.MaxBody {
+		size = api.MaxBody
+	}
+	if err := s.reading.Acquire(r.Context(), size); err != nil {
+		return nil, err
+	}
+	defer s.reading.Release(size)
 	var batch api.Batch
 	if err := server.ReadJSON(r, &batch); err != nil {
 		return nil, err

@@ -27,8 +27,9 @@ const (
 type Service struct {
 	srv      *server.Server
 	versions *versions.Service
+	// reading bounds the batches in memory when a whole team comes back from an outage.
 	// writing bounds the records in one commit, since checks and answers wait for it.
-	writing *semaphore.Weighted
+	reading, writing *semaphore.Weighted
 
 	mu sync.Mutex
 	// changed is closed, and replaced, whenever a policy or a key may have changed.
@@ -42,7 +43,10 @@ type Service struct {
 
 // Mount adds the routes, and notes the use of keys until [Service.Close].
 func Mount(srv *server.Server, policies *versions.Service) *Service {
-	s := &Service{srv: srv, versions: policies, writing: semaphore.NewWeighted(mostInFlight), changed: make(chan struct{})}
+	s := &Service{
+		srv: srv, versions: policies, changed: make(chan struct{}),
+		reading: semaphore.NewWeighted(mostUnwritten), writing: semaphore.NewWeighted(mostInFlight),
+	}
 	srv.Handle("POST", "sync", api.RoleHook, s.postSync)
 	srv.Handle("POST", "batches", api.RoleHook, s.postBatch)
 	srv.Handle("GET", "fleet", api.RoleViewer, s.getFleet)

@@ -38,17 +38,22 @@ func BenchmarkAllowedCall(b *testing.B) {
 }
 
 const (
-	simulated    = 1000
-	batchRecords = 50
-	uploadTime   = 10 * time.Second
+	simulated  = 1000
+	uploadTime = 10 * time.Second
 )
 
 // BenchmarkFleet has 1,000 simulated laptops each hold a poll for the policy, and
 // send batches as fast as one server on PostgreSQL takes them. Run it with -benchtime 1x.
 func BenchmarkFleet(b *testing.B) {
+	for _, size := range []int64{1, 100} {
+		b.Run(fmt.Sprint("batches-of-", size), func(b *testing.B) { benchmarkFleet(b, size) })
+	}
+}
+
+func benchmarkFleet(b *testing.B, batchRecords int64) {
 	tm := newTeam(b, 0, "--database", testdb.Postgres(b))
 	admin := clientOf(b, tm.Home)
-	ctx, cancel := context.WithTimeout(b.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(b.Context(), 5*time.Minute)
 	defer cancel()
 	laptops := make([]*client.Client, simulated)
 	for i := range laptops {
@@ -65,24 +70,27 @@ func BenchmarkFleet(b *testing.B) {
 			}
 		})
 	}
-	var records atomic.Int64
+	var records, failures atomic.Int64
 	start := time.Now()
 	for i, l := range laptops {
 		uploads.Go(func() {
-			batch := sampleBatch(i)
+			batch := sampleBatch(i, batchRecords)
 			for time.Since(start) < uploadTime {
-				batch.After, batch.Through, batch.SentAt = batch.Through, batch.Through+batchRecords, time.Now()
-				if receipt, err := l.Upload(ctx, batch); err != nil || !receipt.Accepted {
-					b.Errorf("%+v, %v", receipt, err)
-					return
+				batch.Through, batch.SentAt = batch.After+batchRecords, time.Now()
+				receipt, err := l.Upload(ctx, batch)
+				if err != nil { // A laptop sends it again.
+					failures.Add(1)
+					continue
 				}
-				records.Add(batchRecords)
+				records.Add(receipt.Through - batch.After)
+				batch.After = receipt.Through
 			}
 		})
 	}
 	uploads.Wait()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(records.Load())/time.Since(start).Seconds(), "records/s")
+	b.ReportMetric(float64(failures.Load()), "failed-batches")
 	// A search waits for the index, which follows the log.
 	_, err := admin.Audit(ctx, api.Filter{Search: "git", Limit: 1}, 0)
 	testkit.Must(b, err)
@@ -98,7 +106,7 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
-func sampleBatch(laptop int) api.Batch {
+func sampleBatch(laptop int, batchRecords int64) api.Batch {
 	batch := api.Batch{Log: rand.Text()}
 	session, home := rand.Text(), fmt.Sprint("/home/dev", laptop)
 	for n := range batchRecords {
