@@ -43,7 +43,7 @@ linters:
           deny: [{pkg: github.com/vanzik/vanzik, desc: "plugins import only agents, engine and settingsedit"}]
         server:
           list-mode: lax
-          files: ["${base-path}/server/**", "!$test"]
+          files: ["${base-path}/server/**", "!${base-path}/server/internal/testserver/**", "!$test"]
           allow: [github.com/vanzik/vanzik/server, github.com/vanzik/vanzik/engine]
           deny: [{pkg: github.com/vanzik/vanzik, desc: the server imports only the engine}]
         registry:

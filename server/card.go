@@ -52,6 +52,9 @@ func (s *Server) postDiff(r *http.Request, caller Caller) (any, error) {
 // setDiff adds to the caller's own held call what it would change. The first
 // diff stays, so that none can be swapped while a person decides.
 func (s *Server) setDiff(caller Caller, id, diff string) error {
+	if s.opts.Team != nil {
+		return s.forward(func(ctx context.Context) error { return s.opts.Team.SendDiff(ctx, id, diff) })
+	}
 	// What will be dropped is not worth masking, but a secret must not be cut in two.
 	const margin = 4 << 10
 	long := len(diff) > api.MaxDiff+margin

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
 	"time"
@@ -17,6 +16,8 @@ import (
 type Team interface {
 	api.Checker
 	api.CallChecker
+	// SendDiff adds to a held write what it would change.
+	SendDiff(ctx context.Context, id, diff string) error
 	// Policies returns the laptop's copy of the team's policy, and of its trial. Either may be nil.
 	Policies() (inForce, trial *Versioned)
 	// Sent returns the last record of the laptop's log that the team's server has.
@@ -118,8 +119,15 @@ func (c *checking) withoutTeam(cause error) {
 	if c.ruled.Decision == engine.RequireApproval {
 		needs = "needs approval under the rule " + c.record.Result.MatchedRule
 	}
-	c.overrule(engine.Deny, "deny:team:unreachable", "This %s, and the team's server gave no answer (%s)", needs, fmt.Sprintf("%.300s", cause))
+	c.overrule(engine.Deny, "deny:team:unreachable", "This %s, and the team's server gave no answer (%.300s)", needs, cause)
 	c.ruled = c.decision
+}
+
+// forward makes a request about a call that the team's server holds.
+func (s *Server) forward(request func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), teamWait)
+	defer cancel()
+	return teamFailed(request(ctx))
 }
 
 // teamFailed passes on the team server's refusal, and words any other failure.

@@ -77,7 +77,8 @@ func TestSyncAndFleet(t *testing.T) {
 		report := api.Report{Host: "h", Version: "1", Agents: []api.AgentState{{ID: "codex", State: "not trusted"}}}
 		first := ts.Call[api.Bundle](b, key, "POST /v1/t/red/sync?wait=60", report)
 		ts.Equal(t, "the version", first.Version, api.VersionOf(ts.Policy))
-		ts.Equal(t, "the text", first.Text, "version: \"1\"\n\n\n"+ts.Policy[strings.Index(ts.Policy, "rules:"):])
+		_, rules, _ := strings.Cut(ts.Policy, "rules:")
+		ts.Equal(t, "the text", first.Text, "version: \"1\"\n\n\nrules:"+rules)
 		report.PolicyVersion = first.Version
 		ts.Equal(t, "an unchanged policy", ts.Call[api.Bundle](b, key, "POST /v1/t/red/sync", report).PolicyText, api.PolicyText{Version: first.Version})
 

@@ -1,7 +1,6 @@
 package people_test
 
 import (
-	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/json"
@@ -29,7 +28,7 @@ import (
 func provider(t *testing.T) string {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	testkit.Must(t, err)
-	keys := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: crypto.PublicKey(key.Public()), KeyID: "k", Algorithm: oidc.RS256}}}
+	keys := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}}
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/token" {
 			keys.ServeHTTP(w, r)

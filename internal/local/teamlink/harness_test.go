@@ -24,7 +24,7 @@ agents:
         deny: [{pattern: "terraform *"}]
         require_approval: [{pattern: "make deploy"}]
         allow: [{pattern: "*"}]
-      - {scope: filesystem, allow: [{paths: ["/**"]}]}
+      - {scope: filesystem, require_approval: [{paths: ["**/prod.env"], action: write}], allow: [{paths: ["/**"]}]}
       - {scope: network, allow: [{domain: "*"}], rate_limit: {max_requests: 2, window: 1h}}
 `
 
@@ -43,7 +43,7 @@ func newTeam(t testing.TB, delay time.Duration, flags ...string) *team {
 	port := strconv.Itoa(testkit.FreePort(t))
 	tm.wire = testkit.NewWire(t, delay, "127.0.0.1:"+port)
 	tm.url = "http://" + tm.wire.Address
-	tm.flags = append(flags, "--port", port, "--url", tm.url, "--policy", tm.Write("policy.yaml", teamPolicy))
+	tm.flags = append([]string{"--port", port, "--url", tm.url, "--policy", tm.Write("policy.yaml", teamPolicy)}, flags...)
 	tm.start()
 	return tm
 }

@@ -92,6 +92,17 @@ func TestApprovalsAndLimitsAreTheTeams(t *testing.T) {
 	l.want(fetch(), "a limit that the team shares")
 }
 
+func TestTheApproverSeesTheDiffOfAWrite(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 0)
+	l := newLaptop(t).join(tm)
+	write := strings.Replace(l.payload("Write", "file_path", l.Write("project/prod.env", "replicas=1\n")), `"file_path"`, `"content":"replicas=9\n","file_path"`, 1)
+	held := l.Start(write, "hook", "claude-code")
+	testkit.Eventually(t, "the diff has arrived", func() bool { return strings.Contains(tm.MustRun("approvals").Stdout, "+replicas=9") })
+	tm.MustRun("approve", tm.Pending(1)[0])
+	l.want(held)
+}
+
 func TestATrialAPromotionAndARollback(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t, 0)

@@ -30,7 +30,10 @@ import (
 )
 
 // The server's own keys.
-const HookKey, AdminKey = "the-hook-key", "the-admin-key"
+const (
+	HookKey  = "the-hook-key"
+	AdminKey = "the-admin-key"
+)
 
 // Policy is the text of the server's policy file at its start.
 const Policy = `version: "1"
