@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/dashboard"
 	"github.com/vanzik/vanzik/server/internal/conform"
 	ts "github.com/vanzik/vanzik/server/internal/testserver"
 )
@@ -39,6 +40,14 @@ func status(s ts.Server, key, line string) int {
 	return w.Code
 }
 
+// noRules lets the routes of a person's own machine be tried too.
+type noRules struct{ dashboard.OwnRules }
+
+func (noRules) Exceptions() ([]api.Exception, error) { return nil, nil }
+func (noRules) Remove(string) error                  { return nil }
+func (noRules) PausedUntil() (time.Time, error)      { return time.Time{}, nil }
+func (noRules) Resume() error                        { return nil }
+
 func TestEveryRouteWithEveryRoleAndTenant(t *testing.T) {
 	t.Parallel()
 	// admits says who may use a route of each role in their own tenant, besides the operator.
@@ -47,6 +56,7 @@ func TestEveryRouteWithEveryRoleAndTenant(t *testing.T) {
 		"viewer": "viewer approver admin", "approver": "approver admin", "admin": "admin", "operator": "",
 	}
 	s := ts.Start(t, testdb.SQLite(t))
+	dashboard.MountOwnRules(s.Server, noRules{})
 	tenants := []string{"local", "red", "blue"}
 	keys := map[[2]string]string{}
 	for _, tenant := range tenants {

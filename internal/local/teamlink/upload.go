@@ -100,6 +100,7 @@ func (l *Link) flush(ctx context.Context) error {
 		}
 		// Records that are not for the team ride along with the next that are.
 		if len(batch.Records) == 0 && batch.Through >= head {
+			l.acked.Store(batch.Through)
 			return nil
 		}
 		if err := l.send(ctx, batch); err != nil {
