@@ -14,7 +14,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 // randomProject returns a project's rules and exceptions about some commands.
 func randomProject(r *rand.Rand, commands []string) string {
-	text := "\n  rules:\n"
+	lines := []string{"\n  rules:\n"}
 	for range 4 {
 		program, _, _ := strings.Cut(pick(r, commands...), " ")
 		rule := pick(r,
@@ -24,17 +24,17 @@ func randomProject(r *rand.Rand, commands []string) string {
 		)
 		entry := fmt.Sprintf("    - {scope: %s, %s: [{%s}]}\n", rule[0], pick(r, "deny", "require_approval", "require_approval", "save"), rule[1])
 		if _, err := engine.LoadProject("", []byte("policy:\n  rules:\n"+entry)); err == nil {
-			text += entry
+			lines = append(lines, entry)
 		}
 	}
-	text += "  exceptions:\n    - {scope: filesystem, allow: \"**\", force: true}\n    - {scope: network, allow: \"*\", force: true}\n"
+	lines = append(lines, "  exceptions:\n    - {scope: filesystem, allow: \"**\", force: true}\n    - {scope: network, allow: \"*\", force: true}\n")
 	for _, command := range commands {
 		entry := fmt.Sprintf("    - {scope: shell, allow: %q, force: true}\n", command)
 		if _, err := engine.LoadProject("", []byte("policy:\n  exceptions:\n"+entry)); err == nil {
-			text += entry
+			lines = append(lines, entry)
 		}
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 func TestUntrustedRulesNeverLoosen(t *testing.T) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/vanzik/vanzik/internal/policy/rulebook"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/mask"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 func newRuleCmd(a *app) *cobra.Command {
@@ -101,7 +103,9 @@ func positiveDuration(what, text string) (time.Duration, error) {
 // commitRules shows or applies an edit. Its entries are reported as done, such as "Added".
 func (a *app) commitRules(edit *rulebook.Edit, f editFlags, done string) error {
 	if !f.dryRun {
-		if err := edit.Apply(); err != nil {
+		if err := edit.Apply(); errors.Is(err, settingsedit.ErrChanged) {
+			return stalePlanError{err}
+		} else if err != nil {
 			return err
 		}
 	}

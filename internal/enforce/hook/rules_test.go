@@ -102,11 +102,11 @@ func TestDecidingAlone(t *testing.T) {
 func BenchmarkHookWithRules(b *testing.B) {
 	h := installed(b)
 	h.StartServer()
-	text := projectRules + "  exceptions:\n"
+	manifest := []byte(projectRules + "  exceptions:\n")
 	for i := range 10 {
-		text += fmt.Sprintf("    - {scope: shell, allow: rm -rf out%d}\n", i)
+		manifest = fmt.Appendf(manifest, "    - {scope: shell, allow: rm -rf out%d}\n", i)
 	}
-	h.Write("project/.vanzik.yaml", text)
+	h.Write("project/.vanzik.yaml", string(manifest))
 	h.MustRun("trust", "--yes")
 	bare := filepath.Join(h.Dir, "bare")
 	for _, dir := range []string{h.Project, bare} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/netip"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,16 +45,16 @@ type Draft struct {
 func (d Draft) String() string { return describe(d.Action, d.Target, d.Arguments, "") }
 
 func describe(action, target string, arguments map[string][]string, dir string) string {
-	text := strings.TrimSpace(action + " " + target)
+	words := []string{strings.TrimSpace(action + " " + target)}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		text += " " + name + "=" + strings.Join(arguments[name], "|")
+		words = append(words, name+"="+strings.Join(arguments[name], "|"))
 	}
 	if dir == "." {
-		text += " (in the project's root)"
+		words = append(words, "(in the project's root)")
 	} else if dir != "" {
-		text += " (in " + dir + ")"
+		words = append(words, "(in "+dir+")")
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 // item is a rule or an exception as it is written.
@@ -120,7 +121,10 @@ func (d placed) item() (item, error) {
 		if !isURL {
 			address = d.Target
 		}
-		if address = strings.TrimSuffix(address, "/"); strings.Contains(address, "/") {
+		address = strings.TrimSuffix(address, "/")
+		_, notRange := netip.ParsePrefix(address)
+		hasPort := strings.Count(address, ":") == 1
+		if hasPort || strings.Contains(address, "/") && notRange != nil {
 			it.URL = "*://" + strings.TrimSuffix(address, "*") + "*"
 		} else {
 			it.Domain = address

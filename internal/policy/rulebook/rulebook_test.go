@@ -84,6 +84,8 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"filesystem", "./private", []string{"private/a/b", "private"}, []string{"web/private"}},
 		{"network", "https://example.com/", []string{"http://example.com/a"}, []string{"example.org"}},
 		{"network", "example.com/admin", []string{"https://example.com/admin/users"}, []string{"https://example.com/docs"}},
+		{"network", "localhost:3000", []string{"http://localhost:3000/a"}, []string{"http://localhost:8000/a"}},
+		{"network", "192.0.2.0/24", []string{"http://192.0.2.7/"}, []string{"http://198.51.100.7/"}},
 		{"mcp_tool", "github:merge_*", []string{"GitHub:merge_pr"}, []string{"github:get_pr"}},
 	} {
 		t.Run(c.target, func(t *testing.T) {

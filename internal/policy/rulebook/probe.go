@@ -1,0 +1,77 @@
+package rulebook
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/policy/inquiry"
+)
+
+// probes returns the calls that a draft is most plainly about, one for each connected agent.
+func (p *pages) probes(d Draft) []engine.Request {
+	actions := []string{d.Action}
+	if d.Scope == engine.ScopeFilesystem && d.Action == "" {
+		actions = []string{engine.ActionRead, engine.ActionWrite}
+	}
+	var probes []engine.Request
+	for _, action := range actions {
+		q := inquiry.Question{Scope: d.Scope, Target: d.Target, Action: action, Cwd: d.Cwd, PowerShell: d.PowerShell}
+		req, err := q.Request()
+		// A call with other arguments is not what the draft is about.
+		if err != nil || d.Arguments != nil {
+			continue
+		}
+		req = p.book.observe(req)
+		agents := p.policy.Agents()
+		if agents == nil {
+			agents = []string{""}
+		}
+		for _, req.AgentID = range agents {
+			probes = append(probes, req)
+		}
+	}
+	return probes
+}
+
+func (p *pages) decideAll(probes []engine.Request) []engine.Decision {
+	decisions := make([]engine.Decision, len(probes))
+	for i, req := range probes {
+		decisions[i] = p.explain(req).Decision
+	}
+	return decisions
+}
+
+// ErrNeedsForce is the error for an exception to a denial, without [Draft.Force].
+var ErrNeedsForce = errors.New("a rule denies this")
+
+// exceptionEffect refuses an exception that changes nothing about a call that is stopped.
+func exceptionEffect(d Draft, before, after []engine.Decision) (note string, err error) {
+	var stands *engine.Decision
+	helps := false
+	for i := range after {
+		helps = helps || after[i].Decision == engine.Allow && before[i].Decision != engine.Allow
+		if after[i].Decision != engine.Allow && (stands == nil || after[i].Decision == engine.Deny) {
+			stands = &after[i]
+		}
+	}
+	switch {
+	case stands == nil && !helps && len(after) > 0 && !strings.ContainsAny(d.Target, "*?"):
+		return "your coding agents may do this already", nil
+	case stands == nil:
+		return "", nil
+	}
+	why := fmt.Sprintf("%s (%s)", stands.Reason, stands.MatchedRule)
+	switch {
+	case helps:
+		return "in some cases a rule still applies: " + why, nil
+	case stands.Layer == engine.LayerTeam:
+		return "", hint.Wrap(errors.New("the team's policy stops this: "+why), "ask whoever keeps the team's policy; nothing was written")
+	case stands.Decision == engine.Deny && !d.Force:
+		return "", hint.Wrap(fmt.Errorf("%w: %s", ErrNeedsForce, why), "to lift a denial, add --force; nothing was written")
+	}
+	return "", hint.Wrap(errors.New("this exception would not lift the rule: "+why),
+		"no exception lifts the rules that protect Vanzik, nor a project's those for keys; a link needs an exception for where it leads")
+}
