@@ -62,7 +62,7 @@ func TestARequestChangesOnlyWhatItNames(t *testing.T) {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	c, err = Choose(t.Context(), m.open(), Request{Server: "https://new.example.com/"}, false)
-	if err != nil || c.URL != "https://new.example.com" || c.Tenant != "" {
+	if err != nil || c.Team.URL != "https://new.example.com" || c.Team.Tenant != "" {
 		t.Errorf("another server: got %+v, %v", c, err)
 	}
 }
