@@ -11,7 +11,7 @@ import (
 
 const (
 	mostInFlight  = 2 * api.MaxLimit // records
-	mostUnwritten = 32 * api.MaxBody // bytes
+	mostUnwritten = 16 * api.MaxBody // bytes
 	mostLogName   = 64               // bytes
 	// tolerance is how far a laptop's clock may seem off, by a slow link, before its timestamps are corrected.
 	tolerance = time.Minute
