@@ -7,7 +7,7 @@ rules:
       - id: vanzik-records
         guards: vanzik
         action: write
-        paths: ["**/.vanzik/{trust.json,pause.json,team-policy.json,projects/**}"]
+        paths: ["**/.vanzik/{trust.json,pause.json,team-policy.json,projects/**,asked/**}"]
         message: Only a person may trust a project, pause Vanzik or change the team's rules
       - id: vanzik-snapshots
         guards: vanzik

@@ -11,6 +11,7 @@ import (
 // private matches what Vanzik keeps in the folder besides the policy, one pattern a line.
 const private = `admin.key
 applied
+asked
 audit-*.anchor*
 audit.key
 autostart.json*
