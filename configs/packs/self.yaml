@@ -17,7 +17,7 @@ rules:
       - id: vanzik-rules
         guards: vanzik
         action: write
-        paths: ["**/.vanzik.yaml", "**/.vanzik/policy*.yaml"]
+        paths: ["**/.vanzik.yaml", "**/.vanzik/policy*"]
         message: Changes the rules that guard this agent
 
   - scope: shell

@@ -39,6 +39,7 @@ team-progress.json
 team.key
 traces
 trust.json
+trust.lock
 unchecked.stamp
 vanzik.db*
 *.json.*.tmp

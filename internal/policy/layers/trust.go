@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/state"
 )
@@ -14,6 +16,7 @@ import (
 const (
 	// trustFile maps each project's folder to the hashes of its trusted exceptions.
 	trustFile = "trust.json"
+	trustLock = "trust.lock"
 	pauseFile = "pause.json"
 )
 
@@ -63,6 +66,15 @@ func (p *Project) SetTrust(e engine.Exception, trusted bool) error {
 }
 
 func (p *Project) changeTrust(change func(hashes []string) []string) error {
+	// Without the lock, a command in another project could undo a revocation.
+	if err := p.source.Dir.Create(); err != nil {
+		return err
+	}
+	lock := flock.New(p.source.Dir.Path(trustLock))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
 	records, err := p.readTrust()
 	if err != nil {
 		return err
