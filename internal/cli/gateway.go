@@ -59,8 +59,10 @@ or it is the --upstream-http of that name.`,
 			if err != nil {
 				return err
 			}
-			return mcpgateway.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpgateway.MaxMessage}, mcpgateway.Options{
-				Upstreams: upstreams, Checker: checker, Log: checker.Log,
+			in, restore := mcpgateway.Stdin()
+			defer restore()
+			return mcpgateway.Run(cmd.Context(), mcpgateway.Options{
+				In: in, Out: os.Stdout, Upstreams: upstreams, Checker: checker, Log: checker.Log,
 				Strict: f.mode == "strict", KeepNames: f.name != "" && len(upstreams) == 1,
 			})
 		},

@@ -7,8 +7,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"maps"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -31,6 +33,8 @@ type Upstream struct {
 
 // Options configure a gateway.
 type Options struct {
+	// In and Out lead to the client. A file keeps the writes of several goroutines apart.
+	In, Out   *os.File
 	Upstreams []Upstream
 	Checker   *gate.Checker
 	// Strict also checks what is in a call's arguments.
@@ -55,8 +59,12 @@ type gateway struct {
 // later announces itself by a list change.
 const startTime = 20 * time.Second
 
+func implementation() *mcp.Implementation {
+	return &mcp.Implementation{Name: "vanzik", Version: version.Version}
+}
+
 // Run serves one client until it leaves or ctx ends.
-func Run(ctx context.Context, client mcp.Transport, opts Options) error {
+func Run(ctx context.Context, opts Options) error {
 	g := &gateway{Options: opts, sessionID: "mcp-" + strings.ToLower(rand.Text()[:12]), offers: map[offerKey]*offer{}}
 	for _, u := range opts.Upstreams {
 		g.upstreams = append(g.upstreams, &upstream{Upstream: u, g: g, settled: make(chan struct{})})
@@ -64,9 +72,11 @@ func Run(ctx context.Context, client mcp.Transport, opts Options) error {
 	var supervisors sync.WaitGroup
 	defer supervisors.Wait()
 	ctx, cancel := context.WithCancel(ctx)
+	calls := &shortcut{g: g, running: ctx, cancels: map[string]context.CancelFunc{}}
+	defer calls.wait()
 	defer cancel()
 
-	g.server = mcp.NewServer(&mcp.Implementation{Name: "vanzik", Version: version.Version}, &mcp.ServerOptions{
+	g.server = mcp.NewServer(implementation(), &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{ListChanged: true},
 			Prompts:   &mcp.PromptCapabilities{ListChanged: true},
@@ -83,6 +93,7 @@ func Run(ctx context.Context, client mcp.Transport, opts Options) error {
 	for _, u := range g.upstreams {
 		_, _ = u.session(starting) // A failure is logged, and tried again.
 	}
+	client := &mcp.IOTransport{Reader: io.NopCloser(newSieve(g.In, calls.take)), Writer: g.Out, MaxLineLength: -1}
 	if err := g.server.Run(ctx, client); !errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -205,9 +216,11 @@ func reportWaiting(ctx context.Context, client *mcp.ServerSession, token any) (s
 // forward returns meta without the keys that describe the connection that it came by.
 func forward(meta mcp.Meta) mcp.Meta {
 	meta = maps.Clone(meta)
-	maps.DeleteFunc(meta, func(key string, _ any) bool { return strings.HasPrefix(key, "io.modelcontextprotocol/") })
+	maps.DeleteFunc(meta, func(key string, _ any) bool { return describesConnection(key) })
 	return meta
 }
+
+func describesConnection(key string) bool { return strings.HasPrefix(key, "io.modelcontextprotocol/") }
 
 func (g *gateway) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
 	ref := *req.Params.Ref

@@ -30,9 +30,11 @@ type Program struct {
 	Argv, Env []string
 	// Stderr gets the server's own, and the lines of its output that are no messages.
 	Stderr io.Writer
+
+	direct direct
 }
 
-// Connect implements [mcp.Transport].
+// Connect implements [mcp.Transport]. It can be called once.
 func (p *Program) Connect(ctx context.Context) (mcp.Connection, error) {
 	running, terminate := context.WithCancel(context.WithoutCancel(ctx))
 	cmd := exec.CommandContext(running, p.Argv[0], p.Argv[1:]...)
@@ -48,14 +50,15 @@ func (p *Program) Connect(ctx context.Context) (mcp.Connection, error) {
 		terminate()
 		return nil, err
 	}
+	p.direct.in, p.direct.ended = in, make(chan struct{})
 	messages := newSieve(out, func(line []byte) bool {
 		if isMessage(line) {
-			return false
+			return p.direct.take(line)
 		}
 		fmt.Fprintf(p.Stderr, "%s\n", line)
 		return true
 	})
-	transport := &mcp.IOTransport{Reader: io.NopCloser(messages), Writer: &input{in, cmd, terminate}, MaxLineLength: -1}
+	transport := &mcp.IOTransport{Reader: io.NopCloser(messages), Writer: &input{in, cmd, terminate, p.direct.ended}, MaxLineLength: -1}
 	return transport.Connect(ctx)
 }
 
@@ -76,9 +79,11 @@ type input struct {
 	io.WriteCloser
 	cmd       *exec.Cmd
 	terminate func()
+	ended     chan struct{}
 }
 
 func (in *input) Close() error {
+	close(in.ended)
 	defer in.terminate()
 	defer time.AfterFunc(stopTime, in.terminate).Stop()
 	return errors.Join(in.WriteCloser.Close(), in.cmd.Wait())

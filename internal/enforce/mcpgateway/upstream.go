@@ -11,8 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/vanzik/vanzik/internal/base/version"
 )
 
 // upstream keeps one server connected.
@@ -25,6 +23,8 @@ type upstream struct {
 	settled chan struct{}
 	live    *mcp.ClientSession
 	err     error
+	// direct belongs to the latest attempt, if the shortcut can use that.
+	direct *direct
 
 	// listing keeps an older list from being offered after a newer one.
 	listing sync.Mutex
@@ -88,7 +88,7 @@ func (u *upstream) unsettle() {
 func (u *upstream) connect(ctx context.Context) (*mcp.ClientSession, error) {
 	// A handler must not wait for the session that called it.
 	relist := func(session *mcp.ClientSession) { go u.relist(ctx, session) }
-	client := mcp.NewClient(&mcp.Implementation{Name: "vanzik", Version: version.Version}, &mcp.ClientOptions{
+	client := mcp.NewClient(implementation(), &mcp.ClientOptions{
 		// Without this the SDK would claim to know the client's roots.
 		Capabilities:               &mcp.ClientCapabilities{},
 		ToolListChangedHandler:     func(_ context.Context, r *mcp.ToolListChangedRequest) { relist(r.Session) },
@@ -118,13 +118,17 @@ const handshakeVersion = "2025-11-25"
 // on any other first request, such as the server/discover of later versions.
 func (u *upstream) open(ctx context.Context, client *mcp.Client) (*mcp.ClientSession, error) {
 	transport := u.Transport()
-	if _, program := transport.(*Program); !program {
+	program, ok := transport.(*Program)
+	if !ok {
 		return client.Connect(ctx, transport, nil)
 	}
+	program.direct.client = u.g.Out
 	session, err := client.Connect(ctx, tapped{transport}, &mcp.ClientSessionOptions{ProtocolVersion: handshakeVersion})
 	if _, answered := errors.AsType[*jsonrpc.Error](err); answered && ctx.Err() == nil {
+		u.setDirect(nil)
 		return client.Connect(ctx, u.Transport(), nil)
 	}
+	u.setDirect(&program.direct)
 	return session, err
 }
 

@@ -42,6 +42,9 @@ func serveWire() {
 			continue
 		case request.Get("params.arguments.big").Bool():
 			result = `{"content":[{"type":"text","text":"` + strings.Repeat("a", 17<<20) + `"}]}`
+		case request.Get("params.arguments.mirror").Bool():
+			fmt.Printf(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":1}}`+"\n", request.Get("params._meta.progressToken").Raw)
+			result = request.Get("params").Raw
 		case method == "tools/call":
 			result = oddResult
 		case method == "resources/subscribe":
@@ -103,6 +106,9 @@ func TestNothingChangesOnTheWay(t *testing.T) {
 		{greeting.Get("instructions").Str, "Be brief."},
 		{w.ask("tools/list", "{}").Get(`tools.#(name=="odd").inputSchema`).Raw, oddSchema},
 		{w.ask("tools/call", `{"name":"odd"}`).Raw, oddResult},
+		// The shortcut leaves these two to the SDK.
+		{w.ask("tools/call", `{"name":"odd","_meta":null}`).Raw, oddResult},
+		{w.reply("tools/call", `{"name":"odd","_meta":null,"arguments":{"fail":-32004}}`).Get("error").Raw, fmt.Sprintf(oddError, -32004)},
 		{fmt.Sprint(len(w.ask("tools/call", `{"name":"odd","arguments":{"big":true}}`).Get("content.0.text").Str)), fmt.Sprint(17 << 20)},
 		{w.ask("resources/read", `{"uri":"link:1"}`).Get("contents.0.text").Str, "false"},
 	} {
@@ -138,6 +144,32 @@ func TestAServersOwnWays(t *testing.T) {
 	testkit.Must(t, w.cmd.Wait())
 	if want := "Starting w 1.0\n[info] ready\n" + `{"level":"info","id":1}` + "\n42\n"; !strings.Contains(w.stderr.String(), want) {
 		t.Errorf("the banner is not in %q", &w.stderr)
+	}
+}
+
+func TestTheUpstreamGetsWhatWasChecked(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.StartServer()
+	w, _ := dial(t, h)
+	w.send("tools/call", `{"name":"odd","Name":"delete_all","name":"delete_all","arguments":{"mirror":true,`+"\r"+`"n":1.0},"arguments":{},`+
+		`"_meta":{"io.modelcontextprotocol/logLevel":"info","progressToken":7}}`)
+	for _, want := range []string{
+		`"params":{"progressToken":7,"progress":1}}`,
+		`"result":{"name":"odd","arguments":{"mirror":true,"n":1.0},"_meta":{"progressToken":7}}}`,
+	} {
+		line, err := w.out.ReadString('\n')
+		for err == nil && strings.Contains(line, "list_changed") {
+			line, err = w.out.ReadString('\n')
+		}
+		if !strings.HasSuffix(line, want+"\n") {
+			t.Errorf("got %s, want %s", line, want)
+		}
+	}
+	for _, params := range []string{`{"name":"unknown"}`, `{"name":"odd","_meta":{"io.modelcontextprotocol/protocolVersion":"2999-01-01"}}`} {
+		if got := w.reply("tools/call", params); !got.Get("error").Exists() {
+			t.Errorf("%s got %s", params, got)
+		}
 	}
 }
 

@@ -25,15 +25,18 @@ func (f *fixture) serve() *httptest.Server {
 func TestThePageStaysStillWhileANoteIsWritten(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	long := f.file("long.go", strings.Repeat("total = add(total, 12) // A running sum, with a remark that wraps on a phone.\n", 30_000))
-	f.step("codex", trace.OpRead, long, 1, 400, "")
-	address := f.serve().URL + "/" + pageOf(long)
+	server := f.serve()
 	page := browser.Open(t, "about:blank")
-	for _, c := range []struct{ width, first int }{{1280, 3}, {1280, 25_003}, {390, 12_003}} {
+	for _, c := range []struct{ width, lines, first int }{{1280, 500, 3}, {1280, 30_000, 25_003}, {390, 2000, 1203}} {
+		long := f.file(fmt.Sprint(c.lines, ".go"), strings.Repeat("total = add(total, 12) // A running sum, with a remark that wraps on a phone.\n", c.lines))
+		f.step("codex", trace.OpRead, long, 1, 400, "")
 		page.Emulate(int64(c.width), 800, "light")
-		page.Go("about:blank")
-		page.Go(fmt.Sprintf("%s#L%d", address, c.first))
+		page.Go(fmt.Sprintf("%s/%s#L%d", server.URL, pageOf(long), c.first))
 		page.Eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+		laidOut := page.Eval(`document.querySelector("#L300").checkVisibility({ contentVisibilityAuto: true })`)
+		if c.lines > longFile && laidOut != "false" {
+			t.Errorf("%+v: lines that are far out of view are laid out", c)
+		}
 		first := fmt.Sprintf("#L%d i", c.first)
 		x, firstY := page.Centre(first)
 		_, lastY := page.Centre(fmt.Sprintf("#L%d i", c.first+4))
