@@ -13,8 +13,8 @@ import (
 // An admin key gets a link's token, and the browser trades that, once, for a
 // session's. Both are kept as hashes in the database, so any replica takes them.
 const (
-	linkTTL     = 5 * time.Minute
-	sessionTTL  = 7 * 24 * time.Hour
+	linkTTL    = 5 * time.Minute
+	sessionTTL = 7 * 24 * time.Hour
 )
 
 func (d dashboard) issue(w http.ResponseWriter, caller server.Caller, purpose string, ttl time.Duration) error {

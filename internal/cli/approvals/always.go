@@ -24,8 +24,11 @@ func Propose(ctx context.Context, server *client.Client, out io.Writer, call api
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range proposal.Exceptions {
-		fmt.Fprintf(out, "Always allow, for every agent in %s:\n  │ %s  %s\n", term.Line(e.Project), term.Line(e.Scope), term.Line(e.Allows))
+	for i, e := range proposal.Exceptions {
+		if i == 0 { // All are for the call's project.
+			fmt.Fprintf(out, "Always allow, for every agent in %s:\n", term.Line(e.Project))
+		}
+		fmt.Fprintf(out, "  │ %s  %s\n", term.Line(e.Scope), term.Line(e.Allows))
 	}
 	return &Always{server, call, proposal}, nil
 }
