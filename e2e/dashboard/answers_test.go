@@ -58,7 +58,7 @@ func TestKeysWorkDownTheList(t *testing.T) {
 		Object.defineProperty(key, "timeStamp", { value: performance.now() + after });
 		setTimeout(() => document.body.dispatchEvent(key), after);
 	})`)
-	d.WaitText("#toast", "A did nothing")
+	d.WaitText(".toasted", "A did nothing")
 	if got := d.outcomes(ids[0], ids[1], ids[4]); got != "approved,," {
 		t.Errorf("A, D, A: %s", got)
 	}

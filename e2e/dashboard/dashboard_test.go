@@ -36,7 +36,14 @@ func newDesk(t *testing.T) *desk {
 	d.Page = browser.Open(t, d.link())
 	d.WaitText("#connection", "Live")
 	d.WaitText("main", "Nothing is waiting")
+	d.keepToasts()
 	return d
+}
+
+// keepToasts copies each passing message to the end of the page, where a slow test still finds it.
+func (d *desk) keepToasts() {
+	d.Eval(`new MutationObserver(() => document.body.append(Object.assign(document.createElement("p"), { className: "toasted for-readers", textContent: toast.textContent })))
+		.observe(toast, { childList: true })`)
 }
 
 func (d *desk) link(flags ...string) string {

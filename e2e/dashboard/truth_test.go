@@ -36,11 +36,12 @@ func TestThePageTellsTheTrueState(t *testing.T) {
 	defer proxy.CloseClientConnections()
 	defer d.Go("about:blank")
 	d.Go(strings.Replace(d.link(), d.server.URL, proxy.URL, 1))
+	d.keepToasts()
 
 	d.hold("sudo id")
 	d.waiting(1)
 	d.Press("a")
-	d.WaitText("#toast", "Approved: sudo id")
+	d.WaitText(".toasted", "Approved: sudo id")
 
 	auditFails.Store(true)
 	d.Press("2")

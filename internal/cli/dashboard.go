@@ -23,11 +23,12 @@ once, within five minutes.`,
 		Args:    cobra.NoArgs,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, _ []string) error {
 			link, err := server.SignInLink(cmd.Context())
-			if api.KeyRefused(err) {
+			switch {
+			case api.KeyRefused(err):
 				return hint.Wrap(err, "if your team has single sign-on, open %s", server.Dashboard())
-			} else if err != nil {
+			case err != nil:
 				return err
-			} else if f.asJSON {
+			case f.asJSON:
 				return a.printJSON(map[string]string{"url": link})
 			}
 			if !onlyPrint {

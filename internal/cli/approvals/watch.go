@@ -113,14 +113,15 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 				return err
 			}
 		}
-		if shown.ID != "" && !asked && time.Now().After(askAt) {
-			asked = true
-			w.prompt(shown)
-		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(pollEvery):
+			// The question comes only when no line waits, so none that was typed ahead can answer it.
+			if shown.ID != "" && !asked && time.Now().After(askAt) {
+				asked = true
+				w.prompt(shown)
+			}
 		case line, more := <-lines:
 			switch {
 			case !more || line == "q":

@@ -29,6 +29,13 @@ func (s *screen) Write(p []byte) (int, error) {
 // await waits for text, and clears the screen up to there.
 func (s *screen) await(t *testing.T, text string) {
 	t.Helper()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if t.Failed() {
+			t.Logf("the screen shows:\n%s", s.text)
+		}
+	}()
 	testkit.Eventually(t, "the screen shows "+text, func() bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -97,7 +104,8 @@ func TestAsk(t *testing.T) {
 	// An exception is shown before it is added.
 	id = hold("git push --force origin scratch", "scratch")
 	fmt.Fprintln(keyboard, "a")
-	out.await(t, "│ shell  git push --force origin scratch\nAdd it")
+	out.await(t, "│ shell  git push --force origin scratch")
+	out.await(t, "Add it, and approve?")
 	answer(id, "y")
 	if d, err := server.Check(t.Context(), request("git push --force origin scratch")); d.Decision != engine.Allow {
 		t.Errorf("after the exception: %+v, %v", d, err)

@@ -46,7 +46,7 @@ export async function send(path, { method, body, signal, key, under = tenant, pa
 }
 
 function fetchQuery(path, parameters, signal) {
-  return send(`${path}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value))}`, { signal });
+  return send(`${path}?${new URLSearchParams(Object.entries(parameters ?? {}).filter(([, value]) => value))}`, { signal });
 }
 
 export async function get(path, parameters, signal) {
