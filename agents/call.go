@@ -23,6 +23,8 @@ type Call struct {
 	SessionID string
 	CallID    string // empty when the agent sends none
 	Cwd       string
+	// ParentSessionID and Subagent, which is its type, are set for the call of a subagent.
+	ParentSessionID, Subagent string
 
 	// Checks need only their scope and target, and any meta that is particular
 	// to them. [Call.Requests] adds the rest.
@@ -40,8 +42,11 @@ func (c Call) Requests(agent Info) []engine.Request {
 		if c.CallID != "" {
 			meta[engine.MetaCallID] = c.CallID
 		}
+		if c.Subagent != "" {
+			meta[engine.MetaSubagent] = c.Subagent
+		}
 		maps.Copy(meta, req.Meta)
-		req.AgentID, req.SessionID, req.Meta = agent.ID, c.SessionID, meta
+		req.AgentID, req.SessionID, req.ParentSessionID, req.Meta = agent.ID, c.SessionID, c.ParentSessionID, meta
 		requests[i] = req
 	}
 	return requests

@@ -19,6 +19,8 @@ func TestCodeGuard(t *testing.T) {
 		route = "const db = require('./db');\napp.get('/u', (req, res) => db.find(req.query.name));\n"
 		bad   = "exports.find = (name) => pool.query(`SELECT * FROM u WHERE n = '${name}'`);\n"
 		good  = "exports.find = (name) => pool.query('SELECT * FROM u WHERE n = $1', [name]);\n"
+
+		heredoc = "cat > x.py <<'EOF'\nimport os\nfrom flask import request\ndef ping():\n    os.system('ping ' + request.args['host'])\nEOF"
 	)
 	testkit.Scanner(t)
 	for _, agent := range []*harness.Agent{harness.ClaudeCode, harness.GeminiCLI} {
@@ -31,7 +33,10 @@ func TestCodeGuard(t *testing.T) {
 			testkit.Must(t, os.WriteFile(long, []byte("def work(a):\n"+strings.Repeat("    a = inner_detail(a)\n", 500)), 0o644))
 			home.MustRun("guard", "install", "--agent", agent.ID, "--read-outline")
 
-			outcome := agent.Run(t, harness.Run{Home: home, Calls: []mockmodel.Call{agent.Write(db, bad), agent.Read(long)}})
+			outcome := agent.Run(t, harness.Run{Home: home, Calls: []mockmodel.Call{agent.Write(db, bad), agent.Read(long), agent.Shell(heredoc)}})
+			if _, err := os.Stat(filepath.Join(home.Project, "x.py")); err == nil || !strings.Contains(outcome.Results[2].Text, "command-injection") {
+				t.Errorf("the heredoc was not refused\n%s", outcome)
+			}
 			if _, err := os.Stat(db); err == nil {
 				t.Errorf("the injection reached the disk\n%s", outcome)
 			}

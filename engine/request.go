@@ -29,6 +29,7 @@ const (
 	MetaHome      = "home"      // the caller's home folder
 	MetaShell     = "shell"     // ShellPowerShell, or empty for a POSIX shell
 	MetaCallID    = "call_id"   // the agent's id for the tool call
+	MetaSubagent  = "subagent"  // the type of the subagent that made the call
 	MetaRulesOf   = "rules_of"  // whose block applies when the agent has none
 	MetaDisk      = "disk"      // what Observe found on the caller's disk
 	MetaArguments = "arguments" // an MCP tool's arguments, as JSON
@@ -114,4 +115,6 @@ type Decision struct {
 	Lifted string `json:"lifted,omitempty"`
 	// SecondPerson says that the caller may not approve this held call.
 	SecondPerson bool `json:"second_person,omitempty"`
+	// Promptable says that the agent's own prompt may answer this held call too.
+	Promptable bool `json:"promptable,omitempty"`
 }

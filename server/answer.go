@@ -146,16 +146,21 @@ func resolve(tx *store.Tx, a api.Approval, how api.Resolution, reason string) (a
 }
 
 func auditEnd(tx *store.Tx, a api.Approval, how api.Resolution, reason string) error {
-	result := a.Result
-	result.Decision, result.Reason, result.ApprovalURL = verdictOf(how.Outcome), reason, ""
-	key, err := keyBehind(tx, a)
+	record, err := recordOf(tx, a, verdictOf(how.Outcome), reason)
 	if err != nil {
 		return err
 	}
-	record := newRecord(Caller{Key: a.Key, Person: key.Person}, a.Request, result)
 	record.Kind, record.Approval = api.KindApproval, &how
 	tx.Append(record)
 	return nil
+}
+
+// recordOf returns a record about a held call.
+func recordOf(tx *store.Tx, a api.Approval, verdict engine.Verdict, reason string) (api.Record, error) {
+	result := a.Result
+	result.Decision, result.Reason, result.ApprovalURL, result.Promptable = verdict, reason, "", false
+	key, err := keyBehind(tx, a)
+	return newRecord(Caller{Key: a.Key, Person: key.Person}, a.Request, result), err
 }
 
 func verdictOf(outcome string) engine.Verdict {

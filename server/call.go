@@ -49,6 +49,7 @@ func (s *Server) checkCall(ctx context.Context, caller Caller, checks []engine.R
 		past := history{ctx: ctx, store: s.store, caller: caller, agent: req.AgentID}
 		parts[i] = s.judge(caller, inForce.Policy, req, &past)
 		parts[i].listPieces(&past)
+		parts[i].offerToPrompt(&past)
 		parts[i].record.PolicyVersion = inForce.Version
 		parts[i].try(trial, past)
 	}
@@ -106,7 +107,9 @@ func (s *Server) audit(tenant string, parts toolCall, start time.Time) error {
 					return err
 				}
 				c.record.DurationMS = float64(time.Since(start).Microseconds()) / 1000
-				tx.Append(c.record)
+				if !c.isRepeat {
+					tx.Append(c.record)
+				}
 			}
 			return nil
 		})

@@ -31,6 +31,8 @@ type checking struct {
 	record api.Record
 	// held is what a person would be shown.
 	held api.Approval
+	// isRepeat is true when the log has this step of the call already, from another hook.
+	isRepeat bool
 }
 
 // judge has the policy decide a request. It writes nothing.
@@ -49,6 +51,7 @@ func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request,
 	}
 	c.decision, c.record = c.ruled, newRecord(caller, c.seen, c.ruled)
 	c.record.DropUnusedSnapshot()
+	delete(c.record.Request.Meta, api.MetaTakesNote)
 	if c.ruled.Decision == engine.RequireApproval && req.ApprovalID == "" {
 		c.held.Request, c.held.Result = redact(c.seen, c.ruled, maxHeldText)
 	}

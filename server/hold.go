@@ -52,6 +52,7 @@ func (c *checking) seekApproval(tx *store.Tx) error {
 			return err
 		}
 	}
+	c.isRepeat = claim.ID != "" && claim.CallID != ""
 	if claim.ID == "" {
 		claim.ID = "ap_" + strings.ToLower(rand.Text()[:16])
 		a := c.held
@@ -120,6 +121,12 @@ func (c *checking) replay(tx *store.Tx, fingerprint string) error {
 		deny("expired", "The approval has expired")
 	default:
 		c.allow(claim, "allow:approval:approved", "Approved by %s")
+		wasSpent, err := tx.WasSpent(a.ID)
+		if err != nil {
+			return err
+		}
+		// Without the call's id, a second hook cannot be told from a second call for certain.
+		c.isRepeat = wasSpent && claim.CallID != ""
 		return tx.CloseClaim(claim, store.Spent)
 	}
 	return nil
@@ -152,7 +159,7 @@ func (s *Server) twin(caller Caller, r engine.Request) string {
 // fingerprint hashes all of a request that stays the same when it is made again.
 func (s *Server) fingerprint(caller Caller, r engine.Request) string {
 	parts := []string{s.twin(caller, r), r.ParentSessionID}
-	varying := []string{api.MetaWaits, engine.MetaCallID, engine.MetaSnapshot, engine.MetaAtStake}
+	varying := []string{api.MetaWaits, api.MetaTakesNote, engine.MetaCallID, engine.MetaSnapshot, engine.MetaAtStake}
 	for _, name := range slices.Sorted(maps.Keys(r.Meta)) {
 		if !slices.Contains(varying, name) {
 			parts = append(parts, name, r.Meta[name])

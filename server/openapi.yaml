@@ -88,6 +88,17 @@ paths:
       responses:
         "200": {description: The approval has a diff. The first one stays., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
         default: *error
+  /fate/{id}:
+    post:
+      operationId: reportFate
+      summary: Say that the caller's own held call ran, was refused in the agent's prompt, or has waited too long
+      description: A pending approval ends, and cannot be spent afterwards. Until it has ended, only a promptable one takes ran and denied.
+      x-role: hook
+      parameters: [*id]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [outcome], properties: {outcome: {type: string, enum: [ran, denied, expired]}}}}}}
+      responses:
+        "200": {description: It is noted., content: {application/json: {schema: {type: object, properties: {id: {type: string}, status: {type: string}}}}}}
+        default: *error
   /records:
     post:
       operationId: submitRecords
@@ -674,7 +685,7 @@ components:
     Time: {type: string, format: date-time}
     Verdict: {type: string, enum: [ALLOW, DENY, REQUIRE_APPROVAL]}
     Outcome: {type: string, enum: [approved, denied, expired, withdrawn, revoked]}
-    Kind: {type: string, enum: [check, approval, guard, retention, test, admin]}
+    Kind: {type: string, enum: [check, approval, run, guard, retention, test, admin]}
     Request:
       type: object
       required: [scope]
@@ -709,6 +720,7 @@ components:
         rule_line: {type: integer}
         lifted: &lifted {type: string, description: The rule that an exception or the pause has set aside.}
         second_person: {type: boolean, description: Someone other than the caller must approve.}
+        promptable: {type: boolean, description: The agent's own prompt may answer this held call too.}
     Explanation:
       type: object
       required: [schema_version, decision, reason, matched_rule, pieces]
@@ -804,7 +816,7 @@ components:
         request: *request
         result: *decision
         duration_ms: {type: number}
-        outcome: {type: string, enum: [allowed, held, denied, approved, expired, withdrawn, revoked, flagged, pruned, test, admin]}
+        outcome: {type: string, enum: [allowed, held, denied, approved, ran, expired, withdrawn, revoked, flagged, pruned, test, admin]}
         offline: {type: boolean, description: The caller decided and reported afterwards.}
         key: *keyName
         person: {type: string, description: "Whom the key belongs to, or who signed in."}

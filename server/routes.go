@@ -30,6 +30,7 @@ func (s *Server) routes() []route {
 		{"GET", "status/{id}", api.RoleHook, s.getStatus},
 		{"POST", "withdraw/{id}", api.RoleHook, s.postWithdraw},
 		{"POST", "diff/{id}", api.RoleHook, s.postDiff},
+		{"POST", "fate/{id}", api.RoleHook, s.postFate},
 		{"POST", "records", api.RoleHook, s.postRecords},
 		{"GET", "tool-scope", keyless, s.getToolScope},
 

@@ -54,6 +54,10 @@ func (plugin) Layout() agents.Layout {
 }
 
 func (p plugin) Entries(h agents.Host, hook agents.Hook) ([]agents.Entry, error) {
+	events, inBackground := ownEvents(hook.Event)
+	if events != nil {
+		hook.Event = agents.BeforeTool // They take the same matchers.
+	}
 	slots, err := kit.Slots(p, hook, kit.Matchers{
 		agents.CheckedTools: "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor",
 		agents.ShellTools:   "Bash|PowerShell",
@@ -61,12 +65,21 @@ func (p plugin) Entries(h agents.Host, hook agents.Hook) ([]agents.Entry, error)
 		agents.EditTools:    "Write|Edit|MultiEdit|NotebookEdit",
 		agents.MCPTools:     "mcp__.*",
 	})
+	if events != nil && err == nil {
+		matcher := slots[0].Matcher
+		slots = nil
+		for _, event := range events {
+			slots = append(slots, kit.Slot{Event: event, Matcher: matcher})
+		}
+	}
 	// On Windows, Claude Code runs hooks in Git Bash.
 	return kit.Entries(slots, err, kit.Object(
 		"type", "command",
 		"command", kit.Line(h, hook, kit.QuotePOSIX),
 		"timeout", hook.Timeout.Seconds(),
 		"onFailure", kit.When(hook.FailClosed, "block"),
+		"async", inBackground,
+		"statusMessage", hook.Status,
 	))
 }
 

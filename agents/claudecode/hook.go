@@ -13,7 +13,7 @@ func decode(f agents.Fields, _ agents.Host) (kit.Use, kit.Tool) {
 	if !ok {
 		return use, kit.Tool{}
 	}
-	return use, tool(use.Tool, f.Object("mcp_server").String("name"))
+	return kit.AsSubagent(f, use), tool(use.Tool, f.Object("mcp_server").String("name"))
 }
 
 func tool(name, mcpServer string) kit.Tool {
@@ -86,7 +86,7 @@ func (plugin) GuardReply(_ agents.Payload, o agents.Outcome) agents.Reply {
 func (plugin) Ask(p agents.Payload, reason string) (agents.Reply, bool) {
 	f := p.Fields()
 	switch f.String("permission_mode") {
-	case "default", "auto", "dontAsk", "bypassPermissions":
+	case "default", "acceptEdits", "auto", "dontAsk", "bypassPermissions":
 		return kit.Print("hookSpecificOutput", kit.Permission("ask", reason)), f.Err() == nil
 	}
 	return agents.Reply{}, false

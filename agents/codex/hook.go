@@ -14,6 +14,7 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 	if !ok {
 		return use, kit.Tool{}
 	}
+	use = kit.AsSubagent(f, use)
 	// A patch in a heredoc arrives again as an apply_patch call. It is still one call.
 	use.CallID = cmp.Or(f.String("parent_tool_use_id"), use.CallID)
 	if use.Tool == "Bash" {
@@ -93,3 +94,7 @@ func typed(u kit.Use) []engine.Request {
 func (plugin) Recognises(p agents.Payload) bool { return p.Fields().Has("turn_id") }
 
 func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply { return kit.PermissionReply(o) }
+
+func (plugin) PassWithNote(_ agents.Payload, note string) agents.Reply {
+	return kit.Context("PreToolUse", note)
+}

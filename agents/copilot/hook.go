@@ -141,3 +141,15 @@ func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply {
 	}
 	return kit.Pass(o)
 }
+
+// Announce is for the command line alone: VS Code reads the whole output as one object.
+func (plugin) Announce(p agents.Payload, message string) []byte {
+	if !p.Fields().Has("toolName") {
+		return nil
+	}
+	return kit.Print("type", "progress", "message", message).Stdout
+}
+
+func (plugin) PassWithNote(_ agents.Payload, note string) agents.Reply {
+	return kit.Print("additionalContext", note, "hookSpecificOutput", kit.Object("hookEventName", "PreToolUse", "additionalContext", note))
+}

@@ -81,7 +81,7 @@ func TestModelChecks(t *testing.T) {
 }
 
 func TestAskOnlyWhereEnforced(t *testing.T) {
-	for mode, want := range map[string]bool{"default": true, "bypassPermissions": true, "acceptEdits": false, "plan": false, "new": false, "": false} {
+	for mode, want := range map[string]bool{"default": true, "bypassPermissions": true, "acceptEdits": true, "plan": false, "new": false, "": false} {
 		reply, ok := lookup[agents.Asker]("claude-code").Ask(payload(t, `{"permission_mode":"`+mode+`"}`), "why")
 		if ok != want || ok && !strings.Contains(string(reply.Stdout), `"permissionDecision":"ask"`) {
 			t.Errorf("%q: got %s, %v", mode, reply.Stdout, ok)

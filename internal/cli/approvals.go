@@ -93,7 +93,7 @@ func newApproveCmd(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&answer.ForSession, "session", false, "also approve this exact request for the rest of the agent's session")
 	cmd.Flags().BoolVar(&always, "always", false, "also add the narrowest exception that allows this call in its project")
 	cmd.MarkFlagsMutuallyExclusive("session", "always")
-	cmd.Flags().StringVarP(&answer.Note, "note", "m", "", "a note for the audit log")
+	cmd.Flags().StringVarP(&answer.Note, "note", "m", "", "a note for the audit log, and for an agent that can take one")
 	return cmd
 }
 

@@ -23,7 +23,11 @@ and refuse them if they introduce a vulnerability. It needs no server. An edit
 that cannot be checked goes through with a warning.`,
 		Example: "  vanzik guard hook --hook-format claude-code < payload.json",
 	}
+	shell := cmd.Flags().Bool("shell", false, "check only the files that a shell command writes from heredocs")
 	return asHook(cmd, func(agent agents.Agent) error {
+		if *shell {
+			return a.answer(guard.ShellHook(cmd.Context(), agent, a.stdin, machine.Host(a.getenv)))
+		}
 		return a.answer(guard.Hook(cmd.Context(), agent, a.stdin, machine.Host(a.getenv)))
 	})
 }

@@ -23,7 +23,10 @@ When the server gives no verdict the call passes with a warning. With
 --fail-closed it is blocked; with --fail-local the hook decides from the local policy.
 
 With --policy FILE the hook decides alone, for CI jobs and containers with no
-server. What would be held is denied, and "vanzik audit" shows what it decided.`,
+server. What would be held is denied, and "vanzik audit" shows what it decided.
+
+Claude Code also runs it with --prompt while its own prompt is on screen, so that
+an answer from elsewhere closes that, and with --ended after a call, for the log.`,
 		Example: `  echo '{"tool_name":"Bash","tool_input":{"command":"ls"}}' | vanzik hook claude-code`,
 		// A usage error exits 2, which agents take for a block.
 		DisableFlagParsing:    true,
@@ -32,7 +35,7 @@ server. What would be held is denied, and "vanzik audit" shows what it decided.`
 			if slices.Contains(args, "--help") || slices.Equal(args, []string{"-h"}) {
 				return cmd.Help()
 			}
-			return a.answer(hook.Run(cmd.Context(), args, a.stdin, machine.Host(a.getenv), relay.Handover))
+			return a.answer(hook.Run(cmd.Context(), args, a.stdin, a.stdout, machine.Host(a.getenv), relay.Handover))
 		},
 	}
 }

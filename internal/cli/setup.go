@@ -64,7 +64,7 @@ A rerun keeps your earlier choices, and restarts a server from an older build.`,
 	f.IntVar(&o.Port, "port", 0, "the server's port (default 8080, or any free one)")
 	f.Bool("no-service", false, "start a detached server, and register nothing with the system")
 	f.Bool("pin-server", false, "make the hook ignore the VANZIK_* variables, which a repository can set")
-	f.Bool("ask-in-agent", false, "ask for approvals in the agent's own prompt, where that is enforced")
+	f.Bool("ask-in-agent", false, "leave held calls to the agent's own prompt even when nobody attends it; =false: never ask there")
 	f.StringVar(&o.Server, "server", "", "use the team server at this `URL`; \"local\" goes back to your own")
 	f.StringVar(&o.Invite, "invite", "", "join the team server with this `token`, from \"vanzik invites add\"")
 	f.StringVar(&o.Person, "person", "", "your `email` address, for an invite that names nobody (default: git's user.email)")

@@ -53,6 +53,11 @@ it wrote to. This only reads files; "vanzik doctor" also tries the hooks.`,
 			if err := a.printTable([]string{"AGENT", "SCOPE", "FILE", "FAILURE MODE", "STATE"}, table); err != nil {
 				return err
 			}
+			for _, row := range rows {
+				for _, lack := range row.Lacks {
+					a.say("%s: %s; %s.", row.Agent, lack.Message, lack.Fix)
+				}
+			}
 			if config, _ := s.Dir().Config(); !config.Remote && a.getenv("VANZIK_URL") == "" && !s.Dir().ServerRuns() {
 				a.say("The server is not running. Start it with `vanzik server start`.")
 			}

@@ -183,6 +183,9 @@ func (x *examination) agent(ctx context.Context, p posture.Posture, rows []Row) 
 		}
 		if row.works() {
 			x.add(Check{Subject: id, Hook: row.Hook, Scope: row.Scope, Level: OK, State: row.State, File: row.File, Message: x.summary(row)})
+			for _, lack := range row.Lacks {
+				x.add(Check{Subject: id, Hook: lack.Hook, Scope: row.Scope, Level: Warning, File: row.File, Message: lack.Message, Fix: lack.Fix})
+			}
 		}
 	}
 	if len(rows) > 0 {

@@ -37,6 +37,8 @@ type Row struct {
 	FailMode hookargs.Mode `json:"fail_mode,omitempty"`
 	// State is "active", "trusted" where the agent asks for that, or the first thing that is wrong.
 	State string `json:"state"`
+	// Lacks has the hooks that should come with this one.
+	Lacks []Lack `json:"lacks,omitempty"`
 
 	place   install.Place
 	args    []string
@@ -139,7 +141,7 @@ func rowsAt(s *install.Session, agent agents.Agent, dir, top string) ([]Row, pos
 	var rows []Row
 	for _, g := range p.Guards() {
 		row := newRow(place(g.Scope, g.Entries[0].File.Path), g.Kind, g.Entries[0].Args)
-		row.entries, row.causes = g.Entries, causes(p, g)
+		row.entries, row.causes, row.Lacks = g.Entries, causes(p, g), lacks(p, g)
 		rows = append(rows, row)
 	}
 	host.Dir = top

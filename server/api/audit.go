@@ -11,6 +11,7 @@ import (
 const (
 	KindCheck     = "check"     // a verdict
 	KindApproval  = "approval"  // the end of an approval
+	KindRun       = "run"       // the word of a hook that a held call ran
 	KindGuard     = "guard"     // a finding of the code guard
 	KindRetention = "retention" // the removal of old records
 	KindAdmin     = "admin"     // a change to keys, tenants, policies or retention

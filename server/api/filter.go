@@ -108,8 +108,8 @@ func ParseFilter(query url.Values) (Filter, error) {
 		return f, errors.New("order must be asc or desc")
 	case f.Decision != "" && f.Decision.Severity() == 0:
 		return f, errors.New("decision must be ALLOW, DENY or REQUIRE_APPROVAL")
-	case !slices.Contains([]string{"", KindCheck, KindApproval, KindGuard, KindRetention, KindAdmin, KindTest}, f.Kind):
-		return f, errors.New("kind must be check, approval, guard, retention, admin or test")
+	case !slices.Contains([]string{"", KindCheck, KindApproval, KindRun, KindGuard, KindRetention, KindAdmin, KindTest}, f.Kind):
+		return f, errors.New("kind must be check, approval, run, guard, retention, admin or test")
 	}
 	f.Outcome = strings.ToLower(f.Outcome)
 	for outcome := range strings.SplitSeq(f.Outcome, ",") {

@@ -16,7 +16,7 @@ const (
 // Outcomes lists every value of [Record.Outcome].
 func Outcomes() []string {
 	return []string{
-		OutcomeAllowed, OutcomeHeld, OutcomeDenied, OutcomeApproved, OutcomeExpired,
+		OutcomeAllowed, OutcomeHeld, OutcomeDenied, OutcomeApproved, OutcomeRan, OutcomeExpired,
 		OutcomeWithdrawn, OutcomeRevoked, OutcomeFlagged, OutcomePruned, OutcomeTest, KindAdmin,
 	}
 }
@@ -40,6 +40,8 @@ func OutcomeOf(r *Record) string {
 		return OutcomeTest
 	case r.Kind == KindApproval && r.Approval != nil:
 		return r.Approval.Outcome
+	case r.Kind == KindRun:
+		return OutcomeRan
 	case r.Kind == KindRetention:
 		return OutcomePruned
 	case r.Kind == KindGuard && r.Result.Decision != engine.Deny:

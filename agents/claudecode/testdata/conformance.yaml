@@ -1,12 +1,12 @@
 entries:
   user: |
-    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"/bin/vanzik\" hook claude-code","timeout":330}
+    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"/bin/vanzik\" hook claude-code","timeout":330,"statusMessage":"Checking with Vanzik"}
   closed: |
-    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"/bin/vanzik\" hook claude-code --fail-closed","timeout":330,"onFailure":"block"}
+    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"/bin/vanzik\" hook claude-code --fail-closed","timeout":330,"onFailure":"block","statusMessage":"Checking with Vanzik"}
   project: |
-    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"vanzik hook claude-code","timeout":330}
+    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"vanzik hook claude-code","timeout":330,"statusMessage":"Checking with Vanzik"}
   windows: |
-    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"C:/Jo Doe/vanzik.exe\" hook claude-code","timeout":330}
+    PreToolUse Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|WebFetch|mcp__.*|Grep|Monitor {"type":"command","command":"\"C:/Jo Doe/vanzik.exe\" hook claude-code","timeout":330,"statusMessage":"Checking with Vanzik"}
 
 replies:
   allow: ""

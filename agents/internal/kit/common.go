@@ -81,3 +81,12 @@ func ClaudeEvents() map[agents.Event][]string {
 		agents.Stop:         {"Stop"},
 	}
 }
+
+// AsSubagent gives a subagent's call a session of its own, below the one that the payload names.
+func AsSubagent(f agents.Fields, use Use) Use {
+	id := f.String("agent_id")
+	if id != "" && id != use.SessionID {
+		use.SessionID, use.ParentSessionID, use.Subagent = id, use.SessionID, f.String("agent_type")
+	}
+	return use
+}

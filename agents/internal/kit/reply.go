@@ -85,3 +85,8 @@ func StatusReply(o agents.Outcome) agents.Reply {
 	}
 	return Pass(o)
 }
+
+// Context is the reply of Claude Code and Codex that tells the model something, and decides nothing.
+func Context(event, text string) agents.Reply {
+	return Print("hookSpecificOutput", Object("hookEventName", event, "additionalContext", text))
+}

@@ -31,6 +31,8 @@ func Text(out io.Writer, p term.Palette) Printer {
 		switch {
 		case r.Kind == api.KindApproval && r.Approval != nil:
 			label, why = r.Approval.Outcome, r.Result.Reason
+		case r.Kind == api.KindRun:
+			label, why = api.OutcomeRan, r.Result.Reason
 		case api.IsTest(r.Request):
 			label, paint = "test", p.Dim
 		case r.Kind == api.KindRetention:

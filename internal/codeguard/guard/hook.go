@@ -37,6 +37,7 @@ type invocation struct {
 	agent, installedFor agents.Agent
 	host                agents.Host
 	payload             agents.Payload
+	onlyHeredocs        bool
 }
 
 func (in *invocation) read(ctx context.Context, stdin io.Reader) error {
@@ -62,8 +63,16 @@ func (in *invocation) scanner() (Scanner, error) {
 
 // Hook judges the edits in the payload on stdin. When it cannot, they go
 // through with a warning.
-func Hook(ctx context.Context, agent agents.Agent, stdin io.Reader, host agents.Host) (reply agents.Reply) {
-	in := &invocation{agent: agent, installedFor: agent, host: host}
+func Hook(ctx context.Context, agent agents.Agent, stdin io.Reader, host agents.Host) agents.Reply {
+	return (&invocation{agent: agent, installedFor: agent, host: host}).run(ctx, stdin)
+}
+
+// ShellHook is [Hook] for the entry that sees shell commands. Nearly all of those hold no heredoc, and pass at once.
+func ShellHook(ctx context.Context, agent agents.Agent, stdin io.Reader, host agents.Host) agents.Reply {
+	return (&invocation{agent: agent, installedFor: agent, host: host, onlyHeredocs: true}).run(ctx, stdin)
+}
+
+func (in *invocation) run(ctx context.Context, stdin io.Reader) (reply agents.Reply) {
 	answer := func(o agents.Outcome) agents.Reply {
 		if own, ok := in.agent.(agents.GuardReplier); ok {
 			return own.GuardReply(in.payload, o)
@@ -82,11 +91,19 @@ func Hook(ctx context.Context, agent agents.Agent, stdin io.Reader, host agents.
 	if err := in.read(ctx, stdin); err != nil {
 		return unchecked(err)
 	}
+	if in.onlyHeredocs && !in.hasHeredoc() {
+		return answer(agents.Outcome{})
+	}
 	result, err := in.judge(ctx)
 	if err != nil {
 		return unchecked(err)
 	}
 	return answer(outcome(result))
+}
+
+func (in *invocation) hasHeredoc() bool {
+	call, _ := in.agent.Translate(in.payload) // What is unreadable is for the firewall to report.
+	return slices.ContainsFunc(call.Checks, func(check engine.Request) bool { return strings.Contains(check.Command, "<<") })
 }
 
 func (in *invocation) judge(ctx context.Context) (protocol.Response, error) {

@@ -34,6 +34,10 @@ type Result struct {
 	Held []Held
 	// Snapshot says of an allowed call that what it destroys is to be saved first.
 	Snapshot bool
+	// Note is what the person who approved the call wants the agent to know.
+	Note string
+	// Withdrawn says of a denial that the request was taken back before anyone answered.
+	Withdrawn bool
 }
 
 // Held is a check that waits for a person.
@@ -95,8 +99,7 @@ func Begin(ctx context.Context, server api.Checker, call Call) (Result, error) {
 	case failure != nil:
 		return Result{}, failure
 	case len(held) > 0:
-		reason := "Vanzik needs approval for " + describe(call.Tool, held[0].Request, held[0].Decision)
-		return Result{Verdict: engine.RequireApproval, Reason: reason, Held: held}, nil
+		return Result{Verdict: engine.RequireApproval, Reason: Question(call.Tool, held), Held: held}, nil
 	default:
 		return Result{Verdict: engine.Allow, Snapshot: slices.ContainsFunc(decisions, api.TakesSnapshot)}, nil
 	}
@@ -121,6 +124,43 @@ func Withdraw(ctx context.Context, server api.Checker, held []Held) {
 			_ = server.Withdraw(ctx, h.Decision.ApprovalID)
 		}
 	}
+}
+
+// ReportFate tells a server what became of some approvals. An older one does not take that.
+func ReportFate(ctx context.Context, server api.Checker, approvals []string, outcome string) error {
+	reporter, ok := server.(api.FateReporter)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	var failures []error
+	for _, id := range approvals {
+		failures = append(failures, reporter.ReportFate(ctx, id, outcome))
+	}
+	return errors.Join(failures...)
+}
+
+// Approvals returns the ids of the approvals that some checks wait for.
+func Approvals(held []Held) []string {
+	ids := make([]string, len(held))
+	for i, h := range held {
+		ids[i] = h.Decision.ApprovalID
+	}
+	return ids
+}
+
+// Question words a held call for the person who is asked.
+func Question(tool string, held []Held) string {
+	const most = 5
+	var lines []string
+	for _, h := range held[:min(len(held), most)] {
+		lines = append(lines, "Vanzik needs approval for "+describe(tool, h.Request, h.Decision))
+	}
+	if more := len(held) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("It holds %d more parts of the call.", more))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Blocked words a denial for the model.

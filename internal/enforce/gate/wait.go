@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
@@ -19,9 +20,13 @@ const (
 // refused, or ctx ends. It reconnects when the server goes away, and returns
 // Allow or Deny.
 func Wait(ctx context.Context, server api.Checker, tool string, held []Held) Result {
-	if reason := awaitAll(ctx, server, tool, held); reason != "" {
+	answer := awaitAll(ctx, server, tool, held)
+	if answer.Verdict != engine.Allow {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			_ = ReportFate(ctx, server, Approvals(held), api.OutcomeExpired) // Else they end as withdrawn.
+		}
 		Withdraw(ctx, server, held)
-		return Result{Verdict: engine.Deny, Reason: reason}
+		return answer
 	}
 	replays := make([]engine.Request, len(held))
 	for i, h := range held {
@@ -43,34 +48,39 @@ func Wait(ctx context.Context, server api.Checker, tool string, held []Held) Res
 			}
 		}
 		replays = left
-		return Result{Verdict: engine.Allow}, err
+		return answer, err
 	})
 	if err != nil {
-		return denied("%s", refusal(tool, held[0], "It was approved, but the server could not record that ("+err.Error()+"). Try again."))
+		return refusal(tool, held[0], "It was approved, but the server could not record that ("+err.Error()+"). Try again.")
 	}
 	return result
 }
 
 // awaitAll waits for the approvals side by side, so that a refusal of any one
-// ends the wait. It returns the reason to block, or "".
-func awaitAll(ctx context.Context, server api.Checker, tool string, held []Held) string {
+// ends the wait. It returns Allow with the notes, or Deny.
+func awaitAll(ctx context.Context, server api.Checker, tool string, held []Held) Result {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	reasons := make(chan string, len(held))
+	answers := make(chan Result, len(held))
 	for _, h := range held {
-		go func() { reasons <- await(ctx, server, tool, h) }()
+		go func() { answers <- await(ctx, server, tool, h) }()
 	}
+	var notes []string
 	for range held {
-		if reason := <-reasons; reason != "" {
-			return reason
+		answer := <-answers
+		if answer.Verdict != engine.Allow {
+			return answer
+		}
+		if answer.Note != "" && !slices.Contains(notes, answer.Note) {
+			notes = append(notes, answer.Note)
 		}
 	}
-	return ""
+	return Result{Verdict: engine.Allow, Note: strings.Join(notes, "\n")}
 }
 
 var errPending = errors.New("still pending")
 
-func await(ctx context.Context, server api.Checker, tool string, h Held) string {
+func await(ctx context.Context, server api.Checker, tool string, h Held) Result {
 	status, err := persist(ctx, func() (api.Status, error) {
 		poll, cancel := context.WithTimeout(ctx, longPoll+CheckTimeout)
 		defer cancel()
@@ -88,17 +98,20 @@ func await(ctx context.Context, server api.Checker, tool string, h Held) string 
 	case err != nil || status.Outcome == api.OutcomeExpired:
 		return refusal(tool, h, "Nobody answered in time. Ask the user to run `vanzik approvals --watch`, then try again.")
 	case status.Decision == engine.Allow:
-		return ""
+		return Result{Verdict: engine.Allow, Note: status.Note}
 	case status.Outcome == api.OutcomeWithdrawn:
-		return refusal(tool, h, "The request was withdrawn before anyone answered.")
+		result := refusal(tool, h, "The request was withdrawn before anyone answered.")
+		result.Withdrawn = true
+		return result
 	case status.Note != "":
 		return refusal(tool, h, "A person denied it, with this note: "+status.Note)
 	}
 	return refusal(tool, h, "A person denied it. Do not try another way to the same end.")
 }
 
-func refusal(tool string, h Held, why string) string {
-	return "Vanzik blocked " + describe(tool, h.Request, h.Decision) + " It needed approval. " + why
+// refusal starts with the outcome, since agents show only the start of a long reason.
+func refusal(tool string, h Held, outcome string) Result {
+	return denied("%s\nVanzik blocked %s It needed approval.", outcome, describe(tool, h.Request, h.Decision))
 }
 
 // persist repeats try until it works, the key is refused or ctx ends, at most

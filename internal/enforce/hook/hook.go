@@ -53,7 +53,11 @@ func (in *invocation) translate(raw []byte, host agents.Host) error {
 		return fmt.Errorf("its input is unreadable: %w", err)
 	}
 	in.observe = policyfile.Observer(host, in.endpoint.Dir)
+	_, takesNote := in.agent.(agents.NoteTaker)
 	for _, req := range call.Checks {
+		if takesNote {
+			req.Meta[api.MetaTakesNote] = "true"
+		}
 		in.call.Checks = append(in.call.Checks, in.observe(req))
 	}
 	return nil
@@ -65,26 +69,10 @@ func (in *invocation) begin(ctx context.Context, server api.Checker) (agents.Rep
 	if err != nil {
 		return agents.Reply{}, nil, err
 	}
-	reply, held := in.answer(ctx, server, result)
-	return reply, held, nil
-}
-
-// answer returns the reply for a result, unless the hook has to wait for its approvals.
-func (in *invocation) answer(ctx context.Context, server api.Checker, result gate.Result) (agents.Reply, []gate.Held) {
-	if result.Verdict != engine.RequireApproval {
-		return in.verdict(result), nil
+	if result.Verdict == engine.RequireApproval {
+		return agents.Reply{}, result.Held, nil
 	}
-	if asker, ok := in.agent.(agents.Asker); ok && in.endpoint.Config.AskInAgent {
-		if reply, ok := asker.Ask(in.payload, result.Reason); ok {
-			gate.Withdraw(ctx, server, result.Held)
-			// The hook will not hear the answer, so it saves now.
-			if !in.save(ctx) {
-				return in.answer(ctx, server, in.decideUnsaved(ctx, server))
-			}
-			return reply, nil
-		}
-	}
-	return agents.Reply{}, result.Held
+	return in.verdict(result), nil, nil
 }
 
 // decide makes the call's checks, with those that the policy's tool_scope_map
@@ -112,7 +100,14 @@ func (in *invocation) decide(ctx context.Context, server api.Checker) (gate.Resu
 }
 
 func (in *invocation) verdict(result gate.Result) agents.Reply {
+	if taker, ok := in.agent.(agents.NoteTaker); ok && result.Note != "" {
+		return taker.PassWithNote(in.payload, noteForModel(result.Note))
+	}
 	return in.reply(agents.Outcome{Block: result.Verdict != engine.Allow, Reason: result.Reason})
+}
+
+func noteForModel(note string) string {
+	return "A person approved this call in Vanzik, with this note: " + note
 }
 
 func (in *invocation) reply(o agents.Outcome) agents.Reply { return in.agent.Reply(in.payload, o) }

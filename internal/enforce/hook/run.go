@@ -20,8 +20,12 @@ import (
 )
 
 // Run answers the payload on stdin, going on from wherever the relay stopped.
-// It has an answer for everything, a panic included.
-func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, from relay.Progress) (reply agents.Reply) {
+// It has an answer for everything, a panic included. Before that, it writes to
+// stdout only for an agent that shows such lines while it waits.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer, host agents.Host, from relay.Progress) (reply agents.Reply) {
+	if hookargs.Has(args, hookargs.PromptFlag) || hookargs.Has(args, hookargs.EndedFlag) {
+		return runExtra(ctx, args, stdin, host, from)
+	}
 	// Only waiting for the server counts against it. Were the time that a large
 	// call takes to read and observe counted too, size could leave none.
 	patience := relay.AnswerTimeout - (time.Since(from.Start) - from.Waited)
@@ -98,7 +102,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, host agents.Host, 
 	if own {
 		go keepReviving(ctx, in.endpoint.Dir, host)
 	}
-	return in.verdict(in.wait(ctx, server, held))
+	return in.hold(ctx, server, held, stdout)
 }
 
 // unknownAgent answers when no reply format is known. Most agents show exit

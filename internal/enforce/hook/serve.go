@@ -51,8 +51,9 @@ func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *
 			context.AfterFunc(ctx, func() { listener.Close() })
 			// A call that has arrived is answered even during shutdown.
 			calls := context.WithoutCancel(ctx)
+			seen := newTwins()
 			for range workers {
-				running.Go(func() { accept(calls, listener, dir, server, log) })
+				running.Go(func() { accept(calls, listener, dir, server, seen, log) })
 			}
 		}
 	}
@@ -62,7 +63,7 @@ func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *
 	}
 }
 
-func accept(ctx context.Context, listener net.Listener, dir state.Dir, server api.Checker, log *slog.Logger) {
+func accept(ctx context.Context, listener net.Listener, dir state.Dir, server api.Checker, seen *twins, log *slog.Logger) {
 	for {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -72,7 +73,7 @@ func accept(ctx context.Context, listener net.Listener, dir state.Dir, server ap
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
-		answer(ctx, conn, dir, server, log)
+		answer(ctx, conn, dir, server, seen, log)
 	}
 }
 
@@ -93,7 +94,7 @@ func listen(path string) (net.Listener, error) {
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func answer(ctx context.Context, conn net.Conn, dir state.Dir, server api.Checker, log *slog.Logger) {
+func answer(ctx context.Context, conn net.Conn, dir state.Dir, server api.Checker, seen *twins, log *slog.Logger) {
 	defer conn.Close()
 	defer func() {
 		if p := recover(); p != nil {
@@ -107,7 +108,7 @@ func answer(ctx context.Context, conn net.Conn, dir state.Dir, server api.Checke
 		return
 	}
 	// A relay that is gone has nobody to tell, and its approvals lapse.
-	_, _ = conn.Write(relay.AppendFrame(nil, respond(ctx, request.Bytes(), dir, server)))
+	_, _ = conn.Write(relay.AppendFrame(nil, respond(ctx, request.Bytes(), dir, server, seen)))
 	buffers.Put(request)
 }
 
@@ -125,26 +126,46 @@ func readRequest(conn net.Conn, request *bytes.Buffer) bool {
 
 // respond returns the reply to a relay. It declines whatever is out of the
 // ordinary, since the hook's own process knows how to report that.
-func respond(ctx context.Context, request []byte, dir state.Dir, server api.Checker) []byte {
+func respond(ctx context.Context, request []byte, dir state.Dir, server api.Checker, seen *twins) []byte {
 	declined := []byte{relay.Declined}
 	header, raw, _ := relay.CutFrame(request)
 	fields := strings.Split(string(header), "\x00")
-	if len(fields) < 4 || fields[0] != version.Version {
+	if len(fields) < 5 || fields[0] != version.Version {
 		return declined
 	}
-	end := slices.Index(fields[2:], "") + 2
-	if end < 2 {
+	end := slices.Index(fields[3:], "") + 3
+	if end < 3 {
 		return declined
 	}
-	args, host := fields[2:end], remoteHost(fields[1], fields[end+1:])
-
-	in := &invocation{}
+	cwd, entry, args, environ := fields[1], fields[2:end], fields[3:end], fields[end+1:]
+	host := remoteHost(cwd, environ)
+	config, ours := dir.Serves(host.Home, state.Managed(), host.Getenv)
+	if !ours {
+		return declined
+	}
+	in := &invocation{endpoint: state.Endpoint{Dir: dir, Config: config}}
+	if hookargs.Has(args, hookargs.EndedFlag) {
+		if x, ok := newExtra(args[0], raw, host, in.endpoint); ok && x.box.isFollowed(x.call) {
+			return declined
+		}
+		return final(agents.Reply{})
+	}
 	var err error
 	if in.agent, in.mode, err = hookargs.ParseArgs(args); err != nil {
 		return declined
 	}
-	config, ours := dir.Serves(host.Home, state.Managed(), host.Getenv)
-	if in.endpoint = (state.Endpoint{Dir: dir, Config: config}); !ours || in.translate(raw, host) != nil {
+	decide := func() []byte { return in.relayed(ctx, raw, host, server) }
+	reply, shared := seen.once(strings.Join(entry, " "), append([]string{in.agent.Info().ID, cwd}, environ...), raw, decide)
+	if shared && reply[0] != relay.Final {
+		return decide() // Each hook needs a claim of its own on an approval.
+	}
+	return reply
+}
+
+// relayed decides a call, and returns the reply to its relay.
+func (in *invocation) relayed(ctx context.Context, raw []byte, host agents.Host, server api.Checker) []byte {
+	declined := []byte{relay.Declined}
+	if in.translate(raw, host) != nil {
 		return declined
 	}
 	reply, held, err := in.begin(ctx, server)
@@ -155,6 +176,10 @@ func respond(ctx context.Context, request []byte, dir state.Dir, server api.Chec
 		body, _ := json.Marshal(held) // Plain strings always encode.
 		return append([]byte{relay.Held}, body...)
 	}
+	return final(reply)
+}
+
+func final(reply agents.Reply) []byte {
 	return append(relay.AppendFrame([]byte{relay.Final, byte(reply.Exit)}, reply.Stdout), reply.Stderr...) //nolint:gosec // An exit status.
 }
 

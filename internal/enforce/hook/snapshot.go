@@ -52,19 +52,22 @@ func (in *invocation) decideUnsaved(ctx context.Context, server api.Checker) gat
 // approved. The person was promised that copy, so without it they are asked again.
 func (in *invocation) wait(ctx context.Context, server api.Checker, held []gate.Held) gate.Result {
 	result := gate.Wait(ctx, server, in.call.Tool, held)
-	if result.Verdict != engine.Allow {
-		return result
-	}
-	acceptsLoss := slices.ContainsFunc(held, func(h gate.Held) bool { return h.Request.Meta[engine.MetaUnsaved] != "" })
-	// The time for an answer may be all but up, and the copy has a limit of its own.
-	saving := context.WithoutCancel(ctx)
-	in.snapshot = in.survey(saving, in.call.Checks)
-	in.snapshot.Resume(held[0].Request)
-	if in.snapshot.Save(saving) == nil || acceptsLoss {
+	if result.Verdict != engine.Allow || in.saveHeld(ctx, held) {
 		return result
 	}
 	if result = in.decideUnsaved(ctx, server); result.Verdict == engine.RequireApproval {
 		return gate.Wait(ctx, server, in.call.Tool, result.Held)
 	}
 	return result
+}
+
+// saveHeld takes the snapshot that held checks were described with. It returns
+// false for a failure that they did not tell of.
+func (in *invocation) saveHeld(ctx context.Context, held []gate.Held) bool {
+	acceptsLoss := slices.ContainsFunc(held, func(h gate.Held) bool { return h.Request.Meta[engine.MetaUnsaved] != "" })
+	// The time for an answer may be all but up, and the copy has a limit of its own.
+	saving := context.WithoutCancel(ctx)
+	in.snapshot = in.survey(saving, in.call.Checks)
+	in.snapshot.Resume(held[0].Request)
+	return in.snapshot.Save(saving) == nil || acceptsLoss
 }

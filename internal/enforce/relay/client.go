@@ -106,7 +106,7 @@ func isConfigured(dir string) bool {
 
 func header() []byte {
 	cwd, _ := syscall.Getwd()
-	fields := append([]string{version.Version, cwd}, os.Args[2:]...)
+	fields := append([]string{version.Version, cwd, os.Args[0]}, os.Args[2:]...)
 	fields = append(fields, "")
 	for _, name := range variables {
 		if value := lookup(name); value != "" {

@@ -43,7 +43,8 @@ var variables = [...]string{
 // A request is one frame and then the payload, up to the end of the stream. A
 // frame is a little-endian 32-bit length and that many bytes. The request's
 // frame holds NUL-terminated strings: the version, the working directory, the
-// hook's arguments, an empty string, and the [variables] that are set.
+// program as it was named, the hook's arguments, an empty string, and the
+// [variables] that are set.
 //
 // A reply is one frame, whose first byte is one of these.
 const (

@@ -27,8 +27,10 @@ type Config struct {
 	LeftOut []string `json:"left_out,omitempty"`
 	// NoService keeps the server out of the system's service manager.
 	NoService bool `json:"no_service,omitempty"`
-	// AskInAgent sends approvals to the agent's own prompt, where that is safe.
+	// AskInAgent leaves held calls to the agent's own prompt even where they cannot stand in the dashboard too.
 	AskInAgent bool `json:"ask_in_agent,omitempty"`
+	// NeverAskInAgent keeps them out of that prompt.
+	NeverAskInAgent bool `json:"never_ask_in_agent,omitempty"`
 	// Retention is how long the local server keeps audit records, such as "90d"; empty is for ever.
 	Retention string `json:"retention,omitempty"`
 	// SnapshotDays and SnapshotMegabytes limit the snapshots that are kept; 0 is the default.

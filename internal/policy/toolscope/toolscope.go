@@ -22,6 +22,7 @@ func Checks(scope string, tool engine.Request) []engine.Request {
 		delete(meta, engine.MetaArguments)
 		maps.Copy(meta, checks[i].Meta)
 		checks[i].AgentID, checks[i].SessionID, checks[i].Meta = tool.AgentID, tool.SessionID, meta
+		checks[i].ParentSessionID = tool.ParentSessionID
 	}
 	return checks
 }

@@ -22,6 +22,9 @@ const (
 	CodeGuard   Kind = "code-guard"
 	ReadOutline Kind = "read-outline"
 	Confine     Kind = "confine"
+	GuardShell  Kind = "code-guard-shell"
+	Prompt      Kind = "prompt"
+	CallEnded   Kind = "call-ended"
 	TeamHooks   Kind = "hooks"
 	Servers     Kind = "mcp-servers"
 	Permissions Kind = "permissions"
@@ -38,6 +41,9 @@ type Feature struct {
 
 	// Own is set for one of Vanzik's own hooks. A settings file holds at most one of each.
 	Own *OwnHook
+	// ComesWith is set for a hook that is written and removed with that of another row.
+	// No call goes past the policy without it, so its absence is no fault.
+	ComesWith Kind
 	// Values is set for what is data, rather than a hook.
 	Values *Values
 }
@@ -59,7 +65,10 @@ func table() []Feature {
 func rows() []Feature {
 	return []Feature{
 		{Kind: Firewall, Key: "firewall", Supports: is[agents.Agent], Own: firewall()},
+		{Kind: Prompt, ComesWith: Firewall, Supports: is[agents.Prompter], Own: prompt()},
+		{Kind: CallEnded, ComesWith: Firewall, Supports: is[agents.Prompter], Own: callEnded()},
 		{Kind: CodeGuard, Key: "code_guard", Supports: is[agents.Editor], Own: codeGuard()},
+		{Kind: GuardShell, ComesWith: CodeGuard, Supports: is[agents.Editor], Own: guardShell()},
 		{Kind: ReadOutline, Key: "read_outline", Supports: is[agents.Reader], Own: readOutline()},
 		{Kind: Confine, Supports: is[agents.Confinable], Own: confine()},
 		{Kind: TeamHooks, Key: "hooks", Supports: is[agents.Agent]},
@@ -79,9 +88,9 @@ func Of(kind Kind) Feature {
 	return Feature{}
 }
 
-// OwnHooks returns the rows of Vanzik's own hooks.
+// OwnHooks returns the rows of Vanzik's own hooks, without those that come with another.
 func OwnHooks() []Feature {
-	return slices.DeleteFunc(All(), func(f Feature) bool { return f.Own == nil })
+	return slices.DeleteFunc(All(), func(f Feature) bool { return f.Own == nil || f.ComesWith != "" })
 }
 
 // ValueRows returns the rows of data that an agent supports.

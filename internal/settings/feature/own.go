@@ -27,6 +27,9 @@ type OwnHook struct {
 	// Install returns the command that adds it by hand, without a scope.
 	Install func(agentID string) string
 
+	// Without says what is lost without a hook that comes with another.
+	Without string
+
 	// ByDefault is true when a manifest wants it unless it says otherwise.
 	ByDefault bool
 	// Protects is true when calls go unchecked without it.
@@ -77,7 +80,8 @@ func FirewallHook(agentID string, mode hookargs.Mode) agents.Hook {
 	return agents.Hook{
 		Event: agents.BeforeTool, Tools: agents.CheckedTools, Timeout: FirewallTimeout,
 		Args: hookargs.Args(agentID, mode), FailClosed: mode == hookargs.FailClosed,
-		Name: "vanzik", Description: "Checks tool calls against your Vanzik policy", Status: "Checking with Vanzik",
+		Name: "vanzik", Description: "Checks tool calls against your Vanzik policy",
+		Status: "Checking with Vanzik; if this waits, answer in `vanzik dashboard` or `vanzik approvals --watch`",
 	}
 }
 
@@ -144,8 +148,8 @@ func commandLine(pattern string) func(string, []string) bool {
 
 // Recognise returns the kind of hook that Vanzik is with these arguments, or "".
 func Recognise(agentID string, args []string) Kind {
-	for _, f := range OwnHooks() {
-		if f.Own.Runs(agentID, args) {
+	for _, f := range table() {
+		if f.Own != nil && f.Own.Runs(agentID, args) {
 			return f.Kind
 		}
 	}

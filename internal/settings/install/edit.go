@@ -92,6 +92,9 @@ func listItem(layout agents.Layout, e agents.Entry) []byte {
 
 func (f *File) update(have Found, want agents.Entry) error {
 	handler := Updated(f.Agent.Layout(), f.Scope, have, want.Handler)
+	if f.relabels {
+		handler = merged(f.Agent.Layout(), f.Scope, have, want.Handler)
+	}
 	if program, _, ok := f.Agent.Layout().Command(handler); ok && have.Kind != "" {
 		f.noteProgram(have.Program, program)
 	}

@@ -36,6 +36,9 @@ type File struct {
 	// wanted holds what was put into the file, to be printed if that is refused.
 	wanted []agents.Entry
 
+	// relabels is true while a hook is rewritten even if only its label differs.
+	relabels bool
+
 	// original is the file's top level before any edit.
 	original settingsedit.Value
 	// gainedValues is true once something other than a hook was put into the file.

@@ -8,23 +8,42 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 )
 
 // decisiveKeys say what a handler runs, for which calls, and whether its answer
 // counts. In one of Vanzik's hooks they are Vanzik's alone.
 var decisiveKeys = []string{"type", "exec", "args", "shell", "matcher", "if", "once", "async", "asyncRewake", "onFailure", "failClosed"}
 
-// Updated returns the handler that is to replace one in a file: the wanted one,
-// with the user's part of the old. That is always its environment, the way to
-// pass the hook a key. In one of Vanzik's own it is also a command for Windows
-// and, unless the file is committed, any key that Vanzik has no say in.
+// labelKey holds the words that an agent shows while a hook runs.
+const labelKey = "statusMessage"
+
+// Updated returns the handler that is to replace one in a file. One of Vanzik's
+// that differs only in its label stays as it is: it is no drift, and a change
+// would cost its users their trust in it.
 func Updated(layout agents.Layout, scope agents.Scope, have Found, want []byte) []byte {
+	handler := merged(layout, scope, have, want)
+	unlabelled := func(handler []byte) string {
+		handler, _ = sjson.DeleteBytes(slices.Clone(handler), labelKey) // The object is valid.
+		return feature.Canonical(handler)
+	}
+	if have.Kind != "" && unlabelled(handler) == unlabelled(have.Handler) {
+		return have.Handler
+	}
+	return handler
+}
+
+// merged returns the wanted handler, with the user's part of the old. That is always
+// its environment, the way to pass the hook a key. In one of Vanzik's own it is also
+// a command for Windows and, unless the file is committed, any key that Vanzik has no say in.
+func merged(layout agents.Layout, scope agents.Scope, have Found, want []byte) []byte {
 	_, args, _ := layout.Command(want)
 	handler := slices.Clone(want)
 	for name, old := range gjson.ParseBytes(have.Handler).ForEach {
 		key := gjson.Escape(name.Str)
 		wanted := gjson.GetBytes(want, key)
 		isDecisive := slices.Contains(decisiveKeys, key) || key == layout.TimeoutKey || key == layout.TimeoutAlias
+		isUsersLabel := key == labelKey && !strings.Contains(old.Str, "Vanzik")
 		// Setting an escaped key in a valid object cannot fail.
 		switch {
 		case key == "env":
@@ -34,7 +53,7 @@ func Updated(layout agents.Layout, scope agents.Scope, have Found, want []byte) 
 			if keepsLine(key, scope, have, old.Str, wanted.Str) {
 				handler, _ = sjson.SetRawBytes(handler, key, withArgs(old, have.Args, args))
 			}
-		case !wanted.Exists() && scope != agents.Project:
+		case (!wanted.Exists() || isUsersLabel) && scope != agents.Project:
 			handler, _ = sjson.SetRawBytes(handler, key, []byte(old.Raw))
 		}
 	}

@@ -260,7 +260,7 @@ func TestKeptPositionsAreUndoneInAnyOrder(t *testing.T) {
 	u.remove(feature.Firewall)
 	doc, err := feature.Parse("hooks.json", u.read())
 	testkit.Must(t, err)
-	if left := install.Find(doc, u.place.Agent); len(left) != 1 || left[0].Path.String() != "hooks.PreToolUse[1].hooks[0]" {
+	if left := install.Find(doc, u.place.Agent); len(left) != 2 || left[0].Path.String() != "hooks.PreToolUse[1].hooks[0]" {
 		t.Fatalf("the later hook lost its place:\n%s", u.read())
 	}
 	if u.remove(feature.CodeGuard); !bytes.Equal(u.read(), original) {

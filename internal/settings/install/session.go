@@ -100,20 +100,16 @@ func (s *Session) Files() []*File { return s.files }
 func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
 	h.Scope = place.Scope
 	if h.Command == "" {
-		existing, _ := s.Ours(place, feature.Recognise(place.Agent.Info().ID, h.Args))
+		kind := feature.Recognise(place.Agent.Info().ID, h.Args)
+		existing, _ := s.Ours(place, kind)
 		h.Program, h.Replaces = s.programFor(place, existing.Program), existing.Handler
+		// A hook that comes with another runs the same program.
+		if mainKind := feature.Of(kind).ComesWith; mainKind != "" {
+			main, _ := s.Ours(place, mainKind)
+			h.Program = s.programFor(place, main.Program)
+		}
 	}
 	return place.Agent.Entries(s.Host, h)
-}
-
-// Put adds a hook, or updates it in place. It is one of Vanzik's kinds when it
-// has Args, and otherwise the user's own. Put returns the keys that it added.
-func (s *Session) Put(place Place, h agents.Hook) ([]Key, error) {
-	entries, err := s.Entries(place, h)
-	if err != nil {
-		return nil, err
-	}
-	return s.PutEntries(place, feature.Recognise(place.Agent.Info().ID, h.Args), entries)
 }
 
 // PutEntries is [Session.Put] for entries that are in the agent's format already.
@@ -174,9 +170,10 @@ func (s *Session) Remove(place Place, pick func(Found) bool) ([]Found, error) {
 	return picked, f.remove(picked)
 }
 
-// RemoveOurs takes Vanzik's hooks of the given kinds out, and reports whether there were any.
+// RemoveOurs takes Vanzik's hooks of the given kinds out, with those that come with them, and reports whether there were any.
 // A file that cannot be parsed is an error only if it may hold one.
 func (s *Session) RemoveOurs(place Place, kinds ...feature.Kind) (bool, error) {
+	kinds = feature.WithExtras(kinds)
 	removed, err := s.Remove(place, func(h Found) bool { return slices.Contains(kinds, h.Kind) })
 	if err != nil && !s.mentionsUs(place.Path) {
 		return false, nil

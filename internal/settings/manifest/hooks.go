@@ -50,7 +50,7 @@ func (p *planner) putHooks(agent agents.Agent, before Applied) (Applied, error) 
 	}
 	for _, kind := range feature.HookKinds() {
 		if h, ok := p.m.OwnHook(agent, kind); ok {
-			if _, err := s.Put(main, h); err != nil {
+			if err := s.Ensure(main, h); err != nil {
 				return now, err
 			}
 			now.Kinds = append(now.Kinds, kind)

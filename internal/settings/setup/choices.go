@@ -49,7 +49,9 @@ func Choose(ctx context.Context, s *install.Session, r Request, try bool) (Choic
 	c := Choices{Config: config}
 	c.FailMode = cmp.Or(string(r.Mode), c.FailMode)
 	c.NoService = *cmp.Or(r.NoService, &c.NoService)
-	c.AskInAgent = *cmp.Or(r.AskInAgent, &c.AskInAgent)
+	if r.AskInAgent != nil {
+		c.AskInAgent, c.NeverAskInAgent = *r.AskInAgent, !*r.AskInAgent
+	}
 	c.Pinned = *cmp.Or(r.Pinned, &c.Pinned)
 	if r.Pinned != nil && c.Pinned && s.Dir() != state.Default(s.Host.Home) {
 		return c, RequestError("a pinned hook ignores VANZIK_HOME, so --pin-server needs it unset")

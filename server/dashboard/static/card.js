@@ -75,7 +75,8 @@ export function showDiff(card, diff) {
 /** Makes a card. onclick is told of each click on an answer's button, and decides whether to send it. */
 export function approvalCard(approval, onclick) {
   const { id, request, result, pieces, key, created_at, expires_at } = approval;
-  const note = h("input", { name: "note", value: notes.get(id) ?? "", placeholder: "Note for the agent", ariaLabel: "Note for the agent", autocomplete: "off", maxLength: 2000 });
+  const purpose = request.meta?.takes_note ? "Note for the agent" : "Note for the agent, if you deny";
+  const note = h("input", { name: "note", value: notes.get(id) ?? "", placeholder: purpose, ariaLabel: purpose, autocomplete: "off", maxLength: 2000 });
   note.oninput = () => notes.set(id, note.value);
   note.onkeydown = (event) => {
     if (event.key === "Enter" && !event.isComposing && !event.repeat) answer(card, "deny");

@@ -9,6 +9,7 @@ export const outcomes = {
   held: { label: "Held", tone: "hold" },
   denied: { label: "Denied", tone: "deny" },
   approved: { label: "Approved", tone: "info" },
+  ran: { label: "Ran", tone: "plain" },
   expired: { label: "Expired", tone: "plain" },
   withdrawn: { label: "Withdrawn", tone: "plain" },
   revoked: { label: "Revoked", tone: "plain" },
