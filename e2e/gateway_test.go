@@ -41,13 +41,15 @@ func TestGatewayBeforeTheFilesystemServer(t *testing.T) {
 func TestGatewayBeforeAServerAtAURL(t *testing.T) {
 	t.Parallel()
 	server := mcp.NewServer(&mcp.Implementation{Name: "web"}, nil)
-	server.AddTool(&mcp.Tool{Name: "read_file", InputSchema: map[string]any{"type": "object"}}, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	tool := &mcp.Tool{Name: "read_file", InputSchema: map[string]any{"type": "object"}, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
+	server.AddTool(tool, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "read with " + r.Extra.Header.Get("Authorization")}}}, nil
 	})
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	t.Cleanup(web.Close)
 	for agent, c := range map[*harness.Agent]struct{ file, content string }{
 		harness.ClaudeCode: {"mcp.json", `{"mcpServers": {"web": {"type": "http", "url": %q, "headers": {"Authorization": "Bearer ${WEB_KEY}"}}}}`},
+		harness.GeminiCLI:  {".gemini/settings.json", `{"mcpServers": {"web": {"httpUrl": %q, "headers": {"Authorization": "Bearer $WEB_KEY"}}}}`},
 		harness.Codex:      {".codex/config.toml", "[mcp_servers.web]\nurl = %q\nbearer_token_env_var = \"WEB_KEY\"\nrequired = true\n"},
 	} {
 		t.Run(agent.ID, func(t *testing.T) {

@@ -23,8 +23,9 @@ const gatewayID = feature.GatewayID
 
 type gatewayFlags struct {
 	frontEndFlags
-	commands, urls, headers []string
-	name, mode              string
+	commands, urls           []string
+	headers, variableHeaders []string
+	name, mode               string
 }
 
 func newGatewayCmd(a *app) *cobra.Command {
@@ -70,6 +71,7 @@ or it is the --upstream-http of that name.`,
 	cmd.Flags().StringArrayVar(&f.commands, "upstream", nil, "a server to start, as `NAME:COMMAND`")
 	cmd.Flags().StringArrayVar(&f.urls, "upstream-http", nil, "a server on streamable HTTP, as `NAME:URL`")
 	cmd.Flags().StringArrayVar(&f.headers, "upstream-header", nil, "a header for such a server, as `NAME:HEADER:VALUE`; $VARIABLES are expanded")
+	cmd.Flags().StringArrayVar(&f.variableHeaders, "upstream-header-env", nil, "a header whose value is in a variable, as `NAME:HEADER:VARIABLE`")
 	cmd.Flags().StringVar(&f.name, "name", "", "the name of the one server, whose tools then keep their names")
 	cmd.Flags().StringVar(&f.mode, "policy-mode", "strict", "strict also checks paths, URLs and commands in arguments; fast only names")
 	cmd.Flags().String(mcpconfig.WasFlag, "", "how the entry was written before it was wrapped")
@@ -105,14 +107,12 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 			return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxEventSize: mcpgateway.MaxMessage}
 		}})
 	}
-	for _, flag := range f.headers {
-		parts := strings.SplitN(flag, ":", 3)
-		if len(parts) < 3 || headers[parts[0]] == nil {
-			return nil, usagef("--upstream-header needs NAME:HEADER:VALUE, with the name of an --upstream-http")
-		}
-		if value := os.Expand(strings.TrimSpace(parts[2]), a.getenv); value != "" {
-			headers[parts[0]].Add(parts[1], value)
-		}
+	expand := func(value string) string { return os.Expand(value, a.getenv) }
+	if !addHeaders(headers, f.headers, expand) {
+		return nil, usagef("--upstream-header needs NAME:HEADER:VALUE, with the name of an --upstream-http")
+	}
+	if !addHeaders(headers, f.variableHeaders, a.getenv) {
+		return nil, usagef("--upstream-header-env needs NAME:HEADER:VARIABLE, with the name of an --upstream-http")
 	}
 	for i, u := range all {
 		if slices.ContainsFunc(all[:i], func(other mcpgateway.Upstream) bool { return other.Name == u.Name }) {
@@ -123,6 +123,21 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 		return nil, usagef("name at least one server, with --upstream or --upstream-http")
 	}
 	return all, nil
+}
+
+// addHeaders adds each NAME:HEADER:TEXT to the headers of that server, unless
+// its value is empty. It returns false for a flag of another form.
+func addHeaders(headers map[string]http.Header, flags []string, valueOf func(text string) string) bool {
+	for _, flag := range flags {
+		parts := strings.SplitN(flag, ":", 3)
+		if len(parts) < 3 || headers[parts[0]] == nil {
+			return false
+		}
+		if value := valueOf(strings.TrimSpace(parts[2])); value != "" {
+			headers[parts[0]].Add(parts[1], value)
+		}
+	}
+	return true
 }
 
 func commandUpstream(name string, argv []string, stderr io.Writer) mcpgateway.Upstream {

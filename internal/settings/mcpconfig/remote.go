@@ -22,11 +22,16 @@ const WasFlag = "was"
 const headerVariable = "VANZIK_HEADER_"
 
 // The keys by which Codex takes a header's value from a variable, and passes variables to a program.
+//
+//nolint:gosec // These are the names of settings.
 const (
 	bearerKey          = "bearer_token_env_var"
 	variableHeadersKey = "env_http_headers"
 	passedKey          = "env_vars"
 )
+
+// bearerHeader, with a variable's name after it, stands for bearerKey.
+const bearerHeader = "Authorization:Bearer $"
 
 // urlKey returns the key that holds the server's URL, or "".
 func (s server) urlKey() string {
@@ -99,21 +104,24 @@ func (s server) throughGateway(argv []string) []byte {
 		e.set("stdio", "type")
 	}
 	args := slices.Concat(argv[1:], []string{"--" + WasFlag, was, "--upstream-http", s.name + ":" + s.json.Get(urlKey).Str})
-	header := func(name, value string) { args = append(args, "--upstream-header", s.name+":"+name+":"+value) }
+	// Some clients would expand a $VARIABLE in an argument themselves, to nothing.
+	header := func(name, variable string) {
+		args = append(args, "--upstream-header-env", s.name+":"+name+":"+variable)
+	}
 	var values, passed []string
 	for name, value := range s.json.Get(s.headersKey()).ForEach {
 		values = append(values, value.Str)
-		header(name.Str, fmt.Sprint("$", headerVariable, len(values)))
+		header(name.Str, fmt.Sprint(headerVariable, len(values)))
 		e.remove(s.headersKey())
 	}
 	for name, variable := range s.json.Get(variableHeadersKey).ForEach {
 		passed = append(passed, variable.Str)
-		header(name.Str, "$"+variable.Str)
+		header(name.Str, variable.Str)
 		e.remove(variableHeadersKey)
 	}
 	if variable := s.json.Get(bearerKey).Str; variable != "" {
 		passed = append(passed, variable)
-		header("Authorization", "Bearer $"+variable)
+		args = append(args, "--upstream-header", s.name+":"+bearerHeader+variable)
 	}
 	e.remove(urlKey, bearerKey)
 	e.set(argv[0], "command")
@@ -150,6 +158,8 @@ func (s server) direct() (server, bool) {
 			e.set(ofServer, urlKey)
 		case "--upstream-header":
 			s.restoreHeader(&e, ofServer)
+		case "--upstream-header-env":
+			s.restoreVariableHeader(&e, ofServer)
 		}
 	}
 	s.json = gjson.Parse(e.json)
@@ -157,16 +167,19 @@ func (s server) direct() (server, bool) {
 }
 
 func (s server) restoreHeader(e *draft, header string) {
-	name, value, _ := strings.Cut(header, ":")
-	before, variable, isVariable := strings.Cut(value, "$")
-	switch {
-	case !isVariable: // The user has added it.
-		e.set(value, s.headersKey(), name)
-	case strings.HasPrefix(variable, headerVariable):
-		e.set(s.json.Get("env."+variable).Str, s.headersKey(), name)
-	case before == "Bearer ":
+	if variable, ok := strings.CutPrefix(header, bearerHeader); ok && s.headersKey() != "headers" {
 		e.set(variable, bearerKey)
-	default:
+		return
+	}
+	name, value, _ := strings.Cut(header, ":") // The user has added it.
+	e.set(value, s.headersKey(), name)
+}
+
+func (s server) restoreVariableHeader(e *draft, header string) {
+	name, variable, _ := strings.Cut(header, ":")
+	if strings.HasPrefix(variable, headerVariable) {
+		e.set(s.json.Get("env."+variable).Str, s.headersKey(), name)
+	} else {
 		e.set(variable, variableHeadersKey, name)
 	}
 }
