@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -72,11 +73,24 @@ func run(ctx context.Context, a *app, args []string) int {
 		return int(status)
 	}
 	if _, ok := errors.AsType[usageError](err); ok || !started {
-		printError(a.stderr, hint.Wrap(err, "see `%s --help`", cmd.CommandPath()))
+		printError(a.stderr, hint.Wrap(explainArgCount(cmd, err), "see `%s --help`", cmd.CommandPath()))
 		return exitUsage
 	}
 	printError(a.stderr, err)
 	return exitFailure
+}
+
+// explainArgCount replaces Cobra's "accepts 2 arg(s), received 1", which does not say what they are.
+func explainArgCount(cmd *cobra.Command, err error) error {
+	if !strings.Contains(err.Error(), " arg(s), ") {
+		return err
+	}
+	usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
+	err = fmt.Errorf("wrong number of arguments (%d) for `%s`", cmd.Flags().NArg(), usage)
+	if example, _, _ := strings.Cut(cmd.Example, "\n"); example != "" {
+		return hint.Wrap(err, "for example: %s", strings.TrimSpace(example))
+	}
+	return err
 }
 
 func printError(w io.Writer, err error) {
