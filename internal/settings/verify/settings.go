@@ -91,7 +91,7 @@ func (r *run) code(p posture.Posture, n agents.Note, before func() []agents.Note
 	if change := r.change(p.Host.Dir, n, before); change != "" {
 		r.add(p.Agent, codeChanged, findings.Error, at, change+" since "+r.Base+": "+n.Message, "review it, then accept it in the manifest with a reason")
 	} else if !declared {
-		r.add(p.Agent, runsCode, findings.Warning, at, n.Message, "review it, then accept it in the manifest with a reason")
+		r.add(p.Agent, runsCode, findings.Warning, at, n.Message, "review it, then declare it with `vanzik import`, or accept it in the manifest with a reason")
 	}
 }
 
