@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -55,7 +56,11 @@ func commands(t *testing.T, script string) (all [][]string) {
 // TestExamples parses every command in the docs, and runs those that a new user can.
 func TestExamples(t *testing.T) {
 	for path, text := range pages(t) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		page := filepath.Base(path)
+		if page == "tutorial.md" || page == "recipes.md" {
+			continue // They are followed step by step.
+		}
+		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			var h *testkit.Home
 			user := func() *testkit.Home {
@@ -71,7 +76,11 @@ func TestExamples(t *testing.T) {
 					user().MustRun("policy", "validate", user().Write("example.yaml", block[2]))
 				} else if block[1] == "sh" {
 					for _, args := range commands(t, block[2]) {
-						example(t, user, args)
+						// The reference's examples name files, ids and tenants that a new user lacks.
+						cmd := parse(t, args)
+						if cmd != nil && page != "commands.md" && !notRun.MatchString(strings.Join(args, " ")) {
+							runExample(t, user(), cmd, args)
+						}
 					}
 				}
 			}
@@ -79,43 +88,38 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-func example(t *testing.T, user func() *testkit.Home, args []string) {
-	line := strings.Join(args, " ")
+// parse returns the command that args name, or nil if they are a usage error.
+func parse(t *testing.T, args []string) *cobra.Command {
 	cmd, rest, err := cli.Commands().Find(args)
-	if err == nil {
-		err = cmd.ParseFlags(rest)
-	}
 	if err == nil && !cmd.DisableFlagParsing {
-		err = cmd.ValidateArgs(cmd.Flags().Args())
+		err = cmp.Or(cmd.ParseFlags(rest), cmd.ValidateArgs(cmd.Flags().Args()))
 	}
 	if err != nil {
-		t.Errorf("vanzik %s: %v", line, err)
-	} else if !notRun.MatchString(line) {
-		if args[0] == "guard" {
-			testkit.Scanner(t)
+		t.Errorf("vanzik %s: %v", strings.Join(args, " "), err)
+		return nil
+	}
+	return cmd
+}
+
+func runExample(t *testing.T, h *testkit.Home, cmd *cobra.Command, args []string) {
+	if args[0] == "guard" {
+		testkit.Scanner(t)
+	}
+	if policy, _ := cmd.Flags().GetString("policy"); policy != "" {
+		if _, err := os.Stat(filepath.Join(h.Project, policy)); err != nil {
+			h.Write("project/"+policy, string(configs.Starter()))
 		}
-		if policy, _ := cmd.Flags().GetString("policy"); policy != "" {
-			if _, err := os.Stat(filepath.Join(user().Project, policy)); err != nil {
-				user().Write("project/"+policy, string(configs.Starter()))
-			}
-		}
-		// 3 and 4 are verdicts.
-		if r := user().Run(args...); !slices.Contains([]int{0, 3, 4}, r.Exit) {
-			t.Errorf("vanzik %s: %+v", line, r)
-		}
+	}
+	// 3 and 4 are verdicts.
+	if r := h.Run(args...); !slices.Contains([]int{0, 3, 4}, r.Exit) {
+		t.Errorf("vanzik %s: %+v", strings.Join(args, " "), r)
 	}
 }
 
 // newReader is a user who has run setup, in a small project.
 func newReader(t *testing.T) *testkit.Home {
-	h := testkit.NewHome(t)
-	h.NoServer()
-	h.Write(".claude/settings.json", "{}\n")
-	h.Write("project/README.md", "# Project\n")
-	git := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm start")
-	git.Dir, git.Env = h.Project, h.Env
-	testkit.Must(t, git.Run())
-	h.MustRun("setup", "--yes", "--no-service")
+	h := newcomer(t)
+	h.MustRun("setup", "--yes")
 	return h
 }
 
@@ -126,6 +130,16 @@ func TestReadmeShowsTheRealDiff(t *testing.T) {
 	_, body, _ := strings.Cut(diff, " @@\n")
 	if body == "" || !strings.Contains(pages(t)[testkit.Repo(t, "README.md")], "```diff\n"+body+"```") {
 		t.Errorf("the README should show\n%s", diff)
+	}
+}
+
+func TestReadmeListsEveryPage(t *testing.T) {
+	all := pages(t)
+	for path := range all {
+		link := "(docs/" + filepath.Base(path) + ")"
+		if filepath.Dir(path) == testkit.Repo(t, "docs") && !strings.Contains(all[testkit.Repo(t, "README.md")], link) {
+			t.Errorf("the README has no link to %s", link)
+		}
 	}
 }
 
