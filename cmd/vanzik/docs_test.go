@@ -125,8 +125,8 @@ func newReader(t *testing.T) *testkit.Home {
 
 func TestReadmeShowsTheRealDiff(t *testing.T) {
 	h := testkit.NewHome(t)
-	h.Write(".claude/settings.json", "{\n  \"model\": \"opus\"\n}\n")
-	diff := h.MustRun("connect", "claude-code", "--dry-run", "--no-policy", "--program", "/home/you/.local/bin/vanzik").Stdout
+	h.Write(".gemini/settings.json", "{\n  \"ui\": {\"theme\": \"GitHub\"}\n}\n")
+	diff := h.MustRun("connect", "gemini-cli", "--dry-run", "--no-policy", "--program", "/home/you/.local/bin/vanzik").Stdout
 	_, body, _ := strings.Cut(diff, " @@\n")
 	if body == "" || !strings.Contains(pages(t)[testkit.Repo(t, "README.md")], "```diff\n"+body+"```") {
 		t.Errorf("the README should show\n%s", diff)
