@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/engine/gitconfig"
 	"github.com/vanzik/vanzik/internal/base/repo"
 )
 
@@ -80,16 +81,16 @@ func readBranch(root, home string) (engine.Branch, bool) {
 	var mode, upstream string
 	for _, file := range []string{filepath.Join(home, ".config", "git", "config"), filepath.Join(home, ".gitconfig"), filepath.Join(common, "config")} {
 		for _, setting := range readGitConfig(file) {
-			ofRemote := strings.HasPrefix(setting.name, "remote.")
+			ofRemote := strings.HasPrefix(setting.Name, "remote.")
 			switch {
-			case setting.name == "push.default":
-				mode = setting.value
-			case setting.name == "branch."+branch.Head+".merge":
-				upstream = setting.value
-			case ofRemote && strings.HasSuffix(setting.name, ".mirror") && setting.value != "false":
+			case setting.Name == "push.default":
+				mode = setting.Value
+			case setting.Name == "branch."+branch.Head+".merge":
+				upstream = setting.Value
+			case ofRemote && strings.HasSuffix(setting.Name, ".mirror") && setting.Value != "false":
 				branch.Pushes = append(branch.Pushes, "*")
-			case ofRemote && strings.HasSuffix(setting.name, ".push"):
-				branch.Pushes = append(branch.Pushes, strings.TrimPrefix(setting.value[strings.IndexByte(setting.value, ':')+1:], "+"))
+			case ofRemote && strings.HasSuffix(setting.Name, ".push"):
+				branch.Pushes = append(branch.Pushes, strings.TrimPrefix(setting.Value[strings.IndexByte(setting.Value, ':')+1:], "+"))
 			}
 		}
 	}
@@ -101,30 +102,4 @@ func readBranch(root, home string) (engine.Branch, bool) {
 	return branch, true
 }
 
-// gitSetting is one line of git's configuration, named as `git config` names it.
-type gitSetting struct{ name, value string }
-
-// readGitConfig reads the settings that git itself writes. It follows no include.
-func readGitConfig(file string) []gitSetting {
-	var settings []gitSetting
-	section := ""
-	for line := range strings.Lines(readSmall(file)) {
-		line = strings.TrimSpace(line)
-		if header, ok := strings.CutPrefix(line, "["); ok {
-			header, line, _ = strings.Cut(header, "]")
-			kind, name, named := strings.Cut(header, " ")
-			section = strings.ToLower(kind) + "."
-			if named {
-				section += strings.Trim(name, `" `) + "."
-			}
-		}
-		if comment := strings.IndexAny(line, "#;"); comment >= 0 {
-			line = line[:comment]
-		}
-		key, value, _ := strings.Cut(line, "=")
-		if key = strings.TrimSpace(key); key != "" {
-			settings = append(settings, gitSetting{section + strings.ToLower(key), strings.Trim(value, "\" \t")})
-		}
-	}
-	return settings
-}
+func readGitConfig(file string) []gitconfig.Setting { return gitconfig.Parse(readSmall(file)) }

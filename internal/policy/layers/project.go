@@ -105,8 +105,8 @@ func (p *Project) Remotes() []string {
 	p.remotes = []string{}
 	_, common := gitFolders(p.Root)
 	for _, setting := range readGitConfig(filepath.Join(common, "config")) {
-		if strings.HasPrefix(setting.name, "remote.") && strings.HasSuffix(setting.name, ".url") {
-			p.remotes = append(p.remotes, engine.RemoteID(setting.value))
+		if strings.HasPrefix(setting.Name, "remote.") && strings.HasSuffix(setting.Name, ".url") {
+			p.remotes = append(p.remotes, engine.RemoteID(setting.Value))
 		}
 	}
 	return p.remotes
