@@ -2,9 +2,9 @@
 //
 // The hook starts before every tool call, and most of a Go program's start-up
 // is the initialisation of libraries that the hook has no use for. So this
-// package's init, which runs before theirs, passes the raw payload to the
-// server over a Unix socket, prints the reply and exits. The server runs the
-// same code that the hook would have run.
+// package runs before theirs: from package first on Linux, and from its own init
+// on macOS. It passes the raw payload to the server over a Unix socket, prints
+// the reply and exits. The server runs the same code that the hook would have run.
 //
 // The relay decides nothing. Whenever it gets no final reply (no server, another
 // version, a held call, a large payload), it returns, the program starts as usual, and the hook

@@ -3,11 +3,13 @@
 package relay
 
 import (
+	"io"
 	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -32,9 +34,44 @@ func TestRelayRunsBeforeTheLibraries(t *testing.T) {
 	// The relay exits inside its init, so the trace lists only what ran before it.
 	for line := range strings.Lines(r.Stderr) {
 		name := strings.Fields(line)[1]
+		if runtime.GOOS == "linux" && (name == "syscall" || strings.HasPrefix(name, "github.com/")) {
+			t.Errorf("initialised before package first: %s", line)
+		}
 		if name == "net" || name == "net/http" || strings.Contains(name, "cobra") || strings.Contains(name, "prometheus") || strings.HasSuffix(name, "/relay") {
 			t.Errorf("initialised before the relay answered: %s", line)
 		}
+	}
+}
+
+// The relay works in buffers of a fixed size, and must go on in others when those are full.
+func TestRequestAndReplyLargerThanTheBuffers(t *testing.T) {
+	h := testkit.NewHome(t)
+	testkit.Must(t, h.State.Create())
+	variable := "QWEN_HOME=/" + strings.Repeat("v", len(request))
+	h.Env = append(h.Env, variable)
+	input, output := strings.Repeat("in ", 200_000), strings.Repeat("out ", len(scratch))
+	listener, err := net.Listen("unix", h.State.Path(Socket))
+	testkit.Must(t, err)
+	defer listener.Close()
+	received := make(chan []byte, 1)
+	go func() {
+		defer close(received)
+		if conn, err := listener.Accept(); err == nil {
+			defer conn.Close()
+			all, _ := io.ReadAll(conn)
+			_, _ = conn.Write(AppendFrame(nil, AppendFrame([]byte{Final, 0}, []byte(output))))
+			received <- all
+		}
+	}()
+	if r := h.Start(input, "hook", "claude-code").Wait(); r.Stdout != output {
+		t.Fatalf("got %d bytes of %d, and %q", len(r.Stdout), len(output), r.Stderr)
+	}
+	head, rest, _ := CutFrame(<-received)
+	if fields := strings.Split(string(head), "\x00"); !slices.Contains(fields, variable) || !slices.Contains(fields, "claude-code") {
+		t.Errorf("the header is %.200q", fields)
+	}
+	if string(rest) != input {
+		t.Errorf("the server got %d bytes of %d", len(rest), len(input))
 	}
 }
 
