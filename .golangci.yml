@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [netgo, osusergo, e2e]
+  build-tags: [netgo, osusergo, e2e, platforms]
 
 linters:
   default: standard

@@ -18,7 +18,7 @@ GO_TEST := $(ONE_COMPILATION) go test -count=1 -timeout 20m -parallel 4 -vet=off
 E2E_FILES = $(shell grep -rl --include='*_test.go' --exclude-dir='.?*' '^//go:build e2e' .)
 E2E_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(E2E_FILES) | paste -sd '|' -)
 
-.PHONY: build install dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-race lint lint-go lint-python fuzz bench bench-peers
+.PHONY: build install dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-platforms test-race lint lint-go lint-python fuzz bench bench-peers
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/vanzik
@@ -58,6 +58,11 @@ test-adapters:
 # Needs npm, and chromium on PATH. It runs only the tests that `test` leaves out.
 test-e2e: .cache/npm/ready
 	$(GO_TEST) -tags=$(TAGS),e2e -run '^($(E2E_TESTS))$$' $(sort $(dir $(E2E_FILES)))
+
+# The Windows build under Wine, and the arm64 build under QEMU. Debian's packages
+# for it are wine, wine64, gcc-mingw-w64-x86-64-win32 and qemu-user.
+test-platforms:
+	$(GO_TEST) -tags=$(TAGS),platforms ./e2e/platforms
 
 test-race:
 	go test -count=1 -race -timeout 30m ./...
