@@ -71,7 +71,10 @@ func redact(req engine.Request, d engine.Decision, most int) (engine.Request, en
 }
 
 func clip(s string, most int) string {
-	if len(s) <= most {
+	// A laptop's record is cut already, and a second cut would miscount what is gone.
+	const mostNote = 32
+	isCut := len(s) <= most+mostNote && strings.HasSuffix(s, " more bytes]")
+	if len(s) <= most || isCut {
 		return s
 	}
 	return cut(s, most, 0)

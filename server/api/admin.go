@@ -50,6 +50,8 @@ type Key struct {
 	// Person is whom the key belongs to, in lower case, and Host the laptop that it was made for.
 	Person string `json:"person,omitempty"`
 	Host   string `json:"host,omitempty"`
+	// Unconfirmed is true while Person is only the laptop's own word.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Secret is the key itself. It is given once, when the key is made.
 	Secret string `json:"key,omitempty"`
 }

@@ -13,6 +13,11 @@ type NewKey struct {
 	For string `json:"for,omitempty"`
 }
 
+// Confirmation says whom a key belongs to.
+type Confirmation struct {
+	Person string `json:"person"`
+}
+
 // NewInvite asks for an invite.
 type NewInvite struct {
 	// Person is the only one whom the invite's keys can belong to. Without it, each laptop names its own.
@@ -73,12 +78,16 @@ type AgentState struct {
 	Guarded bool   `json:"guarded"`
 	// State is the word that `vanzik status` prints.
 	State string `json:"state"`
+	// Only says where a guarded agent runs the hook, if not everywhere.
+	Only string `json:"only,omitempty"`
 }
 
 // Laptop is a hook key, with the last [Report] that came with it.
 type Laptop struct {
 	Key    string `json:"key"`
 	Person string `json:"person,omitempty"`
+	// Unconfirmed is the key's [Key.Unconfirmed].
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	Report
 	// LastSeen is by the server's clock. It is zero for a key that was never used.
 	LastSeen time.Time `json:"last_seen,omitzero"`

@@ -1,8 +1,13 @@
 package fleet
 
 import (
+	"errors"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
@@ -29,36 +34,37 @@ func (s *Service) postBatch(r *http.Request, caller server.Caller) (any, error) 
 		return nil, err
 	}
 	defer s.reading.Release(size)
-	var batch api.Batch
-	if err := server.ReadJSON(r, &batch); err != nil {
-		return nil, err
-	}
-	records, err := recordsOf(batch, caller)
+	batch, err := readBatch(r)
 	if err != nil {
 		return nil, err
 	}
-	weight := int64(len(records))
+	if batch.Records, err = recordsOf(batch, caller); err != nil {
+		return nil, err
+	}
+	upload := store.NewUpload(caller.Tenant, caller.Key, batch)
+	weight := int64(len(batch.Records))
 	if err := s.writing.Acquire(r.Context(), weight); err != nil {
 		return nil, err
 	}
 	defer s.writing.Release(weight)
-	var receipt api.Receipt
-	err = s.srv.Store().Write(caller.Tenant, func(tx *store.Tx) (err error) {
-		if receipt, err = tx.Advance(caller.Key, batch.Log, batch.After, batch.Through); err != nil || !receipt.Accepted {
-			return err
-		}
-		for _, record := range records {
-			tx.Append(record)
-		}
-		return nil
-	})
-	return receipt, err
+	return s.srv.Store().Upload(upload)
+}
+
+// readBatch does without [server.ReadJSON], whose decoder would be the largest cost of a record.
+func readBatch(r *http.Request) (batch api.Batch, err error) {
+	err = json.UnmarshalRead(http.MaxBytesReader(nil, r.Body, api.MaxBody), &batch, jsontext.AllowDuplicateNames(true))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return batch, server.Refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", api.MaxBody)
+	} else if err != nil {
+		return batch, server.Refuse(http.StatusBadRequest, "the body is not a batch: %.300v", err)
+	}
+	return batch, nil
 }
 
 // recordsOf returns a batch's records as the log may hold them, timed by the server's clock.
 func recordsOf(batch api.Batch, caller server.Caller) ([]api.Record, error) {
 	switch {
-	case batch.Log == "" || len(batch.Log) > mostLogName:
+	case batch.Log == "" || len(batch.Log) > mostLogName || strings.Contains(batch.Log, "\x00"):
 		return nil, server.Refuse(http.StatusBadRequest, "log must be a name of 1 to %d bytes", mostLogName)
 	case batch.After < 0 || batch.Through <= batch.After:
 		return nil, server.Refuse(http.StatusBadRequest, "through must be greater than after, and after 0 or more")
@@ -69,7 +75,7 @@ func recordsOf(batch api.Batch, caller server.Caller) ([]api.Record, error) {
 	if batch.SentAt.IsZero() || skew.Abs() < tolerance {
 		skew = 0
 	}
-	records := make([]api.Record, len(batch.Records))
+	records := batch.Records
 	for i, sent := range batch.Records {
 		if sent.Timestamp = sent.Timestamp.Add(skew); sent.Timestamp.Unix() <= 0 {
 			sent.Timestamp = time.Time{} // It gets the time of its arrival.

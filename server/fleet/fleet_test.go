@@ -1,8 +1,12 @@
 package fleet_test
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -51,6 +55,46 @@ func TestBatchesArriveOnceAndInOrder(t *testing.T) {
 		ts.Equal(t, "the log", strings.Join(got, " "), "one/p/abc:a one/p/abc:b two//abc:x one/p/abc:c one/p/abc:d")
 		ts.Equal(t, "its chain", ts.Call[api.Verification](a, ts.AdminKey, "GET /v1/audit/verify", nil).OK, true)
 	})
+}
+
+func TestBatchesThatShareACommit(t *testing.T) {
+	ts.EachPair(t, func(t *testing.T, a, b ts.Server) {
+		const laptops, copies, size = 5, 3, 150
+		var accepted atomic.Int32
+		var all sync.WaitGroup
+		for i := range laptops {
+			sent := batch(0, slices.Repeat([]string{"echo \"\\\t\x00é"}, size)...)
+			sent.Log = fmt.Sprint("log", i)
+			key := a.Key("local", api.NewKey{Name: sent.Log})
+			for n := range copies {
+				all.Go(func() {
+					receipt := ts.Call[api.Receipt]([]ts.Server{a, b}[n%2], key, "POST /v1/batches", sent)
+					ts.Equal(t, "the mark", receipt.Through, size)
+					if receipt.Accepted {
+						accepted.Add(1)
+					}
+				})
+			}
+		}
+		all.Wait()
+		ts.Equal(t, "accepted batches", accepted.Load(), laptops)
+		v := ts.Call[api.Verification](b, ts.AdminKey, "GET /v1/audit/verify", nil)
+		ts.Equal(t, "the chain", v, api.Verification{OK: true, Records: laptops + laptops*size})
+		last := ts.Call[[]api.Record](b, ts.AdminKey, "GET /v1/audit?key=log3&limit=1", nil)[0]
+		ts.Equal(t, "a record", last.TenantID+" "+last.Request.Command, "local echo \"\\\t\x00é")
+	})
+}
+
+func TestARecordIsNotCutTwice(t *testing.T) {
+	t.Parallel()
+	s := ts.Start(t, testdb.SQLite(t))
+	s.Check("local", ts.HookKey, strings.Repeat("long ", 3500))
+	sent := batch(0, "")
+	sent.Records = ts.Call[[]api.Record](s, ts.AdminKey, "GET /v1/audit?limit=1", nil)
+	s.Expect(http.StatusOK, ts.HookKey, "POST /v1/batches", sent)
+	arrived := ts.Call[[]api.Record](s, ts.AdminKey, "GET /v1/audit?limit=1", nil)[0]
+	ts.Equal(t, "the texts are the same", arrived.Request.Command+arrived.Result.Matched == sent.Records[0].Request.Command+sent.Records[0].Result.Matched, true)
+	s.Expect(http.StatusRequestEntityTooLarge, ts.HookKey, "POST /v1/batches", batch(1, strings.Repeat("x", api.MaxBody)))
 }
 
 func TestWrongClocksAreCorrected(t *testing.T) {

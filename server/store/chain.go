@@ -145,18 +145,23 @@ func (tx *Tx) lockChain() (err error) {
 // Append adds a record to the audit log. It sets the record's Seq and
 // TenantID, and its Timestamp if that is zero or in the future.
 func (tx *Tx) Append(r api.Record) {
-	c := &tx.chain
-	c.head.seq++
-	c.loggedAt = max(c.loggedAt, tx.Now.UnixMicro())
-	r.Seq, r.TenantID = c.head.seq, tx.tenant
+	r.Seq, r.TenantID = tx.chain.head.seq+1, tx.tenant
 	if r.Timestamp.IsZero() || r.Timestamp.After(tx.Now) {
 		r.Timestamp = tx.Now
 	}
-	stored := row{id: c.id(r.Seq), madeAt: r.Timestamp.UnixMicro(), loggedAt: c.loggedAt, record: encode(r)}
+	tx.addToChain(&r, encode(&r))
+}
+
+// addToChain makes a record, which has the next Seq, the head. text is its JSON.
+func (tx *Tx) addToChain(r *api.Record, text string) {
+	c := &tx.chain
+	c.head.seq = r.Seq
+	c.loggedAt = max(c.loggedAt, tx.Now.UnixMicro())
+	stored := row{id: c.id(r.Seq), madeAt: r.Timestamp.UnixMicro(), loggedAt: c.loggedAt, record: text}
 	c.head.mac = tx.s.link(c.head.mac, stored)
 	tx.records = append(tx.records, []any{stored.id, stored.madeAt, stored.loggedAt, stored.record, c.head.mac})
-	tx.s.backlog.fresh[r.Seq%freshSlots].Store(&fresh{c.head.mac, &r})
-	tx.publish(Event{Kind: RecordWritten, Record: &r})
+	tx.s.backlog.fresh[r.Seq%freshSlots].Store(&fresh{c.head.mac, r})
+	tx.publish(Event{Kind: RecordWritten, Record: r})
 }
 
 // AppendOnce is [Tx.Append] unless the log has a record with the same ID from the same key.
@@ -173,10 +178,17 @@ func (tx *Tx) flushRecords() error {
 	if len(tx.records) == 0 {
 		return nil
 	}
-	if err := tx.insert(`INSERT INTO audit`, tx.records, ""); err != nil {
+	if err := tx.insertRecords(); err != nil {
 		return err
 	}
 	c := tx.chain
 	return tx.exec(`UPDATE chains SET head_seq = $2, head_mac = $3, head_seal = $4, logged_at = $5 WHERE tenant = $1`,
 		tx.tenant, c.head.seq, c.head.mac, tx.s.seal("head", tx.tenant, c.number, c.head), c.loggedAt)
+}
+
+func (tx *Tx) insertRecords() error {
+	if tx.s.relay != nil && len(tx.records) >= leastCopied {
+		return tx.copyRecords()
+	}
+	return tx.insert(`INSERT INTO audit`, tx.records, "")
 }

@@ -24,6 +24,8 @@ type backlog struct {
 	mu      sync.Mutex
 	tenants map[string]bool
 	wake    chan struct{}
+	// turns has a lock for each tenant, as a channel, so that no two callers index the same records.
+	turns sync.Map
 	// fresh holds this replica's latest records, to spare parsing them again.
 	fresh [freshSlots]atomic.Pointer[fresh]
 }
@@ -67,6 +69,18 @@ func (b *backlog) take(forget bool) []string {
 		clear(b.tenants)
 	}
 	return tenants
+}
+
+// takeTurn waits until nobody else on this replica indexes the tenant.
+func (b *backlog) takeTurn(ctx context.Context, tenant string) (done func(), err error) {
+	stored, _ := b.turns.LoadOrStore(tenant, make(chan struct{}, 1))
+	turn := stored.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // noteUnindexed finds what an earlier run left to index: everything, after a
@@ -123,7 +137,16 @@ func (s *Store) settle(ctx context.Context) error {
 func (s *Store) index(ctx context.Context, tenant string, least int64) (chain, error) {
 	q := s.reader(ctx)
 	c, err := one(q, (*chain).fields, selectChain, tenant)
-	for from := c.indexed; err == nil && c.head.seq-from >= least; {
+	if err != nil || c.head.seq-c.indexed < least {
+		return c, err
+	}
+	done, err := s.backlog.takeTurn(ctx, tenant)
+	if err != nil {
+		return c, err
+	}
+	defer done()
+	from, err := one(q, column[int64], `SELECT indexed_seq FROM chains WHERE tenant = $1`, tenant)
+	for err == nil && c.head.seq-from >= least {
 		var rows []row
 		rows, err = list(q, (*row).fields, `SELECT id, made_at, logged_at, record, mac FROM audit
 			WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3`, c.id(from), c.id(c.head.seq), indexBatch)
@@ -136,7 +159,7 @@ func (s *Store) index(ctx context.Context, tenant string, least int64) (chain, e
 		}
 		batch := s.summarize(tenant, rows)
 		err = s.Write(tenant, func(tx *Tx) error {
-			if tx.chain.indexed != from { // Another query or replica was quicker.
+			if tx.chain.indexed != from { // Another replica, or retention, was quicker.
 				from = tx.chain.indexed
 				return nil
 			}

@@ -7,10 +7,10 @@ import (
 	"github.com/vanzik/vanzik/server/api"
 )
 
-const selectKeys = `SELECT name, tenant, role, created_at, revoked_at, expires_at, person, host FROM keys WHERE `
+const selectKeys = `SELECT name, tenant, role, created_at, revoked_at, expires_at, person, host, unconfirmed FROM keys WHERE `
 
 func keyFields(k *api.Key) []any {
-	return []any{&k.Name, &k.TenantID, &k.Role, micros{&k.CreatedAt}, micros{&k.RevokedAt}, micros{&k.ExpiresAt}, &k.Person, &k.Host}
+	return []any{&k.Name, &k.TenantID, &k.Role, micros{&k.CreatedAt}, micros{&k.RevokedAt}, micros{&k.ExpiresAt}, &k.Person, &k.Host, &k.Unconfirmed}
 }
 
 // Keys returns a tenant's keys, the revoked ones too.
@@ -27,7 +27,7 @@ func (s *Store) Key(ctx context.Context, hash string) (api.Key, error) {
 // sign-in comes as a key without a name.
 func (s *Store) Holder(ctx context.Context, hash string) (api.Key, error) {
 	return one(s.reader(ctx), keyFields,
-		selectKeys+`hash = $1 UNION ALL SELECT '', tenant, role, 0, 0, expires_at, person, '' FROM sign_ins WHERE hash = $1`, hash)
+		selectKeys+`hash = $1 UNION ALL SELECT '', tenant, role, 0, 0, expires_at, person, '', FALSE FROM sign_ins WHERE hash = $1`, hash)
 }
 
 // AddKey is [Tx.AddKey] in a transaction of its own.
@@ -37,9 +37,9 @@ func (s *Store) AddKey(k api.Key, hash string) error {
 
 // AddKey returns ErrConflict if the tenant has or had a key of that name.
 func (tx *Tx) AddKey(k api.Key, hash string) error {
-	_, err := one(tx.querier, column[string], `INSERT INTO keys (tenant, name, role, hash, created_at, expires_at, person, host)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING name`,
-		tx.tenant, k.Name, string(k.Role), hash, k.CreatedAt, k.ExpiresAt, k.Person, k.Host)
+	_, err := one(tx.querier, column[string], `INSERT INTO keys (tenant, name, role, hash, created_at, expires_at, person, host, unconfirmed)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING RETURNING name`,
+		tx.tenant, k.Name, string(k.Role), hash, k.CreatedAt, k.ExpiresAt, k.Person, k.Host, k.Unconfirmed)
 	return taken(err)
 }
 
@@ -64,6 +64,12 @@ func (s *Store) RevokeKey(tenant, name string) (key api.Key, err error) {
 func (tx *Tx) RevokeKey(name string) error {
 	tx.publish(Event{Kind: AccessChanged})
 	return tx.exec(`UPDATE keys SET revoked_at = $3 WHERE tenant = $1 AND name = $2 AND revoked_at = 0`, tx.tenant, name, tx.Now)
+}
+
+// ConfirmKey says whom a key belongs to, on every replica.
+func (tx *Tx) ConfirmKey(name, person string) error {
+	tx.publish(Event{Kind: AccessChanged})
+	return tx.exec(`UPDATE keys SET person = $3, unconfirmed = FALSE WHERE tenant = $1 AND name = $2`, tx.tenant, name, person)
 }
 
 // AddSignIn lets tokens that refer to hash act as a person, until it expires.

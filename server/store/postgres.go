@@ -79,6 +79,18 @@ func (s *Store) openPostgres(url string) error {
 	return nil
 }
 
+// leastCopied is the number of records from which COPY costs less than INSERT.
+const leastCopied = 128
+
+// copyRecords writes the transaction's records with COPY. JSON holds nothing that [storable] would change.
+func (tx *Tx) copyRecords() error {
+	columns := []string{"id", "made_at", "logged_at", "record", "mac"}
+	return tx.conn.Raw(func(conn any) error {
+		_, err := conn.(*stdlib.Conn).Conn().CopyFrom(tx.ctx, pgx.Identifier{"audit"}, columns, pgx.CopyFromRows(tx.records))
+		return err
+	})
+}
+
 // IsMissing reports whether err is PostgreSQL's for a database that was never created.
 func IsMissing(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)

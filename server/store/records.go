@@ -3,12 +3,14 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
@@ -204,7 +206,8 @@ func (in search) load(ids []int64, f api.Filter) ([]api.Record, error) {
 
 // decode never fails, so that one damaged record does not hide the others.
 func (r row) decode() (record api.Record) {
-	if json.Unmarshal([]byte(r.record), &record) != nil {
+	// This package reads faster than the standard one, and every query and the index depend on that.
+	if json.Unmarshal([]byte(r.record), &record, jsontext.AllowDuplicateNames(true)) != nil {
 		record = api.Record{Result: engine.Decision{Matched: "(a damaged record)"}}
 	}
 	record.Seq, record.Outcome = r.id&maxSeq, api.OutcomeOf(&record)

@@ -30,6 +30,7 @@ type Tx struct {
 	tenant  string
 	chain   chain
 	records [][]any
+	uploads []*Upload
 	rates   map[string]*rate
 	events  []Event
 	removed bool // the tenant goes when the transaction ends
@@ -210,6 +211,9 @@ func (tx *Tx) run(writes []*write) error {
 		if w.err = w.fn(tx); w.err != nil && !errors.Is(w.err, ErrNotFound) && !errors.Is(w.err, ErrConflict) {
 			return w.err
 		}
+	}
+	if err := tx.flushUploads(); err != nil {
+		return err
 	}
 	if tx.removed {
 		return tx.erase()
