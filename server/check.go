@@ -192,7 +192,7 @@ type history struct {
 	err    error
 }
 
-// historyDepth is how many of an agent's allowed checks require_prior looks through.
+// historyDepth is how many of an agent's allowed checks with one key require_prior looks through.
 const historyDepth = 5000
 
 func (h *history) allowed(window time.Duration, match func(engine.Request) bool) bool {
@@ -201,7 +201,7 @@ func (h *history) allowed(window time.Duration, match func(engine.Request) bool)
 		return false
 	}
 	agent := clip(h.agent, maxName)
-	filter := api.Filter{AgentID: agent, Kind: api.KindCheck, Decision: engine.Allow, Limit: api.DefaultLimit}
+	filter := api.Filter{AgentID: agent, Key: h.caller.Key, Kind: api.KindCheck, Decision: engine.Allow, Limit: api.DefaultLimit}
 	if window > 0 {
 		filter.Since = time.Now().Add(-window)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/store"
 )
 
 func TestCheckIsAuditedBeforeItIsAnswered(t *testing.T) {
@@ -140,6 +141,20 @@ func TestRequirePrior(t *testing.T) {
 		race(a, b, 120, func(int) engine.Request { return shell("ls") })
 		b.decide(shell("make deploy"), "allow:")
 	})
+}
+
+func TestRequirePriorLooksPastOtherLaptops(t *testing.T) {
+	t.Parallel()
+	f := start(t, testdb.SQLite(t))
+	key := call[api.Key](f, adminKey, "POST /v1/keys", api.NewKey{Name: "own"}).Secret
+	call[engine.Decision](f, key, "POST /v1/check", shell("make test"))
+	testkit.Must(t, f.store.Write(api.LocalTenant, func(tx *store.Tx) error {
+		for range historyDepth {
+			tx.Append(newRecord(Caller{Key: "other"}, shell("ls"), engine.Decision{Decision: engine.Allow}))
+		}
+		return nil
+	}))
+	equal(t, "the verdict", call[engine.Decision](f, key, "POST /v1/check", shell("make deploy")).Decision, engine.Allow)
 }
 
 func TestOnlyALocalCallerIsJudgedByThisDisk(t *testing.T) {
