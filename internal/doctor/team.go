@@ -32,6 +32,9 @@ func checkTeam(ctx context.Context, d *Diagnosis, own state.Endpoint) {
 	case newest.Version != kept.Version:
 		c.Level, c.Message = Warning, fmt.Sprintf("the team's policy is at version %s, and this machine has %s", newest.Version, kept.Version)
 		c.Fix = "if that lasts, see `vanzik server logs`"
+	case newest.Text != kept.Text:
+		c.File, c.Message = own.Dir.Path(state.TeamPolicyFile), "the copy of the team's policy was changed on this machine"
+		c.Fix = "run `vanzik setup --yes --server " + team.URL + "`"
 	default:
 		c.Level, c.Message = OK, fmt.Sprintf("policy %s, from %s", kept.Version, team.URL)
 	}

@@ -79,12 +79,20 @@ func (l *Link) followPolicy(ctx context.Context) {
 	keeping := retrier{log: l.opts.Log, what: "keep a copy of the team's policy"}
 	host, _ := os.Hostname()
 	report := api.Report{Host: host, Version: version.Version}
+	renewed := false
 	for pause := time.Duration(0); sleep(ctx, pause); {
+		if !renewed {
+			renewed = l.renew(ctx)
+		}
 		keeping.after(l.keepCopy())
 		have := l.policies.Load().bundle
 		report.PolicyVersion, report.TrialVersion = have.Version, have.Trial.Version
 		report.Unsent, report.Agents = max(0, l.head.Load()-l.acked.Load()), l.opts.Agents()
-		bundle, err := l.poll(ctx, report)
+		wait := pollWait
+		if !renewed {
+			wait = 0 // So that the renewal follows as soon as the server is back.
+		}
+		bundle, err := l.poll(ctx, report, wait)
 		if err == nil {
 			err = l.take(bundle)
 			report.Problem = ""
@@ -96,10 +104,24 @@ func (l *Link) followPolicy(ctx context.Context) {
 	}
 }
 
+// renew gets the whole bundle, whatever its version, and reports whether the
+// server answered. A copy that was edited while this one was stopped still has
+// the right version, so no poll would replace it.
+func (l *Link) renew(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	bundle, err := l.Sync(ctx, api.Report{}, 0)
+	if err == nil {
+		_ = l.take(bundle) // The poll that follows reports one that does not load.
+	}
+	return err == nil
+}
+
 // take puts a bundle in force, unless it is the one that is.
 func (l *Link) take(bundle api.Bundle) error {
 	have := l.policies.Load().bundle
-	if bundle.Version == have.Version && bundle.Trial.Version == have.Trial.Version {
+	onlyVersions := bundle.Text == "" && bundle.Version == have.Version && bundle.Trial.Version == have.Trial.Version
+	if onlyVersions || bundle == have {
 		return nil
 	}
 	p, err := load(bundle)
@@ -112,8 +134,8 @@ func (l *Link) take(bundle api.Bundle) error {
 
 // poll waits for a new bundle. It ends early, as canceled, when an agent's state
 // changes, or when the laptop has slept and the connection is likely dead.
-func (l *Link) poll(ctx context.Context, report api.Report) (api.Bundle, error) {
-	ctx, cancel := context.WithTimeout(ctx, pollWait+10*time.Second)
+func (l *Link) poll(ctx context.Context, report api.Report, wait time.Duration) (api.Bundle, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait+10*time.Second)
 	defer cancel()
 	go func() {
 		defer cancel()
@@ -124,5 +146,5 @@ func (l *Link) poll(ctx context.Context, report api.Report) (api.Bundle, error) 
 			}
 		}
 	}()
-	return l.Sync(ctx, report, pollWait)
+	return l.Sync(ctx, report, wait)
 }
