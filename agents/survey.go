@@ -83,6 +83,8 @@ type Note struct {
 	// Unsure is true when the effect depends on something that cannot be seen
 	// from here, such as the agent's flags.
 	Unsure bool
+	// OfFolder is true when the cause is only that the user has not trusted this folder.
+	OfFolder bool
 
 	// Stops reports whether the note keeps a hook from checking calls. State
 	// says so in a word or two.

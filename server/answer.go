@@ -53,6 +53,9 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 			return store.ErrNotFound
 		case approving && a.Result.SecondPerson && caller.owns(key):
 			return refuse(http.StatusForbidden, "the rule %s needs a second person, and this call is your own: ask an approver", a.Result.MatchedRule)
+		case approving && a.Result.SecondPerson && key.Unconfirmed:
+			return refuse(http.StatusForbidden, "the rule %s needs a second person, and only the laptop itself says whose it is: "+
+				"an admin can run `vanzik keys confirm %s EMAIL --tenant %s`", a.Result.MatchedRule, key.Name, caller.Tenant)
 		case answer.ForSession && !approving:
 			return refuse(http.StatusBadRequest, "only an approval can be for the whole session")
 		case a.Outcome == api.OutcomeApproved && answer.ForSession && !a.ForSession:

@@ -298,6 +298,15 @@ paths:
       x-role: admin
       parameters: [{name: name, in: path, required: true, schema: {type: string}}]
       responses: *key
+  /keys/{name}/person:
+    put:
+      operationId: confirmKey
+      summary: Say whom a key belongs to
+      tags: [team]
+      x-role: admin
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [person], properties: {person: {type: string}}}}}}
+      responses: *key
   /tenants:
     get:
       operationId: listTenants
@@ -879,6 +888,7 @@ components:
         tenant_id: *text
         role: {type: string, enum: [hook, viewer, approver, admin]}
         person: *text
+        unconfirmed: &unconfirmed {type: boolean, description: The person is only the laptop's own word.}
         host: *text
         expires_at: *time
         created_at: *time
@@ -942,7 +952,7 @@ components:
         trial_version: *text
         problem: {type: string, description: Why the laptop could not load a newer policy.}
         unsent: {type: integer, description: Records that it has yet to send.}
-        agents: {type: array, items: {type: object, properties: {id: *text, guarded: *flag, state: *text}}}
+        agents: {type: array, items: {type: object, properties: {id: *text, guarded: *flag, state: *text, only: *text}}}
     Laptop:
       type: object
       required: [key, quiet, behind]
@@ -950,6 +960,7 @@ components:
         <<: *report
         key: *text
         person: *text
+        unconfirmed: *unconfirmed
         last_seen: *time
         quiet: {type: boolean, description: Not heard from for five minutes.}
         behind: {type: boolean, description: It reported another policy than the one in force.}

@@ -122,6 +122,7 @@ func folderTrust(s *kit.Survey, files []kit.Source) {
 		if kit.IsTrusted(list.TrustLevel(h.Dir)) {
 			return
 		}
+		note.OfFolder = true
 	}
 	s.Stop(note, "folder untrusted", kit.Everywhere)
 }

@@ -25,7 +25,7 @@ func newFleetCmd(a *app) *cobra.Command {
 			}
 			var rows [][]string
 			for _, l := range laptops {
-				rows = append(rows, []string{l.Key, cmp.Or(l.Person, "-"), cmp.Or(l.Host, "-"), cmp.Or(l.Version, "-"), policyCell(l), seenCell(l), agentsCell(l)})
+				rows = append(rows, []string{l.Key, personCell(l.Person, l.Unconfirmed), cmp.Or(l.Host, "-"), cmp.Or(l.Version, "-"), policyCell(l), seenCell(l), agentsCell(l)})
 			}
 			return a.printTable([]string{"KEY", "PERSON", "HOST", "VERSION", "POLICY", "LAST SEEN", "AGENTS"}, rows)
 		}),
@@ -59,7 +59,7 @@ func agentsCell(l api.Laptop) string {
 	var agents []string
 	for _, agent := range l.Agents {
 		if agent.Guarded {
-			agents = append(agents, agent.ID+" guarded")
+			agents = append(agents, strings.TrimSpace(agent.ID+" guarded "+agent.Only))
 		} else {
 			agents = append(agents, fmt.Sprintf("%s UNGUARDED (%s)", agent.ID, agent.State))
 		}

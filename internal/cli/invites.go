@@ -66,7 +66,7 @@ func newInvitesAddCmd(f *serverFlags) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&asked.For, "for", "7d", "how long the invite lasts, as a `duration`")
 	cmd.Flags().Int64Var(&asked.Uses, "uses", 1, "how many laptops can join with it")
-	cmd.Flags().StringVar(&asked.Person, "person", "", "the `email` address that its keys belong to (default: each laptop names its own)")
+	cmd.Flags().StringVar(&asked.Person, "person", "", "the `email` address that its keys belong to (default: each laptop names its own, unconfirmed)")
 	return cmd
 }
 

@@ -22,14 +22,14 @@ func newKeysCmd(a *app) *cobra.Command {
 		}
 		var rows [][]string
 		for _, k := range keys {
-			rows = append(rows, []string{k.Name, string(k.Role), k.TenantID, cmp.Or(k.Person, "-"), localTime(k.CreatedAt), localTime(k.ExpiresAt), localTime(k.RevokedAt)})
+			rows = append(rows, []string{k.Name, string(k.Role), k.TenantID, personCell(k.Person, k.Unconfirmed), localTime(k.CreatedAt), localTime(k.ExpiresAt), localTime(k.RevokedAt)})
 		}
 		return a.printTable([]string{"NAME", "ROLE", "TENANT", "PERSON", "CREATED", "EXPIRES", "REVOKED"}, rows)
 	})
 	cmd := f.serverCmd(&cobra.Command{
 		Use: "keys", Short: "List, make and revoke a tenant's keys", Example: "  vanzik keys --tenant payments", Args: cobra.NoArgs, RunE: list,
 	})
-	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: list}, newKeysAddCmd(f), &cobra.Command{
+	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: list}, newKeysAddCmd(f), newKeysConfirmCmd(f), &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a key's use, at once and on every replica",
 		Example: "  vanzik keys revoke laptop-17 --tenant payments",
@@ -78,6 +78,26 @@ func newKeysAddCmd(f *serverFlags) *cobra.Command {
 	cmd.Flags().StringVar(&asked.For, "for", "", "how long the key lasts, as a `duration` such as 90d (default: until it is revoked)")
 	cmd.Flags().StringVar(&asked.Person, "person", "", "the `email` address of the person whom it belongs to")
 	return cmd
+}
+
+func newKeysConfirmCmd(f *serverFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:     "confirm NAME EMAIL",
+		Short:   "Say whom a key belongs to, as rules with second_person need",
+		Example: "  vanzik keys confirm dev@laptop-17 dev@example.com --tenant payments",
+		Args:    cobra.ExactArgs(2),
+		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
+			key, err := server.ConfirmKey(cmd.Context(), args[0], args[1])
+			return f.done(key, err, "The key %s belongs to %s.", key.Name, key.Person)
+		}),
+	}
+}
+
+func personCell(person string, unconfirmed bool) string {
+	if unconfirmed {
+		return person + " (unconfirmed)"
+	}
+	return cmp.Or(person, "-")
 }
 
 // localTime returns a time for a table.

@@ -42,7 +42,7 @@ type Check struct {
 	// Fixable is true for what `doctor --fix` mends.
 	Fixable bool `json:"fixable,omitempty"`
 
-	isSwitch bool
+	isSwitch, ofFolder bool
 }
 
 // Diagnosis is the doctor's answer.

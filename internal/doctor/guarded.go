@@ -22,10 +22,24 @@ func Guarded(s *install.Session) []api.AgentState {
 		found := api.AgentState{ID: agent.Info().ID, State: stateNotConnected}
 		for _, row := range rows {
 			if !found.Guarded {
-				found.State, found.Guarded = row.State, row.State == stateActive || row.State == stateTrusted
+				found = stateOf(row)
 			}
 		}
 		states = append(states, found)
 	}
 	return states
+}
+
+// stateOf judges a row apart from the folder that it was made for: people trust their projects, and seldom their home.
+func stateOf(row Row) api.AgentState {
+	isProblem := func(c Check) bool { return c.Level == Problem }
+	if !slices.ContainsFunc(row.causes, isProblem) {
+		return api.AgentState{ID: row.Agent, Guarded: true, State: row.State}
+	}
+	for _, cause := range row.causes {
+		if isProblem(cause) && !cause.ofFolder {
+			return api.AgentState{ID: row.Agent, State: cause.State}
+		}
+	}
+	return api.AgentState{ID: row.Agent, Guarded: true, State: stateActive, Only: "in trusted folders"}
 }

@@ -195,6 +195,7 @@ func ignored(p agents.Problem) Check {
 func noted(n agents.Note) Check {
 	isSwitch := n.Kind == agents.SwitchedOff || n.Kind == agents.Unread
 	c := Check{Level: Problem, State: n.State, File: n.File, Line: n.Line, Message: n.Message, Fix: n.Fix, Fixable: n.Rewrite, isSwitch: isSwitch}
+	c.ofFolder = n.OfFolder
 	if n.Unsure {
 		c.Level = Warning
 	}

@@ -24,12 +24,13 @@ type invites struct {
 	versions *versions.Service
 }
 
-// Mount adds the routes of invites.
+// Mount adds the routes of invites, and of the keys that they give.
 func Mount(srv *server.Server, policies *versions.Service) {
 	in := invites{srv, policies}
 	srv.Handle("GET", "invites", api.RoleAdmin, in.getInvites)
 	srv.Handle("POST", "invites", api.RoleAdmin, in.postInvite)
 	srv.Handle("DELETE", "invites/{id}", api.RoleAdmin, in.deleteInvite)
+	srv.Handle("PUT", "keys/{name}/person", api.RoleAdmin, in.putPerson)
 	// The token is the authority, and names the tenant.
 	srv.Mount("POST /v1/join", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		joined, err := in.join(r)
@@ -122,6 +123,7 @@ func (in invites) join(r *http.Request) (joined api.Joined, err error) {
 	if key.Person, err = server.ParsePerson(cmp.Or(invite.Person, asked.Person)); err != nil {
 		return joined, err
 	}
+	key.Unconfirmed = invite.Person == ""
 	if key.Person == "" || key.Host == "" {
 		return joined, server.Refuse(http.StatusBadRequest, "a laptop joins with a person and a host")
 	}

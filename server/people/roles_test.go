@@ -149,6 +149,33 @@ func TestSecondPerson(t *testing.T) {
 	s.Expect(http.StatusForbidden, ts.AdminKey, "POST /v1/approve/"+s.Check("local", ts.HookKey, "deploy prod").ApprovalID, nil)
 }
 
+func TestALaptopsOwnWordMakesNobodyASecondPerson(t *testing.T) {
+	ts.EachPair(t, func(t *testing.T, a, b ts.Server) {
+		join := func(invited string) api.Key {
+			invite := ts.Call[api.Invite](a, ts.AdminKey, "POST /v1/invites", api.NewInvite{Person: invited})
+			return ts.Call[api.Joined](a, "", "POST /v1/join", api.Join{Token: invite.Token, Person: "one@home.example", Host: "h"}).Key
+		}
+		one, two := session(a, "local", "one@example.com", api.RoleApprover), session(a, "local", "two@example.com", api.RoleApprover)
+		approve := func(laptop api.Key, command string) string {
+			return "POST /v1/approve/" + a.Check("local", laptop.Secret, command).ApprovalID
+		}
+		b.Expect(http.StatusOK, two, approve(join("one@example.com"), "deploy prod"), nil)
+
+		laptop := join("")
+		b.Expect(http.StatusOK, one, approve(laptop, "sudo ls"), nil)
+		held := approve(laptop, "deploy prod")
+		ts.Equal(t, "the way out", strings.Contains(b.Expect(http.StatusForbidden, one, held, nil), "keys confirm "+laptop.Name), true)
+		ts.Equal(t, "in the fleet", ts.Call[[]api.Laptop](b, two, "GET /v1/fleet", nil)[1].Unconfirmed, true)
+		confirm := "PUT /v1/keys/" + laptop.Name + "/person"
+		a.Expect(http.StatusBadRequest, ts.AdminKey, confirm, api.Confirmation{})
+		a.Expect(http.StatusNotFound, ts.AdminKey, "PUT /v1/keys/none/person", api.Confirmation{Person: "p"})
+		a.Expect(http.StatusOK, ts.AdminKey, confirm, api.Confirmation{Person: "One@example.com"})
+		ts.Equal(t, "the call is their own", strings.Contains(b.Expect(http.StatusForbidden, one, held, nil), "your own"), true)
+		b.Expect(http.StatusOK, two, held, nil)
+		ts.Equal(t, "its record", strings.HasSuffix(a.Reasons("local"), laptop.Name+" belongs to one@example.com"), true)
+	})
+}
+
 func TestEndedKeysAreRefusedAndAudited(t *testing.T) {
 	ts.EachPair(t, func(t *testing.T, a, b ts.Server) {
 		a.Expect(http.StatusOK, ts.AdminKey, "POST /v1/tenants", api.Tenant{ID: "red"})

@@ -123,6 +123,11 @@ func (c *Client) AddKey(ctx context.Context, asked api.NewKey) (api.Key, error) 
 	return admin[api.Key](ctx, c, http.MethodPost, "keys", asked)
 }
 
+// ConfirmKey says whom a key belongs to.
+func (c *Client) ConfirmKey(ctx context.Context, name, person string) (api.Key, error) {
+	return admin[api.Key](ctx, c, http.MethodPut, "keys/"+url.PathEscape(name)+"/person", api.Confirmation{Person: person})
+}
+
 // RevokeKey ends a key's use.
 func (c *Client) RevokeKey(ctx context.Context, name string) (api.Key, error) {
 	return admin[api.Key](ctx, c, http.MethodDelete, "keys/"+url.PathEscape(name), nil)

@@ -92,6 +92,34 @@ func TestApprovalsAndLimitsAreTheTeams(t *testing.T) {
 	l.want(fetch(), "a limit that the team shares")
 }
 
+func TestAnEditedCopyIsReplaced(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 0)
+	l := newLaptop(t).join(tm)
+	l.MustRun("server", "stop")
+	file := ".vanzik/" + state.TeamPolicyFile
+	whole := l.Read(file)
+	l.Write(file, strings.Replace(whole, "terraform *", "nothing *", 1))
+	l.MustRun("server", "start")
+	testkit.Eventually(t, "the copy is the team's again", func() bool { return l.Read(file) == whole })
+	l.want(l.hook("terraform apply"), "deny:shell:terraform")
+}
+
+func TestAnAgentThatRunsHooksOnlyInTrustedFolders(t *testing.T) {
+	t.Parallel()
+	tm, l := newTeam(t, 0), newLaptop(t)
+	tm.Write("policy.yaml", strings.Replace(teamPolicy, "claude-code:", "gemini-cli:", 1))
+	l.Write(".gemini/settings.json", "{}\n")
+	l.Run("setup", "--no-service", "--server", tm.url, "--invite", tm.invite(), "--agent", "gemini-cli")
+	shows := func(words string) {
+		t.Helper()
+		testkit.Eventually(t, "the fleet shows "+words, func() bool { return strings.Contains(tm.MustRun("fleet").Stdout, words) })
+	}
+	shows("gemini-cli guarded in trusted folders")
+	l.Write(".gemini/settings.json", strings.Replace(l.Read(".gemini/settings.json"), "{", `{"hooksConfig": {"enabled": false},`, 1))
+	shows("gemini-cli UNGUARDED (switched off)")
+}
+
 func TestTheApproverSeesTheDiffOfAWrite(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t, 0)

@@ -23,13 +23,13 @@ export async function hasFleet({ role }, signal) {
 function agentsOf({ version, agents = [] }) {
   if (!version) return h("span.badge.plain", "agents not reported");
   if (agents.length === 0) return h("span.badge.plain", "no agents");
-  return agents.map(({ id, guarded, state }) => (guarded ? h("span.badge.allow", id) : h("span.badge.deny", `${id}: ${state}`)));
+  return agents.map(({ id, guarded, state, only }) => (guarded ? h("span.badge.allow", only ? `${id} ${only}` : id) : h("span.badge.deny", `${id}: ${state}`)));
 }
 
 function laptopRow(laptop) {
-  const { key, person, host, version, policy_version, behind, problem, quiet, last_seen, unsent } = laptop;
+  const { key, person, unconfirmed, host, version, policy_version, behind, problem, quiet, last_seen, unsent } = laptop;
   return h("a.laptop", { href: link("activity", { key }) },
-    h("span.name", h("b.clip", person || key), h("span.clip.muted", [person && key, host].filter(Boolean).join(" on "))),
+    h("span.name", h("b.clip", person || key, unconfirmed && h("span.muted", " (unconfirmed)")), h("span.clip.muted", [person && key, host].filter(Boolean).join(" on "))),
     h("span.cluster", agentsOf(laptop)),
     h("span.name",
       h("span", policy_version && h("code", policy_version), " ", behind && h("span.badge.hold", "behind")),
