@@ -141,7 +141,7 @@ func TestSearchReachesPastTheNearRecords(t *testing.T) {
 		addN(t, s, nearRecords+10)
 		add(t, s, local, shell("echoes"))
 		for _, ascending := range []bool{true, false} {
-			if got, err := s.Records(t.Context(), local, api.Filter{Search: "echoe", Ascending: ascending}); len(got) != 2 || err != nil {
+			if got, err := s.Records(t.Context(), local, api.Filter{Search: "echoe", Limit: 5, Ascending: ascending}); len(got) != 2 || err != nil {
 				t.Errorf("ascending %v: found %v, %v", ascending, seqs(got), err)
 			}
 		}

@@ -69,19 +69,22 @@ func (in search) findStart(f api.Filter, required []string, start string) ([]api
 	default:
 		required = append(required, d.quote(stem(start))...)
 	}
-	wide := f
-	wide.Limit, wide.Offset = api.MaxLimit, 0
-	page, err := in.find(wide, required)
-	if err != nil {
-		return nil, err
-	}
-	complete := len(page) < api.MaxLimit
-	page = slices.DeleteFunc(page, func(r api.Record) bool {
-		return !slices.ContainsFunc(recordWords(&r), func(word string) bool { return strings.HasPrefix(word, start) })
-	})
-	page = cutPage(page, f)
-	if complete || int64(len(page)) == f.Limit {
-		return page, nil
+	// Most candidates match, as a rule, so a short page comes before the longest.
+	for _, size := range slices.Compact([]int64{min(2*(f.Offset+f.Limit), api.MaxLimit), api.MaxLimit}) {
+		wide := f
+		wide.Limit, wide.Offset = size, 0
+		page, err := in.find(wide, required)
+		if err != nil {
+			return nil, err
+		}
+		complete := int64(len(page)) < size
+		page = slices.DeleteFunc(page, func(r api.Record) bool {
+			return !slices.ContainsFunc(recordWords(&r), func(word string) bool { return strings.HasPrefix(word, start) })
+		})
+		page = cutPage(page, f)
+		if complete || int64(len(page)) == f.Limit {
+			return page, nil
+		}
 	}
 	return in.find(f, append(required, d.quote(prefix)[0]+d.prefix))
 }
@@ -146,9 +149,13 @@ func (in search) matchQueries(f api.Filter, required []string) ([]string, error)
 	return queries, nil
 }
 
-// nearRecords is how many records are tested one by one before the index is
-// asked, in a database whose index cannot stop at the first page.
-const nearRecords = 10_000
+// Where the index cannot stop at the first page, the nearest records are tested
+// one by one before it is asked: nearRecords, or nearPerWanted for each that is
+// wanted. What is too rare to fill a page from those is rare enough for the index.
+const (
+	nearRecords   = 10_000
+	nearPerWanted = 60
+)
 
 // matching returns the ids of the records that match, up to the end of the filter's page.
 func (in search) matching(f api.Filter, match string) ([]int64, error) {
@@ -167,9 +174,10 @@ func (in search) matching(f api.Filter, match string) ([]int64, error) {
 	}
 	// One session's records are few, and seldom near.
 	if d.scanTerms != "" && f.SessionID == "" {
-		first, last := max(in.first, in.last-nearRecords), in.last
+		near := max(nearRecords, nearPerWanted*wanted)
+		first, last := max(in.first, in.last-near), in.last
 		if f.Ascending {
-			first, last = in.first, min(in.last, in.first+nearRecords)
+			first, last = in.first, min(in.last, in.first+near)
 		}
 		ids, err := run(d.scanTerms, first, last)
 		complete := first == in.first && last == in.last

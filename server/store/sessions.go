@@ -48,6 +48,8 @@ func (s *Store) FindSessions(ctx context.Context, tenant string, f api.Filter) (
 		selectSessions+` FROM sessions s WHERE tenant = $1 AND (`+found+`) ORDER BY last_at DESC, s.id LIMIT $2 OFFSET $3`, args...)
 }
 
+const searchedRecords = 250
+
 // sessionSearch returns a condition, and args with its own added. A session is
 // found by parts of its id, agent and folder, or as the session of one of the
 // newest records that the same search finds.
@@ -64,7 +66,7 @@ func (s *Store) sessionSearch(ctx context.Context, tenant, search string, args [
 	}
 	condition := strings.Join(parts, " AND ")
 
-	records, err := s.Records(ctx, tenant, api.Filter{Search: search, Limit: api.MaxLimit})
+	records, err := s.Records(ctx, tenant, api.Filter{Search: search, Limit: searchedRecords})
 	var ids []string
 	for _, r := range records {
 		ids = append(ids, r.SessionID)
