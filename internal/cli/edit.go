@@ -15,6 +15,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/machine"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
 	"github.com/vanzik/vanzik/server/mask/token"
@@ -166,7 +167,7 @@ func (a *app) commit(s *install.Session, f editFlags) (describe bool, err error)
 	case f.dryRun && !plan.Changed() && len(f.also) == 0:
 		a.say("Nothing would change.")
 	case f.dryRun:
-		a.printDiff(plan.Diff())
+		a.printDiff(feature.Diff(plan...))
 		for _, text := range f.also {
 			a.say("%s", text)
 		}
@@ -189,7 +190,7 @@ func planJSON(plan settingsedit.Plan, dryRun bool) any {
 			action = "create"
 		}
 		if c.Changed() {
-			changes = append(changes, change{c.File.Path, action, token.Hide(c.Diff())})
+			changes = append(changes, change{c.File.Path, action, feature.Diff(c)})
 		}
 	}
 	return map[string]any{"dry_run": dryRun, "changes": changes}

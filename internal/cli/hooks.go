@@ -16,7 +16,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/userhook"
-	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 func newHooksCmd(a *app) *cobra.Command {
@@ -48,7 +47,7 @@ func newHooksListCmd(a *app) *cobra.Command {
 			hooks, unreadable := userhook.List(s, list, scopes)
 			var rows [][]string
 			for i, h := range hooks {
-				h.Command = token.Hide(h.Command)
+				h.Command = feature.Hide("", h.Command)
 				hooks[i] = h
 				timeout := "-"
 				if h.TimeoutSeconds > 0 {

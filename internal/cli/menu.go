@@ -194,7 +194,7 @@ func (a *app) confirmPlan(ctx context.Context, s *install.Session, question stri
 		a.report("%s gains %d lines of rules.", tilde(s.Host, plan[i].File.Path), lines)
 		plan = slices.Delete(plan, i, i+1)
 	}
-	a.printDiff(plan.Diff())
+	a.printDiff(feature.Diff(plan...))
 	yes := true
 	if err := a.ask(ctx, yesOrNo(question, &yes)); errors.Is(err, huh.ErrUserAborted) {
 		return false, nil

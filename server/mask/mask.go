@@ -66,6 +66,13 @@ var rules = sync.OnceValue(func() []rule {
 // Text returns s with its secrets masked.
 func Text(s string) string { return new(masker).text(s) }
 
+// Find returns what [Text] would mask in s.
+func Find(s string) []string {
+	var m masker
+	m.text(s)
+	return m.found
+}
+
 // Check returns a request and its decision with their secrets masked. A secret
 // that is found in one field is masked in the decision too, whose piece of a
 // command has lost the context that gave the secret away.

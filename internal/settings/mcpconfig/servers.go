@@ -8,7 +8,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/posture"
-	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 // Listed is one server of one agent, as `vanzik mcp list --json` prints it. Its secrets are masked.
@@ -96,22 +95,16 @@ func holds(files *feature.Files, c client, e feature.Existing) bool {
 }
 
 func masked(s feature.Server) Listed {
-	hide := func(name, text string) string {
-		if hidden := token.Hide(text); hidden != text || !feature.IsSecret(name, text) {
-			return hidden
-		}
-		return token.Mark
-	}
 	each := func(texts map[string]string) map[string]string {
 		hidden := map[string]string{}
 		for name, text := range texts {
-			hidden[name] = hide(name, text)
+			hidden[name] = feature.Hide(name, text)
 		}
 		return hidden
 	}
-	l := Listed{Name: s.Name, Command: hide("", s.Command), Env: each(s.Env), URL: hide("", s.URL), Headers: each(s.Headers), Gateway: s.Gateway}
+	l := Listed{Name: s.Name, Command: feature.Hide("", s.Command), Env: each(s.Env), URL: feature.Hide("", s.URL), Headers: each(s.Headers), Gateway: s.Gateway}
 	for i, arg := range s.Args {
-		l.Args = append(l.Args, hide(feature.ArgumentName(s.Args, i), arg))
+		l.Args = append(l.Args, feature.Hide(feature.ArgumentName(s.Args, i), arg))
 	}
 	return l
 }
