@@ -45,7 +45,7 @@ func copyAttributes(to *os.File, from string) error {
 			return attributeError(name, err)
 		}
 	}
-	return nil
+	return checkAccessList(to.Name(), from)
 }
 
 // attributes returns a file's extended attributes by name.
