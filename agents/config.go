@@ -94,6 +94,12 @@ type Permitter interface {
 	ReadPermission(scope Scope, d Decision, item []byte) (Permission, bool)
 }
 
+// RuleFiler is a [Permitter] that loads every file of rules in a folder, of which Vanzik writes one.
+type RuleFiler interface {
+	// RuleFiles returns the files that are there, Vanzik's among them.
+	RuleFiles(h Host, scope Scope) []string
+}
+
 // Configurable is an agent whose other settings can be declared.
 type Configurable interface {
 	// SettingsFile returns the file of a scope's general settings, or false when there is none.
@@ -107,4 +113,6 @@ type Safeguard struct {
 	Keys []string
 	// Strength ranks values, given as text without quotes. The default, and any value not listed, has 0.
 	Strength map[string]int
+	// EachItem stands in for Strength in a list: it is -1 if an item grants something, and 1 if it forbids something.
+	EachItem int
 }

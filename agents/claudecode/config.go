@@ -68,5 +68,12 @@ func (plugin) Safeguards() []agents.Safeguard {
 		{Keys: []string{"permissions", "disableBypassPermissionsMode"}, Strength: map[string]int{"disable": 1}},
 		{Keys: []string{"permissions", "defaultMode"}, Strength: map[string]int{"acceptEdits": -1, "auto": -2, "bypassPermissions": -3}},
 		{Keys: []string{"enableAllProjectMcpServers"}, Strength: map[string]int{"true": -1}},
+		{Keys: []string{"permissions", "additionalDirectories"}, EachItem: -1},
+		{Keys: []string{"sandbox", "excludedCommands"}, EachItem: -1},
+		{Keys: []string{"sandbox", "network", "allowedDomains"}, EachItem: -1},
+		{Keys: []string{"sandbox", "network", "deniedDomains"}, EachItem: 1},
+		{Keys: []string{"sandbox", "filesystem", "allowWrite"}, EachItem: -1},
+		{Keys: []string{"sandbox", "filesystem", "denyRead"}, EachItem: 1},
+		{Keys: []string{"sandbox", "filesystem", "denyWrite"}, EachItem: 1},
 	}
 }

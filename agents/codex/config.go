@@ -42,6 +42,7 @@ func (plugin) Safeguards() []agents.Safeguard {
 		{Keys: []string{"default_permissions"}, Strength: map[string]int{":read-only": 1, ":danger-full-access": -1}},
 		{Keys: []string{"approval_policy"}, Strength: map[string]int{"untrusted": 1, "never": -1}},
 		{Keys: []string{"sandbox_workspace_write", "network_access"}, Strength: map[string]int{"true": -1}},
+		{Keys: []string{"sandbox_workspace_write", "writable_roots"}, EachItem: -1},
 	}
 }
 
@@ -134,6 +135,14 @@ func (p plugin) PermissionList(h agents.Host, scope agents.Scope, d agents.Decis
 	}
 	hooks, _ := p.File(h, scope)
 	return agents.Location{File: filepath.Join(filepath.Dir(hooks), "rules", "vanzik.rules"), Lines: true}, nil
+}
+
+func (p plugin) RuleFiles(h agents.Host, scope agents.Scope) []string {
+	own, err := p.PermissionList(h, scope, agents.Deny)
+	if err != nil {
+		return nil
+	}
+	return kit.FilesIn(filepath.Dir(own.File), ".rules")
 }
 
 func ruleDecision(d agents.Decision) string {

@@ -38,6 +38,8 @@ func (plugin) Safeguards() []agents.Safeguard {
 		{Keys: []string{"tools", "sandbox"}, Strength: map[string]int{"true": 1, "docker": 1, "podman": 1}},
 		{Keys: []string{"security", "disableYoloMode"}, Strength: map[string]int{"true": 1}},
 		{Keys: []string{"general", "defaultApprovalMode"}, Strength: map[string]int{"auto_edit": -1}},
+		{Keys: []string{"tools", "allowed"}, EachItem: -1},
+		{Keys: []string{"tools", "exclude"}, EachItem: 1},
 	}
 }
 
@@ -63,6 +65,14 @@ func (p plugin) PermissionList(h agents.Host, scope agents.Scope, _ agents.Decis
 		return agents.Location{}, errors.New("it loads no rules from a project; declare them in the user scope")
 	}
 	return agents.Location{File: filepath.Join(filepath.Dir(settings), "policies", "vanzik.toml"), Keys: []string{"rule"}}, nil
+}
+
+func (p plugin) RuleFiles(h agents.Host, scope agents.Scope) []string {
+	own, err := p.PermissionList(h, scope, agents.Deny)
+	if err != nil {
+		return nil
+	}
+	return kit.FilesIn(filepath.Dir(own.File), ".toml")
 }
 
 // ruleDecision returns a decision's word, and a priority by which the stricter of two rules wins.

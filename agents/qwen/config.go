@@ -35,6 +35,8 @@ func (plugin) Safeguards() []agents.Safeguard {
 	return []agents.Safeguard{
 		{Keys: []string{"tools", "sandbox"}, Strength: map[string]int{"true": 1, "docker": 1, "podman": 1}},
 		{Keys: []string{"tools", "approvalMode"}, Strength: map[string]int{"plan": 1, "auto-edit": -1, "yolo": -2}},
+		{Keys: []string{"tools", "allowed"}, EachItem: -1},
+		{Keys: []string{"tools", "exclude"}, EachItem: 1},
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -37,7 +36,7 @@ settings that exist, and one can be as short as:
 			if err != nil {
 				return err
 			}
-			m, err := loadManifest(s, file)
+			m, err := manifest.Open(s, file)
 			if err != nil {
 				return err
 			}
@@ -80,27 +79,6 @@ settings that exist, and one can be as short as:
 	flags.registerRoot(cmd)
 	flags.registerProgram(cmd)
 	return cmd
-}
-
-// loadManifest reads the manifest, and makes its repository the session's project.
-func loadManifest(s *install.Session, file string) (*manifest.Manifest, error) {
-	candidates := []string{file}
-	if file == "" {
-		candidates = []string{manifest.FileName, filepath.Join(s.Host.Dir, manifest.FileName)}
-	}
-	var err error
-	for _, path := range candidates {
-		var m *manifest.Manifest
-		if m, err = manifest.Load(path); errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, hint.Wrap(err, "nothing was written")
-		}
-		path, err = filepath.Abs(path)
-		manifest.SetProject(s, path)
-		return m, err
-	}
-	return nil, hint.Wrap(err, "create it, starting with `agents: [claude-code]`, or run `vanzik import`")
 }
 
 // reportFiles names the settings files that changed, or prints unchanged.

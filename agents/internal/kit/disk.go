@@ -40,8 +40,11 @@ func FindServer(match func(name string, server gjson.Result) bool, files ...stri
 }
 
 // JSONFiles lists the JSON files in a folder.
-func JSONFiles(dir string) []string {
-	files, _ := fs.Glob(os.DirFS(dir), "*.json") // The pattern is valid.
+func JSONFiles(dir string) []string { return FilesIn(dir, ".json") }
+
+// FilesIn lists the files in a folder whose names have an extension.
+func FilesIn(dir, extension string) []string {
+	files, _ := fs.Glob(os.DirFS(dir), "*"+extension) // The pattern is valid.
 	for i, name := range files {
 		files[i] = filepath.Join(dir, name)
 	}

@@ -81,7 +81,7 @@ type Spec interface {
 // Render returns the values that stand for a spec. The error says that the agent cannot express it, and why.
 func Render(t Target, spec Spec) ([]Value, error) {
 	var values []Value
-	err := errors.New("Vanzik cannot write that to its files")
+	err := errors.New("Vanzik does not write those for this agent; set them in its own settings")
 	if Of(spec.Kind()).Supports(t.Agent) {
 		values, err = spec.render(t)
 	}

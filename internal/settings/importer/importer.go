@@ -87,7 +87,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 	}
 	slices.SortStableFunc(r.LeftOut, func(a, b LeftOut) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	if len(r.Agents)+len(r.hooks)+len(r.values) == 0 {
-		return r.Result, nil
+		return r.Result, manifest.FinishAdoption(s, path)
 	}
 
 	text, err := r.write(file)
@@ -98,7 +98,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 		return r.Result, fmt.Errorf("the imported settings would make no valid manifest: %w", err)
 	}
 	s.Write(settingsedit.Change{File: file, New: text})
-	return r.Result, manifest.Adopt(s, path, r.adopted)
+	return r.Result, manifest.Adopt(s, path, text, r.adopted)
 }
 
 // start returns the manifest that is extended.

@@ -2,13 +2,17 @@ package importer_test
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/local/state"
@@ -154,6 +158,40 @@ func TestTextThatYAMLWouldMisread(t *testing.T) {
 			}
 			if m := checkImport(t, files); len(m.Hooks) != 1 || len(m.Values) != want {
 				t.Errorf("got %d hooks and %v", len(m.Hooks), m.Values)
+			}
+		})
+	}
+}
+
+func TestOtherFilesOfRulesAreNamed(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.Write("project/.codex/rules/default.rules", `prefix_rule(pattern=["rm"], decision="prompt")`)
+	home.Write("project/.codex/rules/vanzik.rules", `prefix_rule(pattern=["mv"], decision="prompt")`)
+	left := home.MustRun("import").Stderr
+	if !strings.Contains(left, "default.rules:1: the rules in this file") || strings.Contains(left, "vanzik.rules") {
+		t.Errorf("got %s", left)
+	}
+}
+
+func TestAKilledImport(t *testing.T) {
+	t.Parallel()
+	const servers = `{"mcpServers": {"db": {"command": "db"}}}`
+	for name, wroteManifest := range map[string]bool{"before the manifest": false, "after it": true} {
+		t.Run(name, func(t *testing.T) {
+			home := testkit.NewHome(t)
+			home.Write("project/.mcp.json", servers)
+			home.MustRun("import")
+			applied := gjson.Get(home.Read("project/.vanzik.lock"), "applied").Raw
+			sum := sha256.Sum256([]byte(home.Read("project/.vanzik.yaml")))
+			home.Write("project/.vanzik.lock", fmt.Sprintf(`{"version": 1, "adopting": {"manifest_sha256": "%x", "applied": %s}}`, sum, applied))
+			if wroteManifest {
+				home.MustRun("import")
+			}
+			home.Write("project/.vanzik.yaml", "agents: []")
+			home.MustRun("apply")
+			if kept := home.Read("project/.mcp.json") == servers; kept == wroteManifest {
+				t.Errorf("got %s", home.Read("project/.mcp.json"))
 			}
 		})
 	}

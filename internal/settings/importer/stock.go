@@ -40,6 +40,7 @@ func (r *run) takeStock() ([]*stock, error) {
 			return nil, err
 		}
 		st := &stock{Target: r.session.Target(agent, r.m.Scope)}
+		r.leaveRuleFiles(st.Target)
 		var files []string
 		for _, place := range install.WithOtherFiles(st.Host, main) {
 			if taken[place.Path] {
@@ -81,4 +82,19 @@ func (r *run) hooksIn(agent agents.Agent, path string) ([]install.Found, bool) {
 		}
 	}
 	return install.Find(doc, agent, r.session.Program.Path), true
+}
+
+// leaveRuleFiles names the files of rules that are not Vanzik's. Apply writes to
+// its own alone, so a declaration of their rules would not be in force.
+func (r *run) leaveRuleFiles(t feature.Target) {
+	filer, ok := t.Agent.(agents.RuleFiler)
+	if !ok {
+		return
+	}
+	own := feature.Of(feature.Permissions).Values.Places(t)
+	for _, file := range filer.RuleFiles(t.Host, t.Scope) {
+		if !slices.ContainsFunc(own, func(at agents.Location) bool { return at.File == file }) {
+			r.leave(file, 1, "the rules in this file", "they stay in force; to share one with the other agents, declare it under `permissions`")
+		}
+	}
 }

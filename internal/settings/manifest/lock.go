@@ -23,6 +23,8 @@ type lockFile struct {
 	Comment string    `json:"comment"`
 	Version int       `json:"version"`
 	Applied []Applied `json:"applied"`
+	// Adopting is there only while an import runs.
+	Adopting *adoption `json:"adopting,omitempty"`
 }
 
 // Locked returns what apply answers for in an agent's committed settings.
@@ -34,22 +36,15 @@ func Locked(m *Manifest, agentID string) Applied {
 	return find(locks.applied, agentID, agents.Project)
 }
 
-// Adopt plans the lock file by which apply answers for more than it wrote.
-func Adopt(s *install.Session, manifestPath string, adopted []Applied) error {
-	locks, err := readLocks(s.Dir(), manifestPath)
-	if err != nil {
-		return err
-	}
-	// The manifest goes first: a lock that owns what is not declared would make apply remove it.
-	return locks.write(s, union(locks.applied, adopted), false)
-}
-
 // locks are a manifest's two lock files. The one beside it is committed with
 // the project's settings, so that any teammate's run knows what another's added.
 // The one in the state folder is about this machine's files.
 type locks struct {
 	committed, private settingsedit.File
 	applied            []Applied
+	manifestPath       string
+	// unfinished is true when an import was killed before its last write.
+	unfinished bool
 }
 
 // LockPath returns the lock file beside a manifest. Its name always has
@@ -67,7 +62,7 @@ func readLocks(dir state.Dir, manifestPath string) (*locks, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &locks{}
+	l := &locks{manifestPath: path}
 	if l.committed, err = l.read(LockPath(path), true); err != nil || dir == "" {
 		return l, err
 	}
@@ -87,6 +82,10 @@ func (l *locks) read(path string, committed bool) (settingsedit.File, error) {
 	}
 	if lock.Version > lockVersion {
 		return file, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", path), "upgrade Vanzik")
+	}
+	if lock.Adopting != nil {
+		l.unfinished = true
+		lock.Applied = union(lock.Applied, lock.Adopting.inForce(l.manifestPath))
 	}
 	// A repository's lock file has no say over files outside the repository.
 	l.applied = append(l.applied, only(lock.Applied, committed)...)
@@ -134,12 +133,12 @@ func (l *locks) write(s *install.Session, now []Applied, ahead bool) error {
 			}
 			continue
 		}
-		last, err := encodeLock(list)
+		last, err := encodeLock(list, nil)
 		if err != nil {
 			return err
 		}
 		// Git may have checked the file out with other line endings.
-		if bytes.Equal(last, bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
+		if ahead && bytes.Equal(last, bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))) {
 			continue
 		}
 		s.Write(settingsedit.Change{File: file, New: last})
@@ -148,7 +147,7 @@ func (l *locks) write(s *install.Session, now []Applied, ahead bool) error {
 		}
 		first := last
 		if before := only(l.applied, committed); len(before) > 0 {
-			if first, err = encodeLock(union(before, list)); err != nil {
+			if first, err = encodeLock(union(before, list), nil); err != nil {
 				return err
 			}
 		}
@@ -158,7 +157,7 @@ func (l *locks) write(s *install.Session, now []Applied, ahead bool) error {
 }
 
 // encodeLock gives each value one line, which keeps the diffs short.
-func encodeLock(list []Applied) ([]byte, error) {
+func encodeLock(list []Applied, adopting *adoption) ([]byte, error) {
 	var data bytes.Buffer
 	enc := json.NewEncoder(&data)
 	enc.SetEscapeHTML(false)
@@ -167,7 +166,7 @@ func encodeLock(list []Applied) ([]byte, error) {
 	if slices.ContainsFunc(list, func(a Applied) bool { return len(a.Values)+len(a.Imported) > 0 }) {
 		comment = "Written by `vanzik apply`: what it answers for in the agents' settings. Do not edit."
 	}
-	if err := enc.Encode(lockFile{comment, lockVersion, list}); err != nil {
+	if err := enc.Encode(lockFile{comment, lockVersion, list, adopting}); err != nil {
 		return nil, err
 	}
 	// A string holds no line break, so the indentation tells where a value starts and ends.

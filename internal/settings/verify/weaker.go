@@ -146,13 +146,37 @@ func (r *run) weakerSafeguards(agent agents.Agent) (judged []agents.Location) {
 		at := agents.Location{File: file, Keys: s.Keys}
 		judged = append(judged, at)
 		was, is := gjson.ParseBytes(r.base.values.Get(at).JSON()), gjson.ParseBytes(r.values.Get(at).JSON())
-		if s.Strength[is.String()] < s.Strength[was.String()] {
+		for _, change := range weakenings(s, was, is) {
 			position := r.values.Position(at)
-			message := fmt.Sprintf("`%s` is %s, and was %s in %s, so %s may do more unasked", feature.PathOf(s.Keys), shown(is), shown(was), r.Base, agent.Info().Name)
+			message := fmt.Sprintf("`%s` %s in %s, so %s may do more unasked", feature.PathOf(s.Keys), change, r.Base, agent.Info().Name)
 			r.add(agent, permissionWidened, findings.Error, r.place(file, position.Line, position.Column), message, undoOrAccept)
 		}
 	}
 	return judged
+}
+
+// weakenings words each way in which a safeguard is weaker than it was.
+func weakenings(s agents.Safeguard, was, is gjson.Result) []string {
+	switch {
+	case s.EachItem < 0:
+		return itemsNotIn(is, was, "has %s, which it lacked")
+	case s.EachItem > 0:
+		return itemsNotIn(was, is, "lacks %s, which it had")
+	case s.Strength[is.String()] < s.Strength[was.String()]:
+		return []string{fmt.Sprintf("is %s, and was %s", shown(is), shown(was))}
+	}
+	return nil
+}
+
+func itemsNotIn(list, other gjson.Result, format string) []string {
+	var found []string
+	others := other.Array()
+	for _, item := range list.Array() {
+		if !slices.ContainsFunc(others, func(o gjson.Result) bool { return o.String() == item.String() }) {
+			found = append(found, fmt.Sprintf(format, item.Raw))
+		}
+	}
+	return found
 }
 
 func shown(value gjson.Result) string {
