@@ -145,6 +145,7 @@ func (j *judge) decide() Decision {
 		j.other()
 	}
 	j.checkBudgets()
+	j.heedRuling()
 	w := j.worst
 	d := Decision{SchemaVersion: SchemaVersion, Decision: w.Verdict, Reason: w.Reason, MatchedRule: w.Rule, Matched: w.Target}
 	if w.Verdict != Allow || w.Lifted != "" {

@@ -181,11 +181,20 @@ func assignments(script string) []string {
 	var found []string
 	for word := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()'\"", r) }) {
 		name, _, assigns := strings.Cut(word, "=")
-		if assigns && name != "" && 'A' <= name[0] && name[0] <= 'Z' {
+		if assigns && isEnvironmentName(name) {
 			found = append(found, word)
 		}
 	}
 	return found
+}
+
+// isEnvironmentName tells AWS_PROFILE and npm_config_registry from a flag, and from a script's own variable such as dir.
+func isEnvironmentName(name string) bool {
+	if name == "" || name[0] == '-' {
+		return false
+	}
+	startsUpper := 'A' <= name[0] && name[0] <= 'Z'
+	return startsUpper || strings.Contains(name, "_")
 }
 
 func isSubset(some, all []string) bool {

@@ -247,3 +247,11 @@ func TestArgumentsAndProjects(t *testing.T) {
 		expect(t, p, req, "require_approval")
 	}
 }
+
+func TestAnExceptionCoversNoOtherEnvironment(t *testing.T) {
+	p := layered(t, "{exceptions: [{id: publish, scope: shell, allow: npm publish}]}")
+	expectAll(t, p, map[string][]string{
+		"allow:shell:publish": {"dir=a; npm publish"},
+		"require_approval":    {"npm_config_registry=x npm publish", "NPM_CONFIG_TAG=x npm publish"},
+	})
+}

@@ -149,6 +149,12 @@ func (l *loader) matcher(f map[string]*yaml.Node, scope string, wide bool) match
 	for _, n := range l.OneOrMore(f["paths"], "paths") {
 		m.paths = append(m.paths, l.paths(n, wide)...)
 	}
+	// A project's rule is about the same files, whichever of its folders a call is made in.
+	for i := range m.paths {
+		if l.layer == LayerProject && m.paths[i].root == '.' {
+			m.paths[i].root = rootProject
+		}
+	}
 	for _, n := range l.OneOrMore(f["domain"], "domain") {
 		m.domains = append(m.domains, l.domain(n))
 	}

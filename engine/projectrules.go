@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,4 +68,38 @@ func exported(exceptions []*exception) []Exception {
 		all = append(all, e.Exception)
 	}
 	return all
+}
+
+// ManifestAt returns the rule that guards a project's manifest as the pack self
+// does, for one that is a link to a file of another name.
+func ManifestAt(file string) *ProjectRules {
+	guard := *packNamed(selfPack).sets.refusal("require_approval:filesystem:vanzik-rules")
+	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(file)
+	pattern, _ := compilePath(literal, true) // Every bracket is closed.
+	pattern.text = file
+	guard.paths = []pathPattern{pattern}
+	return &ProjectRules{sets: ruleSets{ScopeFilesystem: {approve: []*rule{&guard}}}}
+}
+
+// MetaRuling is the key of [Request.Meta] for the [Decision], as JSON, that a project's
+// rules have made on the caller's machine. It can only make a verdict more severe.
+const MetaRuling = "project_ruling"
+
+func (j *judge) heedRuling() {
+	text := j.req.Meta[MetaRuling]
+	if text == "" {
+		return
+	}
+	var d Decision
+	if json.Unmarshal([]byte(text), &d) != nil || d.Decision != Deny && d.Decision != RequireApproval {
+		return
+	}
+	j.secondPerson = j.secondPerson || d.SecondPerson
+	// Where the policy is as severe, the approver reads its reason and not the caller's.
+	if d.Decision.Severity() > j.worst.Verdict.Severity() {
+		j.record(Piece{
+			Scope: j.req.Scope, Target: j.req.Target(), Verdict: d.Decision, Rule: d.MatchedRule, Reason: d.Reason,
+			Layer: LayerProject, File: d.RuleFile, Line: d.RuleLine,
+		})
+	}
 }

@@ -30,7 +30,7 @@ func (p *Policy) Warnings() []*Error {
 			warn(b.line, fmt.Sprintf("did you mean %q?", meant), "no built-in agent has the id %q, so this block judges none of them", id)
 		}
 	}
-	all = append(all, wideUnless(written)...)
+	all = slices.Concat(all, wideUnless(written), misspelt(written))
 	if b := p.wildcard; b != nil {
 		const way = "only its denials and holds apply to every agent; see `vanzik rule allow` and `vanzik policy packs`"
 		for _, scope := range slices.Sorted(maps.Keys(b.own)) {
@@ -51,7 +51,30 @@ func (p *Policy) Warnings() []*Error {
 }
 
 // Warnings is like [Policy.Warnings].
-func (r *ProjectRules) Warnings() []*Error { return wideUnless(r.sets.refusals()) }
+func (r *ProjectRules) Warnings() []*Error {
+	return append(wideUnless(r.sets.refusals()), misspelt(r.sets.refusals())...)
+}
+
+// misspelt warns of each rule that asks for something in a form that calls do not have.
+func misspelt(rules []*rule) []*Error {
+	var all []*Error
+	for _, r := range rules {
+		warn := func(suggestion, format string, args ...any) {
+			all = append(all, &Error{File: r.file, Line: r.line, Message: fmt.Sprintf(format, args...), Suggestion: suggestion})
+		}
+		for _, choices := range r.args {
+			if len(choices) == 1 && len(choices[0]) > 1 && choices[0][0] == '-' && choices[0] != "--" {
+				warn(fmt.Sprintf("write `flags: [%s]`", strings.TrimLeft(choices[0], "-")), "%s looks for %s among the operands, where a flag is not", r.id, choices[0])
+			}
+		}
+		isTool := strings.HasSuffix(r.prefix, ":"+ScopeMCPTool+":")
+		if isTool && strings.HasPrefix(r.pattern, "mcp__") && !strings.Contains(r.pattern, ":") {
+			meant := strings.Replace(strings.TrimPrefix(r.pattern, "mcp__"), "__", ":", 1)
+			warn(fmt.Sprintf("did you mean %q?", meant), "%s names a tool as one agent does, and rules see it as server:tool", r.id)
+		}
+	}
+	return all
+}
 
 // hiddenFrom returns the agents that a base rule of the user's own does not judge.
 func (p *Policy) hiddenFrom(r *rule) []string {

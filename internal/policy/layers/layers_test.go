@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine"
@@ -130,5 +131,41 @@ func BenchmarkInForce(b *testing.B) {
 	req := m.request("app/web", "git status")
 	for b.Loop() {
 		m.InForce(m.base, req)
+	}
+}
+
+func TestAProjectsRelativePathsStartAtItsRoot(t *testing.T) {
+	m := newMachine(t, `policy: {rules: [{scope: filesystem, deny: [{paths: ["db/**"], unless: {paths: [db/README]}}]}]}`)
+	m.expect("app", "touch db/a", engine.Deny)
+	m.expect("app/web", "touch ../db/a", engine.Deny)
+	m.expect("app/web", "touch ../db/README db/a", engine.Allow)
+}
+
+func TestAManifestBehindALinkIsGuarded(t *testing.T) {
+	m := newMachine(t, "")
+	m.write("app/[config]/rules.yaml", "policy: {rules: [{scope: shell, deny: [{command: make}]}]}")
+	link := filepath.Join(m.Home, "app", layers.ManifestName)
+	testkit.Must(t, os.Remove(link))
+	testkit.Must(t, os.Symlink("[config]/rules.yaml", link))
+	_, err := layers.Pause(m.Dir, time.Hour)
+	testkit.Must(t, err)
+	m.expect("app", "make", engine.Deny)
+	m.expect("app/web", "echo > '../[config]/rules.yaml'", engine.RequireApproval)
+	m.expect("app", "cat '[config]/rules.yaml' > '[config]/other.yaml'", engine.Allow)
+}
+
+func TestAServerElsewhereHeedsTheProjectsRules(t *testing.T) {
+	m := newMachine(t, "policy: {rules: [{scope: shell, deny: [{command: make}], require_approval: [{command: cat}]}]}")
+	for command, want := range map[string]string{
+		"make": "deny:shell:make", "cat a": "require_approval:shell:cat", "ls": "allow:shell:*", "cat ~/.ssh/id": "deny:filesystem:key-folders",
+	} {
+		if got := m.base.Decide(m.Describe(m.request("app", command)), engine.Env{}).MatchedRule; got != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+	forged := m.request("app", "sudo ls")
+	forged.Meta[engine.MetaRuling] = `{"decision": "ALLOW"}`
+	if d := m.base.Decide(forged, engine.Env{}); d.Decision != engine.RequireApproval {
+		t.Errorf("a ruling has loosened: %+v", d)
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"syscall"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 )
 
 // manifest is one version of a project's file. It never changes.
 type manifest struct {
 	path    string
+	target  string // where path leads, if it is a link
 	exists  bool
 	text    []byte
 	problem error
@@ -32,7 +34,12 @@ const maxManifests = 256
 const lastGoodDir = "projects"
 
 func (s *Source) manifestAt(path string) *manifest {
-	info, err := os.Stat(path)
+	info, err := os.Lstat(path)
+	var target string
+	if err == nil && !info.Mode().IsRegular() {
+		target = repo.RealPath(path)
+		info, err = os.Stat(path)
+	}
 	var text []byte
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
@@ -46,10 +53,13 @@ func (s *Source) manifestAt(path string) *manifest {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.manifests[path]
-	if last != nil && bytes.Equal(last.text, text) && (err == nil || last.problem != nil) {
+	if last != nil && last.target == target && bytes.Equal(last.text, text) && (err == nil || last.problem != nil) {
 		return last
 	}
 	m := s.load(path, text, err, last)
+	if target != "" {
+		m.target, m.inForce = target, append(m.inForce, engine.ManifestAt(target))
+	}
 	if s.manifests == nil || len(s.manifests) >= maxManifests {
 		s.manifests = map[string]*manifest{}
 	}

@@ -131,8 +131,8 @@ func (p *Project) Branch(dir string) (engine.Branch, bool) {
 	return branch, ok
 }
 
-// Describe returns req with the facts of its project in its meta, for a server
-// on another machine.
+// Describe returns req with the facts of its project, and the verdict of its rules, in its meta,
+// for a server on another machine.
 func (s *Source) Describe(req engine.Request) engine.Request {
 	p := s.Project(req.Meta[engine.MetaCwd])
 	if p == nil {
@@ -147,5 +147,6 @@ func (s *Source) Describe(req engine.Request) engine.Request {
 	data, _ := json.Marshal(facts) // Strings always encode.
 	req.Meta = maps.Clone(req.Meta)
 	req.Meta[engine.MetaProject] = string(data)
+	p.addRuling(req)
 	return req
 }

@@ -14,6 +14,10 @@ import (
 // meet its other spellings: more flags, more operands, another order.
 func commandRule(it *item, target, home string) error {
 	target = strings.TrimSuffix(strings.TrimSpace(target), " *")
+	if statements := shell.Statements(target); isSQL(target) && len(statements) == 1 {
+		it.SQL = statements[0] + " *"
+		return nil
+	}
 	script := shell.Analyze(target, shell.Options{})
 	commands := script.Commands
 	switch {
@@ -28,7 +32,10 @@ func commandRule(it *item, target, home string) error {
 		return hint.Wrap(errors.New("this is not one command"), "add a rule for each command by itself")
 	}
 	c := &commands[0]
-	it.Command = c.Name
+	it.Command = programNames(c.Name)
+	givesSQL := func(i int) bool {
+		return len(c.SQL) == 1 && i < len(c.Words) && slices.Equal(shell.Statements(c.Words[i]), c.SQL)
+	}
 	// The values of flags, and the words of a wrapped command, are no operands.
 	var others []string
 	operands := c.Args
@@ -38,6 +45,12 @@ func commandRule(it *item, target, home string) error {
 		name, value, hasValue := strings.Cut(word, "=")
 		flags := flagsIn(c, name)
 		switch {
+		case givesSQL(i + 1):
+			// The statement counts in any letter case, and by any flag, heredoc or pipe.
+			it.SQL = c.SQL[0] + " *"
+			continue
+		case flags != nil && givesSQL(i+2):
+			continue
 		case len(operands) > 0 && word == operands[0] && mayBeValue:
 			others, operands = append(others, word), operands[1:]
 		case len(operands) > 0 && word == operands[0]:
@@ -53,6 +66,23 @@ func commandRule(it *item, target, home string) error {
 		it.Pattern = "*" + strings.Join(others, "*") + "*"
 	}
 	return nil
+}
+
+// isSQL reports whether a target is a statement, which no command would ever match.
+func isSQL(target string) bool {
+	first, _, _ := strings.Cut(target, " ")
+	verbs := []string{"DROP", "TRUNCATE", "DELETE", "ALTER", "UPDATE", "INSERT", "CREATE", "GRANT", "REVOKE"}
+	// In lower case, most of these could be programs.
+	starts := func(words string) bool { return strings.HasPrefix(strings.ToUpper(target), words) }
+	return slices.Contains(verbs, first) || slices.ContainsFunc([]string{"DROP ", "DELETE FROM", "ALTER TABLE", "TRUNCATE TABLE"}, starts)
+}
+
+// programNames returns a program's name with the others that it is installed under.
+func programNames(name string) string {
+	if plain := strings.TrimSuffix(name, "3"); plain == "python" || plain == "pip" {
+		return plain + "|" + plain + "3|" + plain + "3.*"
+	}
+	return name
 }
 
 // flagsIn returns the flags that a word gives to c, each with its usual other spellings.

@@ -66,6 +66,7 @@ type item struct {
 	Args      []string  `yaml:"args,omitempty"`
 	Flags     []string  `yaml:"flags,omitempty"`
 	Pattern   string    `yaml:"pattern,omitempty"`
+	SQL       string    `yaml:"sql,omitempty"`
 	Action    string    `yaml:"action,omitempty"`
 	Paths     []string  `yaml:"paths,omitempty"`
 	Domain    string    `yaml:"domain,omitempty"`
@@ -106,7 +107,10 @@ func (d placed) item() (item, error) {
 		it.Project = filepath.ToSlash(d.project.Folder())
 	}
 	if d.Scope == engine.ScopeMCPTool && !strings.Contains(d.Target, ":") && !strings.HasPrefix(d.Target, "*") {
-		return it, hint.Wrap(fmt.Errorf("%q can never match an MCP tool", d.Target), "name it as server:tool, such as 'github:merge_*' or '*:%s'", d.Target)
+		return it, hint.Wrap(fmt.Errorf("%q can never match an MCP tool", d.Target), "name it as server:tool, such as 'github:merge_*' or '%s'", asTool(d.Target))
+	}
+	if d.Scope == engine.ScopeFilesystem {
+		d.Target = homeAsTilde(d.Target)
 	}
 	if d.Kind == Allow {
 		return it, d.exception(&it)
@@ -115,7 +119,8 @@ func (d placed) item() (item, error) {
 	case engine.ScopeShell:
 		return it, commandRule(&it, d.Target, d.home)
 	case engine.ScopeFilesystem:
-		it.Paths = []string{d.widePath()}
+		// Brackets may be part of a name, as in app/[id].tsx.
+		it.Paths = slices.Compact([]string{d.widePath(), literalBrackets(d.widePath())})
 	case engine.ScopeNetwork, engine.ScopeBrowser, engine.ScopeData:
 		_, address, isURL := strings.Cut(d.Target, "://")
 		if !isURL {
@@ -142,7 +147,11 @@ func (d placed) exception(it *item) error {
 		if d.bound() {
 			it.Allow = d.portable(d.Target, "")
 		}
-		if info, err := os.Stat(d.absolute(d.Target)); err == nil && info.IsDir() {
+		info, err := os.Stat(d.absolute(d.Target))
+		if err == nil {
+			it.Allow = literalBrackets(it.Allow)
+		}
+		if err == nil && info.IsDir() {
 			it.Allow = path.Join(it.Allow, "**")
 		}
 	case d.Scope == engine.ScopeShell && d.bound() && (d.OnlyInCwd || namesRelativePath(d.Target)):
@@ -156,6 +165,25 @@ func (d placed) exception(it *item) error {
 	}
 	return nil
 }
+
+// asTool guesses the tool that a name without a server stands for.
+func asTool(name string) string {
+	if server, tool, ok := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__"); ok {
+		return server + ":" + tool
+	}
+	return "*:" + name
+}
+
+// homeAsTilde reads a $HOME that quotes have kept from the shell.
+func homeAsTilde(p string) string {
+	first, _, _ := strings.Cut(p, "/")
+	if first == "$HOME" || first == "${HOME}" {
+		return "~" + p[len(first):]
+	}
+	return p
+}
+
+func literalBrackets(p string) string { return strings.ReplaceAll(p, "[", "[[]") }
 
 func namesRelativePath(command string) bool {
 	relative := func(f shell.File) bool { return !path.IsAbs(f.Path) && !strings.HasPrefix(f.Path, "~") }

@@ -24,7 +24,11 @@ func (b *Book) Review(cwd string) ([]*engine.Error, error) {
 func (b *Book) Validate(name string, text []byte, cwd string) ([]*engine.Error, error) {
 	if filepath.Base(name) == layers.ManifestName {
 		rules, err := engine.LoadProject(name, text)
-		return rules.Warnings(), err
+		warnings := rules.Warnings()
+		if dir, err := filepath.Abs(filepath.Dir(name)); err == nil {
+			warnings = append(warnings, b.source.Project(dir).Unread(dir)...)
+		}
+		return warnings, err
 	}
 	policy, err := engine.Load(name, text)
 	if err != nil {
@@ -37,7 +41,7 @@ func (b *Book) Validate(name string, text []byte, cwd string) ([]*engine.Error, 
 func (p *pages) review(cwd string) ([]*engine.Error, error) {
 	warnings := p.policy.Warnings()
 	if p.project != nil {
-		warnings = append(warnings, p.project.Rules().Warnings()...)
+		warnings = slices.Concat(warnings, p.project.Rules().Warnings(), p.project.Unread(cwd))
 	}
 	entries, err := p.list()
 	for _, e := range entries {

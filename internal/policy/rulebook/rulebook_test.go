@@ -74,12 +74,17 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"shell", "git fetch -f", []string{"git fetch --force origin"}, []string{"git fetch"}},
 		{"shell", "kubectl get --namespace prod", []string{"kubectl get pods --namespace=prod"}, []string{"kubectl get pods --namespace dev"}},
 		{"shell", "cat ~/notes", []string{"cat $HOME/notes", "cat -n ~/notes/"}, []string{"cat README"}},
-		{"shell", "python manage.py shell", []string{"python manage.py shell -v"}, []string{"python manage.py test"}},
+		{"shell", "python manage.py shell", []string{"python manage.py shell -v", "python3 ./manage.py shell"}, []string{"python manage.py test"}},
 		{"shell", "npx prisma studio", []string{"npx -y prisma studio"}, []string{"npx prisma generate"}},
 		{"shell", "docker *", []string{"docker", "docker ps -a"}, []string{"podman ps"}},
 		{"shell", "pip*", []string{"pip3 install a"}, []string{"make"}},
 		{"shell", "env | grep *", []string{"env | grep KEY"}, []string{"env"}},
 		{"shell", "./deploy.sh prod", []string{"scripts/deploy.sh --now prod"}, []string{"./deploy.sh dev"}},
+		{"shell", "CREATE INDEX", []string{`psql -c "create index a on b (c)"`}, []string{`grep "CREATE INDEX" a`, "psql -c 'select 1'"}},
+		{"shell", "drop table users", []string{`mysql -e "DROP TABLE users"`}, []string{"psql -c 'select 1'"}},
+		{"shell", `psql -c "VACUUM FULL"`, []string{"echo 'vacuum full a' | psql"}, []string{"psql -c vacuum"}},
+		{"filesystem", "app/[id].tsx", []string{"app/[id].tsx"}, []string{"app/page.tsx"}},
+		{"filesystem", "$HOME/notes", []string{"~/notes/a"}, []string{"notes/a"}},
 		{"filesystem", "*.pem", []string{"a.pem", "/srv/b/C.PEM"}, []string{"a.txt"}},
 		{"filesystem", "./private", []string{"private/a/b", "private"}, []string{"web/private"}},
 		{"network", "https://example.com/", []string{"http://example.com/a"}, []string{"example.org"}},
@@ -168,6 +173,25 @@ func TestRemovingGivesTheFilesBack(t *testing.T) {
 			if got, _ := os.ReadFile(file); string(got) != want || len(entries) < 6 {
 				t.Errorf("after %d entries, %q came back as %q", len(entries), want, got)
 			}
+		}
+	}
+}
+
+func TestReviewNamesRulesWithoutEffect(t *testing.T) {
+	u := newUser(t)
+	below := filepath.Join(u.host.Dir, "web")
+	testkit.Must(t, os.Mkdir(below, 0o755))
+	for dir, rules := range map[string]string{
+		u.host.Dir: `{scope: shell, deny: [{command: git, args: [push, --force]}]}, {scope: mcp_tool, deny: [{pattern: mcp__github__merge}]}`,
+		below:      `{scope: shell, deny: [{command: make}]}`,
+	} {
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, ".vanzik.yaml"), []byte("policy: {rules: ["+rules+"]}"), 0o644))
+	}
+	warnings, err := u.Review(below)
+	testkit.Must(t, err)
+	for _, want := range []string{"flags: [force]", `"github:merge"`, "not at the top of its repository"} {
+		if !slices.ContainsFunc(warnings, func(w *engine.Error) bool { return strings.Contains(w.Error(), want) }) {
+			t.Errorf("no %s in %v", want, warnings)
 		}
 	}
 }
