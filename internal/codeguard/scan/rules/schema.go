@@ -130,9 +130,9 @@ var effects = []string{
 	"append", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs",
 	"map", "filter", "every", "promise", "chunks", "invoke", "partial",
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
-	"argument", "doubt", "probe", "is-object", "is-text", "content-type", "exit", "inert", "checked", "depend", "field",
+	"argument", "doubt", "probe", "is-object", "is-text", "content-type", "html-type", "exit", "inert", "checked", "depend", "field",
 	"free-text", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
-	"parse", "safe-parse", "validator",
+	"parse", "safe-parse", "validator", "described-route",
 }
 
 // conditions are what a sink can ask of its argument.

@@ -41,6 +41,9 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 			r.checked = r.checked.plus(facts{{id, safeFor(rules.All)}})
 		}
 		return external
+	case "html-type": // The type is a library's constant, whose text is not known.
+		r.checked = r.checked.plus(facts{{sendsHTML, safeFor(rules.All)}})
+		return external
 	case "inert":
 		return &value{inert: true}
 	case "depend":

@@ -2,6 +2,7 @@ package taint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
 )
@@ -33,8 +34,26 @@ func (r *run) schemaEffect(e *rules.Effect, c, on *call) *value {
 			part, by = by.text, c.arg(1)
 		}
 		return (&value{foreign: true, fields: slices.Clip(first.fields)}).with(schemaOf+part, by)
+	case "described-route":
+		return r.describedRoute(r.member(first, "request"))
 	}
 	return nil
+}
+
+// describedRoute returns middleware with the schemas of an OpenAPI route's request.
+func (r *run) describedRoute(request *value) *value {
+	v := &value{foreign: true}
+	for _, part := range [][2]string{{"query", "query"}, {"params", "param"}, {"headers", "header"}, {"cookies", "cookie"}} {
+		v = v.with(schemaOf+part[1], r.member(request, part[0]))
+	}
+	for _, content := range r.member(r.member(request, "body"), "content").fields {
+		part := "form"
+		if strings.HasSuffix(content.key, "json") {
+			part = "json"
+		}
+		v = v.with(schemaOf+part, r.member(content.value, "schema"))
+	}
+	return v
 }
 
 // schemaOf starts the names of the members in which middleware holds its schemas.

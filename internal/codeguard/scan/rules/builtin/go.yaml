@@ -6,7 +6,8 @@ go:
     - {type: Echo(), values: [github.com/labstack/echo.Context()]}
     - {type: Fiber(), values: [github.com/gofiber/fiber.Ctx(), Fiber().Status|Type()]}
     - {type: Incoming(), values: [Gin().Request, Echo().Request(), Incoming().WithContext()]}
-    - {type: net/http.ResponseWriter(), values: [Gin().Writer]}
+    - {type: net/http.ResponseWriter(), values: [Gin().Writer, Echo().Response(), Echo().Response().Writer]}
+    - {type: FiberRedirect(), values: [Fiber().Redirect(), FiberRedirect().Status|With|WithInput()]}
     - type: Database()
       values:
         - database/sql.DB|Tx|Conn|Open()
@@ -98,11 +99,12 @@ go:
     - {kind: ssrf, calls: [net/http.NewRequestWithContext], args: [2], doubted_by: *dialer}
     - {kind: xss, calls: [net/http.ResponseWriter().Write|WriteString], when: sniffed}
     - {kind: xss, calls: [html/template.HTML|JS|HTMLAttr]}
-    - {kind: xss, calls: [Gin().Data], args: [2], when: html}
+    - {kind: xss, calls: [Gin().Data, Echo().Blob], args: [2], when: html}
+    - {kind: xss, calls: [Gin().Data, Echo().Blob], args: [2], matches: &html-constant '\.MIME(Text)?HTML'}
     - {kind: xss, calls: [Gin().String], args: [1, 2, 3], when: html}
     - {kind: xss, calls: [Echo().HTML|HTMLBlob], args: [1]}
     - {kind: xss, calls: [Fiber().SendString|Send|WriteString], when: html}
-    - {kind: open-redirect, calls: [Fiber().Redirect|Location, Fiber().Redirect().To]}
+    - {kind: open-redirect, calls: [Fiber().Redirect|Location, FiberRedirect().To]}
     - {kind: xss, calls: [TextTemplate().Execute|ExecuteTemplate], matches: '\((w|rw|res|\w+\.Writer),', args: [1, 2], when: deep}
     - {kind: open-redirect, calls: [net/http.Redirect], args: [2]}
     - {kind: open-redirect, calls: [Gin().Redirect, Echo().Redirect], args: [1]}
@@ -142,7 +144,9 @@ go:
     - {effect: replace, calls: [strings.ReplaceAll|Replace]}
     - {effect: replacer, calls: [strings.NewReplacer]}
     - {effect: substitute, calls: [regexp.Regexp().ReplaceAllString, strings.NewReplacer().Replace]}
-    - {effect: content-type, calls: [net/http.ResponseWriter().Header().Set|Add, Gin().Header, Fiber().Set|Type]}
+    - {effect: content-type, calls: &set-type [net/http.ResponseWriter().Header().Set|Add, Gin().Header, Fiber().Set|Type]}
+    - {effect: html-type, calls: *set-type, matches: *html-constant}
+    - {effect: html-type, calls: [Fiber().Type], matches: '\("\.?html",'}
     - {effect: argument, calls: [github.com/jmoiron/sqlx.In|Named, Database().Rebind]}
     - {effect: probe, calls: [os.Stat|Lstat]}
     - {effect: exit, calls: [panic, os.Exit, log.Fatal|Fatalf|Fatalln|Panic|Panicf]}

@@ -44,7 +44,7 @@ javascript:
         - QueryBuilder().select|addSelect|from|where|andWhere|orWhere|having|orderBy|addOrderBy|groupBy|take|skip|limit|offset()
         - QueryBuilder().leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect|setParameter|setParameters|update|set|delete()
     - {type: DOMPurify, values: [dompurify, dompurify(), isomorphic-dompurify]}
-    - {type: zod, values: [zod.z, zod/v4]}
+    - {type: zod, values: [zod.z, zod/v3|zod/v4, "@hono/zod-openapi.z", nestjs-zod/z.z]}
     - type: Schema()
       values:
         - zod|joi|yup.string|any|unknown|mixed|url|email|object|strictObject|looseObject|array|record|tuple|union|discriminatedUnion|intersection()
@@ -78,6 +78,7 @@ javascript:
     - {calls: [Hono().get|post|put|patch|delete|all|on|use|openapi, hono/factory.createMiddleware], params: [HonoContext()]}
     - {calls: [Procedure().query|mutation|subscription], params: [ProcedureCall()]}
     - {decorators: ["@nestjs/common.Get|Post|Put|Patch|Delete|All"], returns: {kind: xss, when: text}}
+    - {decorators: ["@nestjs/graphql.Query|Mutation|ResolveField|Subscription", "@nestjs/websockets.SubscribeMessage"], inputs: route}
     - {decorators: ["@nestjs/common.Redirect"], returns: {kind: open-redirect, args: [url]}}
     - {calls: [Router().get|post|put|patch|delete|all|use, http|https.createServer], params: [Incoming(), Outgoing()]}
     - {calls: [Fastify().get|post|put|patch|delete|all|route], params: [Incoming(), Reply()]}
@@ -98,7 +99,7 @@ javascript:
     - {values: [Incoming().params, PageContext().query|params, Props().params, PageProps().searchParams], structured: true, text: true}
     # A page gets the segments of its route as they are encoded, so none holds a slash.
     - {values: [PageProps().params, next/navigation.useParams()], except: [open-redirect, path-traversal], structured: true, text: true}
-    - {values: ["@nestjs/common.Query|Body()"], structured: true, piped: true, unless: &typed 'Parse(Int|Float|Bool|UUID|Enum|Date)Pipe'}
+    - {values: ["@nestjs/common.Query|Body()", "@nestjs/graphql.Args()", "@nestjs/websockets.MessageBody()"], structured: true, piped: true, unless: &typed 'Parse(Int|Float|Bool|UUID|Enum|Date)Pipe'}
     - {values: ["@nestjs/common.Param()"], structured: true, text: true, piped: true, unless: *typed}
     - {values: ["@nestjs/common.Headers()"], except: [open-redirect], structured: true, text: true}
     # Hono's context is often passed on without a type, and these calls are its alone.
@@ -111,7 +112,8 @@ javascript:
     - {values: [WebRequest().nextUrl.searchParams], structured: true, text: true}
     - {values: [Incoming().param(), WebRequest().text(), FormInput()]}
     # Multer keeps only the base name of an upload.
-    - {values: [Incoming().file|files.originalname], except: [path-traversal]}
+    - {values: [Incoming().file|files.originalname, "@nestjs/common.UploadedFile|UploadedFiles().originalname"], except: [path-traversal]}
+    - {values: [Incoming().file.buffer, "@nestjs/common.UploadedFile().buffer"]}
     - {values: [next/navigation.useSearchParams()]}
     - {values: [next/router.useRouter().query]}
     - {values: [Incoming().cookies|signedCookies, WebRequest().cookies, next/headers.cookies(), hono/cookie.getCookie()], structured: true}
@@ -256,6 +258,7 @@ javascript:
     - {effect: parse, calls: [Schema().parse|parseAsync|validateAsync|validateSync]}
     - {effect: safe-parse, calls: [Schema().safeParse|safeParseAsync|validate]}
     - {effect: validator, calls: ["@hono/zod-validator.zValidator", "@hono/standard-validator.sValidator", hono-openapi/zod|hono-openapi.validator]}
+    - {effect: described-route, calls: ["@hono/zod-openapi.createRoute"]}
     - {effect: validator, calls: [.input], unless: '\.input\("[^()]*\)$'}
     - effect: field
       calls:
