@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/local/machine"
 	"github.com/vanzik/vanzik/internal/policy/inquiry"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
+	"github.com/vanzik/vanzik/server/mask"
 )
 
 const checkHelp = `TARGET is a command, a path, a URL or domain, an MCP tool as server:tool, or
@@ -108,6 +109,8 @@ func (a *app) inquire(f checkFlags, scope, target string) (engine.Explanation, e
 	dir, _ := a.stateDir() // Without a home folder there is no state folder.
 	answer := inquiry.Ask(machine.Host(a.getenv), dir, policy, req)
 	a.sayNotes(answer.Notes)
+	mask.Pieces(req, answer.Pieces)
+	_, answer.Decision = mask.Check(req, answer.Decision)
 	return answer.Explanation, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
+	"github.com/vanzik/vanzik/server/mask"
 )
 
 // CheckTimeout is how long a server may take over the checks of one call.
@@ -171,6 +172,8 @@ func Blocked(tool string, req engine.Request, d engine.Decision) string {
 
 func describe(tool string, req engine.Request, d engine.Decision) string {
 	const most = 300
+	// The reason goes into transcripts and logs. It is masked before it is cut, while a token is whole.
+	req, d = mask.Check(req, d)
 	piece := d.Matched
 	if piece == "" {
 		piece = req.Target()
