@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vanzik/vanzik/engine/gitconfig"
 )
 
 // checkout reads what a git repository ignores and tracks, without running git:
@@ -56,8 +58,23 @@ func openCheckout(root, home string) *checkout {
 		return nil
 	}
 	c.commonDir = pointedTo(c.gitDir+"/commondir", "", c.gitDir)
-	c.excludes = slices.Concat(readIgnoreRules(home+"/.config/git/ignore"), readIgnoreRules(c.commonDir+"/info/exclude"))
+	c.excludes = slices.Concat(readIgnoreRules(c.excludesFile(home)), readIgnoreRules(c.commonDir+"/info/exclude"))
 	return c
+}
+
+// excludesFile returns the file with the user's patterns for every repository.
+func (c *checkout) excludesFile(home string) string {
+	name := "~/.config/git/ignore"
+	for _, file := range []string{home + "/.config/git/config", home + "/.gitconfig", c.commonDir + "/config"} {
+		data, _ := readRegular(file)
+		for _, setting := range gitconfig.Parse(string(data)) {
+			if setting.Name == "core.excludesfile" {
+				name = setting.Value
+			}
+		}
+	}
+	at := place{cwd: c.root, home: home}
+	return at.abs(name)
 }
 
 // ignoreRule is one line of a .gitignore.

@@ -26,6 +26,21 @@ func (s *surveyor) isDisposable(l *shell.Loss, p string) bool {
 	return s.allDisposable(l, p)
 }
 
+// isAbandoned reports whether a loss is a move of real work to a disposable place,
+// from where a later delete would take it with no copy. all are its command's losses.
+func (s *surveyor) isAbandoned(move *shell.Loss, all []shell.Loss) bool {
+	if move.Kind != shell.Moved || move.Unknown || !s.spend(len(all)) {
+		return false
+	}
+	deletesFreely := func(l shell.Loss) bool {
+		l.Kind, l.Tree = shell.Deleted, false
+		return l.Fresh || !l.Unknown && s.isDisposable(&l, s.abs(l.Path))
+	}
+	return slices.ContainsFunc(all, func(arrival shell.Loss) bool {
+		return arrival.From == move.Path && deletesFreely(arrival)
+	}) && !deletesFreely(*move)
+}
+
 func (s *surveyor) ownTemp() string { return s.abs(filepath.ToSlash(os.TempDir())) }
 
 // allDisposable judges each file of a glob; one without files, by its own spelling.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -207,6 +208,38 @@ func TestLosses(t *testing.T) {
 		// Printing makes an empty list and none the same.
 		if got := engine.Losses(command(text)); fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", text, got, want)
+		}
+	}
+}
+
+func TestTheUsersExcludesFileCounts(t *testing.T) {
+	p, root := starter(t), workplace(t)
+	write(t, root+"/home/ignored", "out/\n")
+	for _, c := range [][3]string{
+		{"home/.gitconfig", "[user]\nname = a\n", "rm-rf"},
+		{"home/.gitconfig", "[core]\r\n\texcludesFile = \"~/ignored\" ; mine\r\n", "pass"},
+		{"home/project/.git/config", "[core]\nexcludesfile = other\n", "rm-rf"},
+		{"home/project/.git/config", "[core]\nexcludesfile = ../ignored\n", "pass"},
+	} {
+		write(t, root+"/"+c[0], c[1])
+		if got := outcome(p, observed(root, "", "rm -rf out")); got != c[2] {
+			t.Errorf("with %q in %s: got %s", c[1], c[0], got)
+		}
+	}
+}
+
+func TestAMoveToADisposablePlaceIsSaved(t *testing.T) {
+	p, root := starter(t), workplace(t)
+	for text, want := range map[string]bool{
+		"mv Makefile SCRATCH/plain": true, "mv src SCRATCH/src.bak": true, "mv src/*.go SCRATCH/plain/": true,
+		"mv Makefile dist/": true, `mv data "$(mktemp -d)"`: true,
+		"mv Makefile src/": false, "mv Makefile ../Documents": false, "mv node_modules SCRATCH/plain": false,
+		"mv SCRATCH/plain/a SCRATCH/plain/b": false,
+	} {
+		req := observed(root, "", text)
+		abandons := slices.ContainsFunc(engine.Losses(req), func(l engine.Loss) bool { return l.Abandoned })
+		if got := outcome(p, req); abandons != want || want && got != "save" {
+			t.Errorf("%s: got %s, and losses %+v", text, got, engine.Losses(req))
 		}
 	}
 }

@@ -81,7 +81,7 @@ func destroyedKind(l *shell.Loss) string {
 	switch {
 	case l.Kind == shell.Deleted && (l.Tree || l.Glob):
 		return "tree"
-	case l.Kind == shell.Deleted:
+	case l.Kind == shell.Deleted, l.Kind == shell.Moved:
 		return "file"
 	case l.Routine:
 		return "edit"
@@ -97,8 +97,10 @@ func destroyedKind(l *shell.Loss) string {
 func (j *judge) harms(losses []shell.Loss) (harms []harm, worth bool) {
 	for i := range losses {
 		l := &losses[i]
-		where := ground{at: &j.at, disk: j.observed()}.targetOf(l)
-		if l.Kind == shell.Moved || where == targetNone {
+		g := ground{at: &j.at, disk: j.observed()}
+		where := g.targetOf(l)
+		justMoves := l.Kind == shell.Moved && !g.abandons(l)
+		if justMoves || where == targetNone {
 			continue
 		}
 		worth = worth || worthSaving(l, where)

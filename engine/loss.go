@@ -44,6 +44,8 @@ type Loss struct {
 	Tree bool `json:"tree,omitempty"`
 	// From is what is copied or moved to Path, if that is known. It may be a glob.
 	From string `json:"from,omitempty"`
+	// Abandoned says that a LossMove leads to a disposable place, such as a temp folder.
+	Abandoned bool `json:"abandoned,omitempty"`
 
 	// Pathspecs are git's, and start at Dir. None stands for the whole repository.
 	Pathspecs []string `json:"pathspecs,omitempty"`
@@ -123,7 +125,7 @@ func (g ground) describe(l *shell.Loss) (Loss, bool) {
 	}
 	loss := Loss{
 		Kind: LossKind(l.Kind), Dir: g.spell(l.Dir), Glob: l.Glob, Names: l.Names, Partial: l.Partial,
-		Tree: l.Tree, Unknown: l.Unknown || where == targetUnknown, Routine: l.Routine,
+		Tree: l.Tree, Unknown: l.Unknown || where == targetUnknown, Routine: l.Routine, Abandoned: g.abandons(l),
 	}
 	if l.Path != "" {
 		loss.Path = g.spell(l.Path)

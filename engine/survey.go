@@ -55,6 +55,10 @@ func (o *observer) losses(commands []shell.Command, moved []Moved) {
 				o.recorded += len(key)
 				put(&o.Targets, key, where)
 			}
+			if s.isAbandoned(l, commands[i].Losses) && o.recorded+len(key) <= maxRecorded {
+				o.recorded += len(key)
+				put(&o.Targets, abandonedKey+key, targetDisposable)
+			}
 			o.Loses = o.Loses || worthSaving(l, s.targetOf(l))
 		}
 	}

@@ -103,6 +103,14 @@ func (g ground) lossKey(l *shell.Loss) string {
 	return key
 }
 
+// abandonedKey starts the key in [disk.Targets] of a move's destination, if that is disposable.
+const abandonedKey = "destination of "
+
+// abandons reports whether the disk has shown that a move is as good as a delete.
+func (g ground) abandons(l *shell.Loss) bool {
+	return l.Kind == shell.Moved && g.disk.Targets[abandonedKey+g.lossKey(l)] == targetDisposable
+}
+
 func (g ground) targetOf(l *shell.Loss) target {
 	if g.disk.Targets != nil {
 		if seen := g.disk.Targets[g.lossKey(l)]; slices.Contains(targets, seen) {

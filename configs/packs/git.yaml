@@ -28,10 +28,11 @@ rules:
         unless: &only-looks {flags: ["dry-run|analyze|h|help|version"]}
         message: &rewrites Rewrites the whole history; try it on a fresh clone first
       - {id: git-rewrite-history, command: "git-filter-repo|bfg", unless: *only-looks, message: *rewrites}
+      - {id: git-rewrite-history, command: git, args: [lfs, migrate, "import|export"], unless: [*only-looks, {flags: [no-rewrite]}], message: *rewrites}
       - id: git-expire
         command: git
         args: [reflog, "expire|delete|drop"]
-        unless: *dry-run
+        unless: [*dry-run, {args: [reflog, "show|exists"]}]
         message: &lost-commits Removes the last way back to commits that no branch holds
       - {id: git-expire, command: git, args: [gc], flags: ["prune=now|prune=all"], message: *lost-commits}
       - {id: git-expire, command: git, args: [prune], unless: *dry-run, message: *lost-commits}

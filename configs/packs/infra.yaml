@@ -6,12 +6,12 @@ rules:
     require_approval:
       - id: infra-apply
         command: "terraform|tofu|terragrunt"
-        args: ["apply|destroy|force-unlock"]
+        args: ["apply|destroy|force-unlock|apply-all|destroy-all"]
         unless: &dry-run {flags: ["dry-run|dryrun|help|preview-only|what-if"]}
         message: &applies Changes or destroys live infrastructure; show the plan first
       - {id: infra-apply, command: terragrunt, args: ["run|run-all|stack", "apply|destroy"], unless: *dry-run, message: *applies}
       - {id: infra-apply, command: pulumi, args: ["up|update|destroy|down"], unless: *dry-run, message: *applies}
-      - {id: infra-apply, command: "cdk|cdktf|sam|serverless|sls|sst|azd", args: ["deploy|destroy|delete|remove|down"], unless: *dry-run, message: *applies}
+      - {id: infra-apply, command: "cdk|aws-cdk|cdktf|sam|serverless|sls|sst|azd", args: ["deploy|destroy|delete|remove|down"], unless: *dry-run, message: *applies}
       - id: infra-state
         command: "terraform|tofu|terragrunt|pulumi"
         args: ["state|workspace|stack", "rm|push|delete"]
@@ -24,25 +24,33 @@ rules:
         unless: *dry-run
         message: &cluster Removes running workloads or their data; see what would go with --dry-run=server
       - {id: kubectl-delete, command: "kubectl|oc", args: ["apply|replace"], flags: ["prune|force"], unless: *dry-run, message: *cluster}
+      - {id: kubectl-delete, command: "kind|minikube|kops|colima", args: [delete], unless: *dry-run, message: &whole-cluster Deletes a whole cluster or virtual machine with its volumes; stopping it keeps them}
+      - {id: kubectl-delete, command: k3d, args: [cluster, delete], unless: *dry-run, message: *whole-cluster}
       - id: helm-uninstall
         command: "helm|helmfile|flux"
         args: ["uninstall|delete|del|un|destroy"]
         unless: *dry-run
         message: &release Removes a release with all its resources; `helm rollback` goes back without that
       - {id: helm-uninstall, command: argocd, args: [app, delete], unless: *dry-run, message: *release}
+      - {id: helm-uninstall, command: docker, args: [stack, "rm|remove|down"], unless: *dry-run, message: *release}
+      - {id: helm-uninstall, command: nomad, args: ["job|stop"], pattern: "* -purge *", message: *release}
 
       - id: cloud-delete
         command: aws
-        args: ["*", "delete-*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion"]
-        unless: [*dry-run, {args: [s3]}, {args: ["*", help]}]
+        args: ["*", "delete-*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|close-account"]
+        # After these verbs, such a word is a resource's name.
+        unless: [*dry-run, {args: [s3]}, &aws-help {pattern: "* help"}, {args: ["*", "help|get-*|list-*|describe-*|create-*|update-*|invoke|tail|filter-*"]}]
         message: &cloud Deletes a cloud resource with its data; list or describe it first
-      - {id: cloud-delete, command: aws, args: [s3, "rm|rb"], unless: *dry-run, message: *cloud}
+      - {id: cloud-delete, command: aws, args: [s3, "rm|rb"], unless: [*dry-run, *aws-help], message: *cloud}
       - {id: cloud-delete, command: "aws|gcloud", args: ["s3|storage", "sync|rsync"], flags: ["delete|delete-unmatched-destination-objects"], unless: *dry-run, message: *cloud}
-      - {id: cloud-delete, command: "gcloud|az|doctl|hcloud|linode-cli|oci|scw", args: ["*", "delete|delete-batch|destroy|purge|terminate|rm"], unless: [*dry-run, {args: [config]}], message: *cloud}
+      - {id: cloud-delete, command: "gcloud|az|doctl|hcloud|linode-cli|oci|scw", args: ["*", "delete|delete-batch|destroy|purge|terminate|rm"], unless: [*dry-run, {args: ["config|help"]}], message: *cloud}
+      - {id: cloud-delete, command: az, args: [storage, remove], unless: *dry-run, message: *cloud}
+      - {id: cloud-delete, command: "azcopy|mc|s5cmd", args: ["rm|rb|remove"], unless: [*dry-run, {args: [alias]}], message: *cloud}
+      - {id: cloud-delete, command: "s3cmd|s5cmd|mc|azcopy", args: ["sync|mirror"], flags: ["delete-removed|remove|delete-destination"], unless: *dry-run, message: *cloud}
       - {id: cloud-delete, command: "gsutil|s3cmd|rclone|eksctl", args: ["rm|rb|del|delete|deletefile|purge"], unless: *dry-run, message: *cloud}
       - {id: cloud-delete, command: gsutil, args: [rsync], flags: [d], unless: {flags: [n]}, message: *cloud}
       - {id: cloud-delete, command: rclone, args: [sync], unless: {flags: ["n|dry-run|help"]}, message: Deletes from the destination what the source lacks; `rclone copy` deletes nothing}
-      - {id: cloud-delete, command: "fly|flyctl", args: ["apps|app|volumes|volume|machine|machines", "destroy|delete"], unless: *dry-run, message: *cloud}
+      - {id: cloud-delete, command: "fly|flyctl", args: ["apps|app|volumes|volume|machine|machines|postgres|pg|mpg|redis", "destroy|delete|rm|remove"], unless: *dry-run, message: *cloud}
       - id: cloud-delete
         command: "heroku|vercel|netlify|firebase|wrangler|railway|fly|flyctl|vagrant"
         args: ["destroy|delete|remove|rm|*:destroy|*:delete"]
@@ -68,6 +76,8 @@ rules:
       - {id: prune-backups, command: "kopia|velero", args: ["snapshot|backup", "delete|expire"], unless: *dry-run, message: *backups}
       - {id: prune-backups, command: "duplicity|tmutil|pgbackrest|wal-g", args: ["remove-*|delete*|expire|thinlocalsnapshots"], unless: *dry-run, message: *backups}
       - {id: prune-backups, command: "zfs|zpool", args: [destroy], unless: {flags: [n]}, message: Destroys a dataset or its snapshots; see what would go with -nv}
+      - {id: prune-backups, command: btrfs, args: ["sub*", "del*"], unless: *dry-run, message: &subvolume Deletes a volume or a snapshot with all its files}
+      - {id: prune-backups, command: "lvremove|vgremove", unless: {flags: ["t|test|help"]}, message: *subvolume}
 
       # On a server, no snapshot can be taken and other people notice.
       - id: server-stop

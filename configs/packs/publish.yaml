@@ -7,17 +7,20 @@ rules:
       - id: publish-package
         command: "npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|cargo|uv|poetry|pdm|hatch|flit|rye|maturin|vsce|ovsx"
         args: [publish]
-        unless: &dry-run {flags: ["dry-run|dryrun|help"]}
+        unless: [&dry-run {flags: ["dry-run|dryrun|help"]}, {command: cargo, pattern: "* -n *"}]
         message: &publishes Publishes a version, which cannot be replaced afterwards; check it with --dry-run
       - {id: publish-package, command: "npm|pnpm|yarn|bun", args: [run, "publish|publish:*|release"], unless: *dry-run, message: *publishes}
+      - {id: publish-package, command: "cargo|nx", args: ["workspaces|ws|release", publish], unless: *dry-run, message: *publishes}
+      - {id: publish-package, command: cargo, args: [release], flags: ["x|execute"], unless: {flags: [no-publish]}, message: *publishes}
       - {id: publish-package, command: "twine|maturin|cabal|stack|luarocks", args: [upload], unless: *dry-run, message: *publishes}
+      - {id: publish-package, command: setup.py, pattern: "* upload *", unless: *dry-run, message: *publishes}
       - {id: publish-package, command: "gem|nuget|helm|choco", args: [push], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: "dotnet|pod|dart|flutter", args: ["nuget|trunk|pub", "push|publish"], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: "mvn|mvnw|mix|sbt|rake", args: ["deploy|release:perform|hex.publish|publish|publishSigned|release"], unless: [*dry-run, {command: mix, args: [release]}], message: *publishes}
       - id: publish-package
         command: "gradle|gradlew"
         args: ["publish*|*:publish*"]
-        unless: [*dry-run, {args: ["*MavenLocal"]}]
+        unless: [*dry-run, {args: ["*MavenLocal"]}, {args: [help]}]
         message: *publishes
       - {id: publish-package, command: "semantic-release|release-it|np|publish-module", unless: [*dry-run, {flags: ["d|version|preview"]}], message: *publishes}
       - id: publish-image
@@ -25,26 +28,28 @@ rules:
         args: [push]
         unless: [*dry-run, {args: [push, "localhost*|127.0.0.1*"]}]
         message: &image Replaces an image's tag in the registry, for all who pull it
-      - {id: publish-image, command: "docker|podman", args: ["image|compose|manifest", push], unless: *dry-run, message: *image}
-      - {id: publish-image, command: docker, args: ["build|buildx"], flags: [push], message: *image}
+      - {id: publish-image, command: "docker|podman", args: ["image|compose|manifest", push], unless: [*dry-run, {args: [compose, "logs|up|ps|build|restart|stop"]}], message: *image}
+      - {id: publish-image, command: docker, args: ["build|buildx"], flags: ["push|output=type=registry|output=*push=true*"], message: *image}
       - id: yank-package
         command: "npm|pnpm|cargo|gem|mix"
         args: ["unpublish|deprecate|yank|hex.retire"]
         unless: *dry-run
         message: &yanks Withdraws a version that others may depend on; publish a fixed one instead
       - {id: yank-package, command: "dotnet|pod", args: ["nuget|trunk", "delete|deprecate"], unless: *dry-run, message: *yanks}
+      - {id: yank-package, command: "skopeo|crane|oras", args: [delete], unless: *dry-run, message: *yanks}
       - id: package-settings
         command: "npm|pnpm|yarn"
         args: ["dist-tag|dist-tags|owner|access|token", "add|rm|remove|set|grant|revoke|create"]
         unless: *dry-run
-        message: Changes what a package's users install, or who may publish it
+        message: &owners Changes what a package's users install, or who may publish it
+      - {id: package-settings, command: "cargo|gem", args: [owner], flags: ["a|add|r|remove"], message: *owners}
 
       - id: release
         command: "gh|glab"
         args: [release, "create|new|delete|delete-asset|upload|edit"]
         unless: [*dry-run, {args: [release, "create|new"], flags: ["d|draft"]}]
         message: &release Changes a public release, and watchers are told at once; make a draft first with --draft
-      - {id: release, command: goreleaser, args: [release], unless: [*dry-run, {flags: [snapshot]}], message: *release}
+      - {id: release, command: goreleaser, unless: [*dry-run, {flags: ["snapshot|v|version|h"]}, {args: ["build|check|init|healthcheck|help|completion|*schema"]}], message: *release}
 
       - id: public-repository
         command: "gh|glab"
@@ -76,10 +81,13 @@ rules:
         message: &settings Changes the repository's protections, secrets, releases or access; read the present setting first
       - {id: repository-settings, command: gh, args: [api, graphql], pattern: "*mutation*BranchProtectionRule*", message: *settings}
       - {id: repository-settings, command: "gh|glab", args: [api], flags: ["f=visibility=*|F=visibility=*|f=private=*|F=private=*"], unless: {flags: ["X=GET|method=GET"]}, message: *settings}
+      - {id: repository-settings, command: gh, args: [repo, edit], flags: [default-branch], message: *settings}
+      - {id: repository-settings, command: gh, args: [pr, merge], flags: [admin], message: Merges past the branch's protections; --auto waits for them}
+      - {id: repository-settings, command: gh, args: [repo, sync], flags: [force], message: Overwrites a branch with another repository's; without --force nothing is lost}
       - id: api-delete
         command: "gh|glab"
         args: [api]
         flags: ["X=DELETE|method=DELETE"]
         unless: {args: [api, "*/comments/*|*/labels/*|*/reactions/*|*/assignees|*/requested_reviewers|*/caches*|*/reviews/*"]}
         message: Deletes something on the host, where no copy is kept
-      - {id: api-delete, command: "gh|glab", args: ["issue|gist|project", delete], unless: *dry-run, message: "Deletes it for good, with its comments; close it instead"}
+      - {id: api-delete, command: "gh|glab", args: ["issue|gist|project", delete], unless: [*dry-run, {args: ["*", "list|create|edit|comment"]}], message: "Deletes it for good, with its comments; close it instead"}

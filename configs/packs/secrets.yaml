@@ -17,6 +17,8 @@ rules:
           - "~/{.kube,.docker,.azure,.config/gh,.config/gcloud}" # a search or a copy of the whole folder
           - "~/.azure/{*token*,service_principal_entries*}"
           - "~/{.terraform.d/credentials*,.pulumi/credentials.json,.fly/config.yml,.supabase/access-token,.cache/huggingface/token}"
+          - "~/{.m2/settings*.xml,.gradle/gradle.properties,.oci/*.pem,.config/stripe/config.toml,.config/helm/registry/config.json,.railway/config.json}"
+          - "~/{,.config/,.local/share/,Library/*/}{.wrangler/config/*.toml,com.vercel.cli/auth.json,netlify/config.json}"
         message: This file holds credentials; ask the tool whether it is logged in, as with `gh auth status`
       - id: agent-logins
         guards: keys
@@ -46,7 +48,7 @@ rules:
       - id: print-token
         guards: keys
         command: aws
-        args: ["*", "get-secret-value|get-login-password|get-authorization-token|get-session-token|get-token|assume-role|export-credentials|create-access-key"]
+        args: ["*", "get-secret-value|get-login-password|get-authorization-token|get-session-token|get-token|assume-role*|export-credentials|create-access-key"]
         output: shown
         message: *token
       - {id: print-token, guards: keys, command: aws, args: [configure, get, "*secret*|*token*"], output: shown, message: *token}
@@ -64,6 +66,17 @@ rules:
       - {id: print-token, guards: keys, command: "npm|pnpm|yarn", args: [config, get, "*_auth*|*AuthToken"], output: shown, message: *token}
       - {id: print-token, guards: keys, command: heroku, args: ["auth:token"], output: shown, message: *token}
       - {id: print-token, guards: keys, command: vault, args: ["print|kv", "token|get"], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: vault, args: [read], output: shown, unless: [*help, {args: [read, "sys/*"]}], message: *token}
+      - {id: print-token, guards: keys, command: oc, args: [whoami], flags: ["t|show-token"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: az, args: ["*", "keys|credential", "list|show"], output: shown, unless: [*help, {args: [ad]}], message: *token}
+      - {id: print-token, guards: keys, command: az, args: [ad, sp, create-for-rbac], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: gcloud, args: [config, config-helper], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: pulumi, flags: [show-secrets], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: doppler, args: [secrets], output: shown, unless: [{flags: ["help|only-names"]}, {args: [secrets, "set|upload|delete"]}], message: *token}
+      - {id: print-token, guards: keys, command: heroku, args: [config], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: op, args: [item, get], flags: [reveal], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: sops, flags: ["d|decrypt"], output: shown, unless: &to-file {flags: ["i|in-place|output"]}, message: *token}
+      - {id: print-token, guards: keys, command: sops, args: [decrypt], output: shown, unless: [*help, *to-file], message: *token}
       - {id: print-token, guards: keys, command: op, args: [read], output: shown, unless: *help, message: *token}
       - {id: print-token, guards: keys, command: secret-tool, args: [lookup], output: shown, message: *token}
       - {id: print-token, guards: keys, command: security, args: ["find-*-password"], flags: ["w|g"], output: shown, message: *token}
@@ -81,6 +94,7 @@ rules:
       - id: print-token
         guards: keys
         command: "echo|printf"
-        args: ["$*_TOKEN|$*_SECRET|$*_API_KEY|$*_SECRET_*KEY|${*_TOKEN}|${*_SECRET}|${*_API_KEY}|${*_SECRET_*KEY}"]
+        args: ["*$*_TOKEN|*$*_SECRET|*$*_API_KEY|*$*_SECRET_*KEY|*$*PASSWORD|*${*_TOKEN}|*${*_SECRET}|*${*_API_KEY}|*${*_SECRET_*KEY}|*${*PASSWORD}"]
         output: shown
+        unless: {args: ["*${#*|*$* *"]} # a length, or a sentence that ends in a name
         message: Prints a secret into the conversation; to see whether it is set, use `test -n`

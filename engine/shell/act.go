@@ -133,6 +133,9 @@ func (inv *invocation) touch() {
 			if f, ok := inv.w.file(inv.w.dir(), v, action); ok {
 				inv.Files = append(inv.Files, f)
 			}
+			if inv.hasAnyFlag("c", "create") && v.text != "-" {
+				inv.addLoss(Overwritten, inv.w.pathFrom(inv.w.dir(), v))
+			}
 		case roleUpload:
 			inv.upload(v)
 		case roleRev:

@@ -38,6 +38,10 @@ var offValues = []string{"false", "f", "0", "$false", "none"}
 // flag reads an option, with its values.
 func (r *argReader) flag(v word) {
 	spec := r.spec
+	// To a program with subcommands, a final -h asks for help. Elsewhere it may name a host, or halt.
+	if v.text == "-h" && len(r.unread) == 0 && r.subcommandAt > 0 {
+		r.flags = append(r.flags, flag{name: "help"})
+	}
 	dashes := 0
 	if strings.HasPrefix(v.text, "--") || strings.HasPrefix(v.text, "//") {
 		dashes = 2

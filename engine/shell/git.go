@@ -37,6 +37,11 @@ func (inv *invocation) gitLosses() {
 		if inv.hasAnyFlag("abort", "skip") {
 			inv.discard("HEAD", nil).Everything = false
 		}
+	case "apply":
+		// git diff | git apply -R discards changes. Which ones, only the patch says.
+		if inv.hasGitFlag("R", "reverse") && !inv.hasAnyFlag("cached", "check", "stat", "numstat", "summary") {
+			inv.discard("", nil).Everything = false
+		}
 	case "checkout-index":
 		if forced {
 			inv.discard("", inv.operands)
@@ -110,11 +115,21 @@ func (inv *invocation) addGitLoss(kind LossKind, words []word) *GitLoss {
 func (inv *invocation) discard(source string, pathspecs []word) *GitLoss {
 	loss := inv.addGitLoss(Discarded, pathspecs)
 	loss.Source, loss.Pathspecs = source, texts(pathspecs)
-	loss.Everything = len(pathspecs) == 0 || slices.ContainsFunc(loss.Pathspecs, isSweeping)
+	loss.Everything = takesEverything(loss.Pathspecs)
 	if inv.hasAnyFlag("p", "patch", "pathspec-from-file") {
 		loss.Everything = false
 	}
 	return loss
+}
+
+// takesEverything reports whether pathspecs leave a command the whole folder, but
+// for what they exclude.
+func takesEverything(pathspecs []string) bool {
+	narrows := func(pathspec string) bool {
+		excludes := strings.HasPrefix(pathspec, ":!") || strings.HasPrefix(pathspec, ":^") || strings.HasPrefix(pathspec, ":(exclude")
+		return !excludes
+	}
+	return !slices.ContainsFunc(pathspecs, narrows) || slices.ContainsFunc(pathspecs, isSweeping)
 }
 
 // isSweeping reports whether a pathspec takes in the whole folder, or more.
@@ -180,7 +195,7 @@ func (inv *invocation) gitClean() {
 	}
 	loss := inv.addGitLoss(Cleaned, inv.operands)
 	loss.Pathspecs, loss.Ignored = texts(inv.operands), inv.hasAnyFlag("x", "X")
-	loss.Everything = len(inv.operands) == 0 || slices.ContainsFunc(loss.Pathspecs, isSweeping)
+	loss.Everything = takesEverything(loss.Pathspecs)
 	for _, f := range inv.flags {
 		if !f.cluster && f.name == "force" {
 			loss.Flags = append(loss.Flags, "-f")

@@ -125,6 +125,8 @@ func (inv *invocation) wrap(argv []word) {
 		case len(argv) == 0:
 		case inv.spec.name == "xargs":
 			inv.xargs(argv)
+		case inv.spec.name == "fd":
+			inv.fdExec(argv)
 		case !inv.spec.guess || argv[0].glob == "" && !argv[0].unknown && argv[0].text != ".":
 			w.run(argv, false)
 		}

@@ -37,7 +37,7 @@ var programs = [...][3]string{
 	{"timeout|gtimeout", "text command", "s,signal,k,kill-after"},
 	{"nice|ionice|stdbuf|gstdbuf", "command", "n,adjustment,c,class,i,o,e"},
 	{"time|gtime", "command", "f,format o,output=write"},
-	{"nohup|setsid|unbuffer|chronic|busybox|toybox|cross-env|fakeroot|eatmydata|valgrind|winpty|catchsegv|rlwrap|torsocks|proxychains|proxychains4|setpriv|arch|xcrun|dbus-run-session|corepack|shx|ssh-agent", "command", ""},
+	{"nohup|setsid|unbuffer|chronic|busybox|toybox|cross-env|fakeroot|eatmydata|valgrind|winpty|catchsegv|rlwrap|torsocks|proxychains|proxychains4|setpriv|arch|xcrun|dbus-run-session|corepack|shx|ssh-agent|microk8s|k3s|k0s", "command", ""},
 	{"rtk", "command", ""},
 	{"caffeinate|numactl", "command", "t,w,N,m,C"},
 	{"screen", "command", "S,r,x,t,c X=skip"},
@@ -134,10 +134,10 @@ var programs = [...][3]string{
 	{"aws cp|aws copy|aws sync|aws rsync|aws s3 cp|aws s3 sync|aws s3 scp", "copy... into", "profile,region,exclude,include,acl"},
 	{"vanzik", "sub", ""},
 	{"vanzik check|vanzik explain|vanzik vr", "text...", ""},
-	{"systemctl|launchctl|pip|brew|apt|apt-get|dnf|yum|jj|hg|svn|twine|gem|flit|maturin|lerna|changeset|vsce|ovsx|jsr", "sub", ""},
+	{"systemctl|launchctl|pip|brew|apt|apt-get|dnf|yum|jj|hg|svn|twine|gem|flit|maturin|lerna|changeset|vsce|ovsx|jsr|nx", "sub", ""},
 	{"cargo", "sub", "manifest-path,config,Z"},
 	{"terraform|tofu|terragrunt", "+onedash sub", ""},
-	{"helm|helmfile|pulumi|cdk|cdktf|sam|serverless|sls|sst|eksctl|az|doctl|flux|argocd|vault", "sub", "n,namespace,kube-context,C,cwd,s,stack,profile"},
+	{"helm|helmfile|pulumi|cdk|aws-cdk|kind|k3d|minikube|kops|nomad|cdktf|sam|serverless|sls|sst|eksctl|az|doctl|flux|argocd|vault", "sub", "n,namespace,kube-context,C,cwd,s,stack,profile"},
 	{"vercel|netlify|firebase|eas|restic|borg|kopia|velero", "sub", "r,repo,project"},
 
 	// Databases, and the tools that migrate them.
@@ -147,10 +147,10 @@ var programs = [...][3]string{
 	{"sqlcmd|snowsql|snow|clickhouse|clickhouse-client", "+sql text...", "q,Q,query=sql i,filename,queries-file=sqlfile S,U,P,d,h,host,u,user"},
 	{"mongosh|mongo", "+sql text...", "eval=sql f,file=sqlfile host,port,u,username,p,password"},
 	{"redis-cli|valkey-cli|keydb-cli", "+sql sql...", "h,p,a,n,u,s,r,i,user,pass,pattern"},
-	{"prisma|supabase|wrangler|turso|bq|drizzle-kit|sequelize|sequelize-cli|knex|typeorm|alembic|flyway|liquibase|dbmate|diesel|sqlx", "sub", ""},
+	{"prisma|supabase|wrangler|turso|bq|drizzle-kit|sequelize|sequelize-cli|knex|typeorm|alembic|flyway|liquibase|dbmate|diesel|sqlx|mikro-orm|payload", "sub", ""},
 	{"prisma db|prisma d1", "sub", ""},
 	{"prisma db execute|prisma db query|prisma db shell|prisma query", "+sql sql...", "command,sql=sql f,file=sqlfile schema,url,db-url"},
-	{"rails|rake|manage.py|django-admin|django|artisan|ace|mix", "sub", "settings"},
+	{"rails|rake|manage.py|django-admin|django|artisan|ace|mix|flask|setup.py", "sub", "settings"},
 	{"rails dbshell|rails dbconsole|rails db", "+sql", ""},
 
 	// Reading.
@@ -188,7 +188,7 @@ var programs = [...][3]string{
 	{"touch|mkdir|mkfifo|fallocate", "write...", "m,mode,d,date,t,s,size,l r,reference"},
 	{"vi|vim|nvim|nano|emacs|ed|ex|pico|micro|hx|sudoedit", "write...", "c,cmd,u"},
 	{"chmod|chown|chgrp|chattr|chflags|setfacl", "write...", "m,reference R,recursive=recurse"},
-	{"patch", "write read", "i,input=read o,output=write d,directory=dir p"},
+	{"patch", "replace read", "i,input=read o,output=write d,directory=dir p"},
 	{"cp|gcp|ditto", "copy... into", "t,target-directory=into S,suffix n,no-clobber=keep"},
 	{"ln|gln|link", "copy... into", "t,target-directory=into S,suffix"},
 	{"install|ginstall", "copy... into", "t,target-directory=into m,mode,o,owner,g,group"},

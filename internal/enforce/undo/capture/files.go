@@ -187,14 +187,19 @@ func (s *Survey) overwriteTree(source, destination string) {
 }
 
 // move adds what is moved away. By itself that loses nothing. But undoing an
-// overwrite takes the moved file from its new place, and a delete may find it there.
+// overwrite takes the moved file from its new place, and a delete may find it there:
+// one in this call, or any later one if the new place is disposable.
 func (s *Survey) move(loss engine.Loss) {
 	deletes := slices.ContainsFunc(s.call.Losses, func(other engine.Loss) bool { return other.Kind == engine.LossDelete })
 	overwrites := slices.ContainsFunc(s.items, func(i item) bool { return i.fate == overwritten })
-	if loss.Unknown || !deletes && !overwrites {
+	c := claim{risk: maybe}
+	switch {
+	case loss.Abandoned:
+		c = claim{fate: deleted}
+	case loss.Unknown, !deletes && !overwrites:
 		return
 	}
 	for _, path := range s.expand(loss.Path, loss.Glob) {
-		s.tryOrSkip(path, claim{risk: maybe})
+		s.tryOrSkip(path, c)
 	}
 }
