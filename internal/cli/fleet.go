@@ -21,7 +21,7 @@ func newFleetCmd(a *app) *cobra.Command {
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, _ []string) error {
 			laptops, err := server.Fleet(cmd.Context())
 			if err != nil || f.asJSON || len(laptops) == 0 {
-				return f.done(laptops, err, "Tenant %s has no laptops. Invite one with `vanzik invites add`.", server.Tenant())
+				return f.done(laptops, err, "Tenant %s has no laptops. Invite one with `vanzik invites add --tenant %[1]s`.", server.Tenant())
 			}
 			var rows [][]string
 			for _, l := range laptops {

@@ -121,7 +121,11 @@ func (a *app) setUp(ctx context.Context, o setupOptions) error {
 		return err
 	}
 	a.offerUpgrade()
-	a.say("Next: answer held calls with `vanzik dashboard` or `vanzik approvals --watch`.")
+	if choices.Team.URL != "" || choices.Remote {
+		a.say("Next: held calls wait at the team's server for an approver; `vanzik approvals` lists yours.")
+	} else {
+		a.say("Next: answer held calls with `vanzik dashboard` or `vanzik approvals --watch`.")
+	}
 	return nil
 }
 

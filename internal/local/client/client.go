@@ -61,7 +61,7 @@ func admin[T any](ctx context.Context, c *Client, method, route string, in any) 
 	case weakKey && strings.HasPrefix(route, "tenants"):
 		return out, hint.Wrap(err, "run this on the server's machine, or set VANZIK_API_KEY to the admin.key that is there")
 	case weakKey:
-		return out, hint.Wrap(err, "set VANZIK_API_KEY to an admin key of %s, and name its tenant with --tenant", c.endpoint.URL)
+		return out, hint.Wrap(err, "set VANZIK_API_KEY to a key of %s whose role may do this, and name its tenant with --tenant", c.endpoint.URL)
 	case down && !c.endpoint.Config.Remote && startable(c.endpoint.URL):
 		return out, hint.Wrap(err, "start it with `vanzik server start`, or run `vanzik setup`")
 	}
