@@ -54,7 +54,7 @@ linters:
         relay:
           list-mode: strict
           files: ["${base-path}/internal/enforce/relay/**", "!$test"]
-          allow: [os$, syscall$, time$, github.com/vanzik/vanzik/internal/base/version]
+          allow: [os$, syscall$, time$, unsafe$, github.com/vanzik/vanzik/internal/base/version, github.com/vanzik/vanzik/internal/enforce/relay/first]
         # Each area of internal/ imports only the areas after it.
         cli:
           list-mode: lax

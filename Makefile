@@ -20,10 +20,11 @@ E2E_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(E2E_FILES) |
 
 .PHONY: build install dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-platforms test-race lint lint-go lint-python fuzz bench bench-peers
 
+# Like a release's, the programs have no symbol table or debugging data.
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/vanzik
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/vanzik
 ifdef HAVE_CC
-	go build -trimpath -o bin/ ./cmd/vanzik-scan
+	go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/vanzik-scan
 else
 	@echo "No C compiler was found, so vanzik-scan (the code guard) was not built."
 endif
