@@ -46,7 +46,7 @@ func Find(dir string) (*Repo, error) {
 		// Git itself looks further up when a .git is empty or broken.
 		r := at(root)
 		broken := !r.Versioned() && exists(filepath.Join(root, ".git"))
-		if isTop(root) && !broken {
+		if IsTop(root) && !broken {
 			return r, nil
 		}
 		if root == filepath.Dir(root) {

@@ -1,6 +1,9 @@
 package repo
 
 import (
+	"errors"
+	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,25 +21,55 @@ func Project(dir, home string) string {
 // Top returns the top of the git, jj or Mercurial repository that holds an
 // absolute dir. A [Shared] folder is never one, even if it is kept in git.
 func Top(dir, home string) (string, bool) {
-	for ; !Shared(dir, home); dir = filepath.Dir(dir) {
-		if isTop(dir) {
-			return dir, true
+	for folder := range Upward(dir, home) {
+		if IsTop(folder) {
+			return folder, true
 		}
 	}
 	return "", false
 }
 
+// Upward yields an absolute dir and the folders above it, short of the first
+// that is [Shared], and whether each is a link. It leaves out those that do not exist.
+func Upward(dir, home string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for folder := dir; !isSharedByName(folder, home); folder = filepath.Dir(folder) {
+			info, err := os.Lstat(folder)
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			isLink := err != nil || !info.IsDir()
+			if isLink {
+				info, err = os.Stat(folder)
+			}
+			if err == nil && isSticky(info) {
+				return
+			}
+			if !yield(folder, isLink) {
+				return
+			}
+		}
+	}
+}
+
 // Shared reports whether a folder holds more than one project's files: it is
 // the home folder, the top of a disk, or a place like /tmp that all users write to.
 func Shared(dir, home string) bool {
-	if dir == home || dir == filepath.Dir(dir) || dir == filepath.Clean(os.TempDir()) {
+	if isSharedByName(dir, home) {
 		return true
 	}
 	info, err := os.Stat(dir)
-	return err == nil && info.Mode()&os.ModeSticky != 0
+	return err == nil && isSticky(info)
 }
 
-func isTop(dir string) bool {
+func isSharedByName(dir, home string) bool {
+	return dir == home || dir == filepath.Dir(dir) || dir == filepath.Clean(os.TempDir())
+}
+
+func isSticky(info fs.FileInfo) bool { return info.Mode()&os.ModeSticky != 0 }
+
+// IsTop reports whether dir is the top of a git, jj or Mercurial repository.
+func IsTop(dir string) bool {
 	return slices.ContainsFunc([]string{".git", ".jj", ".hg"}, func(name string) bool {
 		return exists(filepath.Join(dir, name))
 	})

@@ -34,9 +34,9 @@ type Server interface {
 // decided while the server was away. Only the folder's owner can connect, so no
 // key is needed. Without the socket hooks are merely slower.
 //
-// So many workers answer at once, and more relays wait in the socket's queue. A
-// worker that accepts and answers by itself saves each call a handover between
-// threads, and keeps its grown stack.
+// At most so many workers answer at once, and more relays wait in the socket's
+// queue. A worker that accepts and answers by itself saves each call a handover
+// between threads.
 //
 // The function that it returns stops both, and waits for the calls under way.
 func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *slog.Logger) (stop func()) {
@@ -52,9 +52,10 @@ func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *
 			// A call that has arrived is answered even during shutdown.
 			calls := context.WithoutCancel(ctx)
 			seen := newTwins()
-			for range workers {
-				running.Go(func() { accept(calls, listener, dir, server, seen, log) })
-			}
+			handle := func(conn net.Conn) { answer(calls, conn, dir, server, seen, log) }
+			working := &crew{limit: workers}
+			working.hire = func() { running.Go(func() { accept(listener, working, handle, log) }) }
+			working.start()
 		}
 	}
 	return func() {
@@ -63,7 +64,7 @@ func Serve(ctx context.Context, dir state.Dir, server Server, workers int, log *
 	}
 }
 
-func accept(ctx context.Context, listener net.Listener, dir state.Dir, server api.Checker, seen *twins, log *slog.Logger) {
+func accept(listener net.Listener, working *crew, handle func(net.Conn), log *slog.Logger) {
 	for {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -73,7 +74,11 @@ func accept(ctx context.Context, listener net.Listener, dir state.Dir, server ap
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
-		answer(ctx, conn, dir, server, seen, log)
+		working.begin()
+		handle(conn)
+		if !working.finish() {
+			return
+		}
 	}
 }
 
