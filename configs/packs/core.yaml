@@ -94,6 +94,12 @@ rules:
         args: ["server|policy|hooks|guard|tenants|audit", "stop|edit|add|remove|set*|*install|prune"]
         unless: {flags: ["dry-run|h|help"]}
         message: Changes how Vanzik guards your agents
+      - id: vanzik-upkeep
+        guards: vanzik
+        command: vanzik
+        args: [tenants, policy]
+        unless: {flags: ["h|help"]}
+        message: Changes how Vanzik guards your agents
       - {id: vanzik-kill, guards: vanzik, command: "kill|pkill|killall|taskkill|Stop-Process", pattern: "*vanzik*", message: Stops Vanzik}
       - id: vanzik-service
         guards: vanzik
