@@ -12,7 +12,7 @@ import (
 // offerToPrompt marks a new hold that the person at the agent may answer alone:
 // one on their own machine, which they could as well lift with a pause.
 func (c *checking) offerToPrompt(past *history) {
-	isOwn := c.s.opts.Local && c.s.opts.Team == nil && c.caller.Tenant == api.LocalTenant
+	isOwn := c.s.opts.Local && c.s.opts.Team == nil && c.caller.Tenant == api.LocalTenant && c.caller.Key == ""
 	if c.held.Result.Decision != engine.RequireApproval || c.ruled.SecondPerson || !isOwn {
 		return
 	}

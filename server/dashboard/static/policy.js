@@ -15,9 +15,11 @@ export function policy({ query, signal }) {
   const tried = tryBox(signal, showLine);
   let shown, marked;
   watch("policy", signal, async () => {
-    const { text, error, source: name, loaded_at } = await get("policy", {}, signal);
+    const { text: whole, version, error, source: name, loaded_at } = await get("policy", {}, signal);
+    // A tenant that follows the server's policy reads it in its history, without the notifications.
+    const text = whole || (await get(`policy/versions/${version}`, {}, signal)).text || "";
     fill(problem, h("strong", "The latest change did not load. "), "The policy below stays in force until it does.", h("pre", error)).hidden = !error;
-    fill(origin, h("code", name), `, loaded ${dateTime(loaded_at)}`, !text && ". Only the server's operator can read it.");
+    fill(origin, h("code", name), `, loaded ${dateTime(loaded_at)}`);
     source.hidden = !text;
     if (text === shown) return;
     fill(source, text.replace(/^\ufeff/, "").trimEnd().split(/\r?\n/).map(sourceLine));
