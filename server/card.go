@@ -32,12 +32,39 @@ func (c *checking) listPieces(past *history) {
 			held = append(held, piece)
 		}
 	}
+	if !c.s.opts.Local {
+		c.nameTeamsRules(held)
+	}
+	held = c.withLaptopsPiece(held)
 	if more := len(held) - maxPieces; more > 0 {
 		rest := engine.Piece{Scope: req.Scope, Target: fmt.Sprintf("and %d more", more), Verdict: engine.RequireApproval, Reason: "Read the whole call"}
 		held = append(slices.Clip(held[:maxPieces]), rest)
 	}
 	mask.Pieces(req, held)
 	c.held.Pieces = held
+}
+
+// nameTeamsRules keeps a team server's rules from reading as the user's own, which an exception could lift.
+func (c *checking) nameTeamsRules(pieces []engine.Piece) {
+	for i := range pieces {
+		pieces[i].Layer = engine.LayerTeam
+	}
+	if !c.record.ByLaptop {
+		c.held.Result.Layer = engine.LayerTeam
+	}
+}
+
+// withLaptopsPiece adds what the laptop's own rules hold, unless the policy holds the same.
+func (c *checking) withLaptopsPiece(pieces []engine.Piece) []engine.Piece {
+	own := c.laptopsHold
+	isListed := slices.ContainsFunc(pieces, func(p engine.Piece) bool { return p.Target == own.Matched })
+	if own.Decision != engine.RequireApproval || len(pieces) == 0 || isListed {
+		return pieces
+	}
+	return append(pieces, engine.Piece{
+		Scope: c.seen.Scope, Target: own.Matched, Verdict: own.Decision, Rule: clip(own.MatchedRule, maxName), Reason: own.Reason,
+		Layer: clip(own.Layer, maxName), File: clip(own.RuleFile, maxName), Line: own.RuleLine,
+	})
 }
 
 func (s *Server) postDiff(r *http.Request, caller Caller) (any, error) {

@@ -43,7 +43,9 @@ func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request,
 		c.seen = s.observe(req)
 		c.ruled = s.layered(caller, policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})
 	}
+	byPolicy := c.ruled.Decision
 	c.ruled = tighten(c.ruled, hold)
+	heldByLaptop := c.ruled.Decision != byPolicy
 	if past.err != nil && c.ruled.Decision != engine.Deny {
 		// A rule that denies after some earlier request could not be tried.
 		c.ruled.Decision, c.ruled.MatchedRule = engine.Deny, "deny:history:unreadable"
@@ -51,6 +53,7 @@ func (s *Server) judge(caller Caller, policy *engine.Policy, req engine.Request,
 	}
 	c.decision, c.record = c.ruled, newRecord(caller, c.seen, c.ruled)
 	c.record.DropUnusedSnapshot()
+	c.record.ByLaptop = heldByLaptop
 	delete(c.record.Request.Meta, api.MetaTakesNote)
 	if c.ruled.Decision == engine.RequireApproval && req.ApprovalID == "" {
 		c.held.Request, c.held.Result = redact(c.seen, c.ruled, maxHeldText)

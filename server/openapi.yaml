@@ -830,6 +830,7 @@ components:
         key: *keyName
         person: {type: string, description: "Whom the key belongs to, or who signed in."}
         policy_version: {type: string, description: The version of the policy that decided.}
+        by_laptop: {type: boolean, description: "In a team's log: a laptop reached the verdict, with the team's policy or its own rules."}
         forwarded: {type: boolean, description: "In a laptop's log: the team's server decided, and has a record of its own."}
         trial:
           type: object

@@ -119,7 +119,7 @@ func (c *checking) withoutTeam(cause error) {
 	if c.ruled.Decision == engine.RequireApproval {
 		needs = "needs approval under the rule " + c.record.Result.MatchedRule
 	}
-	c.overrule(engine.Deny, "deny:team:unreachable", "This %s, and the team's server gave no answer (%.300s)", needs, cause)
+	c.overrule(engine.Deny, api.RuleTeamUnreachable, "This %s, and the team's server gave no answer (%.300s)", needs, cause)
 	c.ruled = c.decision
 }
 

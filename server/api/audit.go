@@ -18,6 +18,9 @@ const (
 	KindTest      = "test"      // the verdict on setup's or doctor's test call
 )
 
+// RuleTeamUnreachable denies a call that the team's server had to decide, and did not.
+const RuleTeamUnreachable = "deny:team:unreachable"
+
 // Record is one entry of the audit log.
 type Record struct {
 	// Seq counts a tenant's records from 1, in the order that they were written.
@@ -48,6 +51,8 @@ type Record struct {
 	Trial *TrialResult `json:"trial,omitempty"`
 	// Forwarded marks a laptop's record of a check that its team's server decided, and so has logged.
 	Forwarded bool `json:"forwarded,omitempty"`
+	// ByLaptop marks, in a team's log, a verdict that a laptop reached: with the team's policy, or its own rules.
+	ByLaptop bool `json:"by_laptop,omitempty"`
 	// Outcome is [OutcomeOf] the record. It is added when the log is read.
 	Outcome string `json:"outcome,omitempty"`
 }

@@ -84,6 +84,7 @@ func recordsOf(batch api.Batch, caller server.Caller) ([]api.Record, error) {
 		if records[i], err = server.Reported(caller, sent); err != nil {
 			return nil, server.Refuse(http.StatusBadRequest, "record %d: %v", i+1, err)
 		}
+		records[i].ByLaptop = true
 	}
 	return records, nil
 }

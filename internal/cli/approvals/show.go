@@ -58,6 +58,9 @@ func Show(out io.Writer, p term.Palette, a api.Approval, now time.Time) error {
 	}
 	detail("folder", req.Meta[engine.MetaCwd])
 	detail("key", a.Key)
+	if a.Result.SecondPerson {
+		detail("needs", "A second person: the caller cannot approve it")
+	}
 	_, err := fmt.Fprintln(out, b.String())
 	return err
 }

@@ -92,6 +92,29 @@ func TestApprovalsAndLimitsAreTheTeams(t *testing.T) {
 	l.want(fetch(), "a limit that the team shares")
 }
 
+func TestTheTeamsRulesAreToldFromTheLaptops(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 0)
+	l := newLaptop(t).join(tm)
+	l.MustRun("rule", "ask", "shell", "make clean")
+	l.MustRun("rule", "deny", "shell", "make mine")
+	for command, words := range map[string][]string{
+		"make clean && make deploy": {"require_approval:shell:make deploy (team, ", "matched  make clean", "(user, "},
+		"make clean":                {"(user, "},
+	} {
+		held := l.hook(command)
+		id := tm.Pending(1)[0]
+		wantWords(t, tm.MustRun("approvals"), words...)
+		tm.MustRun("deny", id)
+		l.want(held, "denied")
+	}
+	l.want(l.hook("make mine"), "blocked")
+	l.want(l.hook("terraform apply"), "blocked")
+	testkit.Eventually(t, "the team has all four", func() bool { return len(tm.records()) == 4 })
+	looser := tm.Write("looser.yaml", strings.Replace(teamPolicy, "terraform *", "nothing *", 1))
+	wantWords(t, tm.Run("replay", "--policy", looser), "DENY -> ALLOW", "terraform apply", "1 of 2 audited checks")
+}
+
 func TestAnEditedCopyIsReplaced(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t, 0)

@@ -35,8 +35,7 @@ func Replay(p *engine.Policy, records iter.Seq2[api.Record, error]) (Replayed, e
 			if r.Result.Decision == engine.Allow {
 				h.allow(r.Request, r.Timestamp)
 			}
-		case r.Result.Layer == engine.LayerProject || r.Result.Layer == engine.LayerTeam || r.Result.Paused():
-			// Another layer decided this one, which p does not replace.
+		case byAnotherLayer(r):
 		default:
 			result.Checked++
 			if d := h.decide(p, r.Request, r.Timestamp); d.Decision != r.Result.Decision {
@@ -45,4 +44,15 @@ func Replay(p *engine.Policy, records iter.Seq2[api.Record, error]) (Replayed, e
 		}
 	}
 	return result, nil
+}
+
+// byAnotherLayer reports whether a check was decided by something that a candidate does
+// not replace. In a team's log the candidate is the team's policy, and elsewhere the user's.
+func byAnotherLayer(r api.Record) bool {
+	d := r.Result
+	if r.ByLaptop {
+		isLaptopsOwn := d.Decision != engine.Allow && d.Layer != engine.LayerTeam
+		return isLaptopsOwn || d.MatchedRule == api.RuleTeamUnreachable
+	}
+	return d.Layer == engine.LayerProject || d.Layer == engine.LayerTeam || d.Paused()
 }
