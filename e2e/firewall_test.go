@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/e2e/harness"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/mockmodel"
@@ -120,12 +122,16 @@ func testVerdicts(t *testing.T, home *testkit.Home, agent *harness.Agent) *mockm
 	for _, ending := range []string{"", "-file"} {
 		first := home.Pending(1)[0]
 		expectMarkers(t, home, map[string]bool{"allowed" + ending: true, "held-approved" + ending: false})
-		home.MustRun("approve", first)
+		home.MustRun("approve", first, "--note", "Only this once")
 		home.MustRun("deny", home.Pending(1)[0])
 	}
 	outcome := session.Wait()
 	for _, ending := range []string{"", "-file"} {
 		expectMarkers(t, home, map[string]bool{"denied" + ending: false, "held-approved" + ending: true, "held-refused" + ending: false})
+	}
+	plugin, _ := registry.Lookup(agent.ID)
+	if _, takesNote := plugin.(agents.NoteTaker); takesNote {
+		expectHeard(t, session.Model, "Only this once")
 	}
 	expectTold(t, outcome, 1, "Markers of this name are forbidden", "deny:shell:")
 	expectTold(t, outcome, 3, "denied")

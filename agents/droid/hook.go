@@ -47,7 +47,3 @@ func (plugin) Recognises(p agents.Payload) bool {
 func (p plugin) Read(payload agents.Payload) (agents.Read, error) { return p.ReadOf(payload) }
 
 func (plugin) Reply(_ agents.Payload, o agents.Outcome) agents.Reply { return kit.PermissionReply(o) }
-
-func (plugin) PassWithNote(_ agents.Payload, note string) agents.Reply {
-	return kit.Context("PreToolUse", note)
-}

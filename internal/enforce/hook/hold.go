@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
@@ -92,6 +93,9 @@ func (in *invocation) isOurs(h agents.Placed, top string) bool {
 	}
 	if h.Scope == agents.User || h.Scope == agents.Managed {
 		return true
+	}
+	if rest, fromHome := strings.CutPrefix(program, "~/"); fromHome {
+		program = filepath.Join(in.payload.Host.Home, rest)
 	}
 	path, err := exec.LookPath(program)
 	if err != nil || !filepath.IsAbs(path) || !slices.Contains([]string{"vanzik", "vanzik.exe"}, filepath.Base(path)) {
