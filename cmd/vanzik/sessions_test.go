@@ -142,3 +142,13 @@ func TestReadmeSession(t *testing.T) {
 	}
 	follow(t, newcomer(t), append(session, step{script: `vanzik deny; wait; grep 'retries = 5' app.py`}))
 }
+
+// TestVerdictsInTheDocs follows the pages that open with the output of check.
+func TestVerdictsInTheDocs(t *testing.T) {
+	t.Parallel()
+	session := []step{{script: "vanzik policy add codex; echo node_modules > .gitignore; mkdir node_modules"}}
+	for _, page := range []string{"packs.md", "shell.md"} {
+		session = append(session, steps(pages(t)[testkit.Repo(t, "docs", page)])...)
+	}
+	follow(t, newcomer(t), session)
+}
