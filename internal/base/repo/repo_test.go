@@ -35,6 +35,9 @@ func TestProject(t *testing.T) {
 			t.Errorf("%s: Project gives %s and Find %s, want %s", dir, got, found.Root, want)
 		}
 	}
+	if got, want := repo.Project(filepath.Join(home, "git", "gone", "too"), home), filepath.Join(home, "git"); got != want {
+		t.Errorf("a folder that was deleted is in project %s, want %s", got, want)
+	}
 	notes := filepath.Join(home, "notes", "a")
 	if got := repo.Project(notes, home); got != notes {
 		t.Errorf("a home that is kept in git made %s a project", got)

@@ -3,12 +3,16 @@ package hook_test
 import (
 	"flag"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/policy/layers"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 
@@ -21,11 +25,33 @@ func init() {
 	})
 }
 
+const typicalManifest = `policy:
+  rules:
+    - scope: shell
+      deny:
+        - {command: git, args: [push], branch: main, message: Open a pull request}
+      require_approval:
+        - {sql: "DROP TABLE *|GRANT *"}
+    - scope: filesystem
+      deny:
+        - {action: write, paths: ["<project>/migrations/**"]}
+`
+
+// installed returns a machine with four agents, all packs on, and a repository that has rules.
 func installed(b *testing.B) *testkit.Home {
 	h := testkit.NewHome(b)
 	h.Program = testkit.Copy(b, h.Program)
 	h.NoServer()
 	h.MustRun("connect", "claude-code", "cursor", "gemini-cli", "codex")
+	for _, pack := range engine.Packs() {
+		if pack.Default == engine.PackOff {
+			h.MustRun("policy", "packs", "on", pack.Name)
+		}
+	}
+	git := exec.Command("git", "init", "--quiet", h.Project)
+	git.Env = h.Env
+	testkit.Must(b, git.Run())
+	testkit.Must(b, os.WriteFile(filepath.Join(h.Project, layers.ManifestName), []byte(typicalManifest), 0o644))
 	return h
 }
 

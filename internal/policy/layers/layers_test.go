@@ -57,7 +57,7 @@ func TestProjectThroughALink(t *testing.T) {
 	for link, target := range map[string]string{"whole": "app", "part": "app/web", "app/away": "../elsewhere"} {
 		testkit.Must(t, os.Symlink(target, filepath.Join(m.Home, link)))
 	}
-	for _, dir := range []string{"app/web", "whole/web", "part"} {
+	for _, dir := range []string{"app/web", "whole/web", "part", "app/web/gone", "part/gone/too"} {
 		m.expect(dir, "touch a ~/app/b", engine.Allow)
 		m.expect(dir, "touch ~/c", engine.Deny)
 		m.expect(dir, "touch ~/app/away/d", engine.Deny)

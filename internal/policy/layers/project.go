@@ -3,7 +3,6 @@ package layers
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -44,26 +43,6 @@ func (s *Source) Project(dir string) *Project {
 		}
 	}
 	return p
-}
-
-// rootOf returns the top of the repository around dir, else the nearest folder
-// with a manifest, else dir.
-func (s *Source) rootOf(dir string) (root string, versioned bool) {
-	if top, ok := repo.Top(dir, s.Home); ok {
-		return top, true
-	}
-	// A link may lead into the middle of a repository.
-	if actual := repo.RealPath(dir); actual != dir {
-		if top, ok := repo.Top(actual, repo.RealPath(s.Home)); ok {
-			return top, true
-		}
-	}
-	for above := dir; !repo.Shared(above, s.Home); above = filepath.Dir(above) {
-		if _, err := os.Lstat(filepath.Join(above, ManifestName)); err == nil {
-			return above, false
-		}
-	}
-	return dir, false
 }
 
 // Location implements [engine.Surroundings].
