@@ -18,7 +18,7 @@ GO_TEST := $(ONE_COMPILATION) go test -count=1 -timeout 20m -parallel 4 -vet=off
 E2E_FILES = $(shell grep -rl --include='*_test.go' --exclude-dir='.?*' '^//go:build e2e' .)
 E2E_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(E2E_FILES) | paste -sd '|' -)
 
-.PHONY: build install dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-platforms test-race lint lint-go lint-python fuzz bench bench-peers
+.PHONY: build install docs dist test-dist test test-binaries test-go test-python test-adapters test-e2e test-platforms test-race lint lint-go lint-python fuzz bench bench-peers
 
 # Like a release's, the programs have no symbol table or debugging data.
 build:
@@ -32,6 +32,10 @@ endif
 install: build
 	install -d $(PREFIX)/bin
 	install bin/vanzik* $(PREFIX)/bin
+
+# The command reference, from the commands' help.
+docs:
+	$(ONE_COMPILATION) go run ./internal/cli/manuals -reference docs/commands.md
 
 # Needs goreleaser and zig.
 dist:
