@@ -66,13 +66,17 @@ type Loss struct {
 
 	// Unknown says that the targets, or Dir, are only known at run time.
 	Unknown bool `json:"unknown,omitempty"`
+	// InPlace marks a LossOverwrite that edits files which only the run will name,
+	// as sed -i does after find or xargs.
+	InPlace bool `json:"in_place,omitempty"`
 	// Routine marks an overwrite by an agent's own tool for writing files.
 	Routine bool `json:"routine,omitempty"`
 }
 
 // Losses lists what a request would destroy on the caller's machine, whether or
 // not it exists. It reads no file. What [Observe] has shown to be disposable is
-// left out, and so is an overwrite of a path that is only known at run time.
+// left out, and so is an overwrite of a path that is only known at run time, unless
+// it edits in place.
 func Losses(req Request) []Loss {
 	at := placeOf(&req, "")
 	g := ground{at: &at, disk: diskOf(&req)}
@@ -112,7 +116,7 @@ func worthSaving(l *shell.Loss, where target) bool {
 		return false
 	case l.Unknown && l.Git == nil:
 		// All that can be saved for an unknown target is the project's work.
-		return l.Kind == shell.Deleted && where != targetTemp
+		return (l.Kind == shell.Deleted || l.InPlace) && where != targetTemp
 	}
 	return true
 }
@@ -126,6 +130,7 @@ func (g ground) describe(l *shell.Loss) (Loss, bool) {
 	loss := Loss{
 		Kind: LossKind(l.Kind), Dir: g.spell(l.Dir), Glob: l.Glob, Names: l.Names, Partial: l.Partial,
 		Tree: l.Tree, Unknown: l.Unknown || where == targetUnknown, Routine: l.Routine, Abandoned: g.abandons(l),
+		InPlace: l.InPlace && (l.Unknown || l.Search),
 	}
 	if l.Path != "" {
 		loss.Path = g.spell(l.Path)

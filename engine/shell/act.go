@@ -87,7 +87,7 @@ func (inv *invocation) touch() {
 			inv.addFile(v, Read)
 			if inv.mode(roleEdit) {
 				inv.addFile(v, Write)
-				inv.addLoss(Overwritten, v)
+				inv.addLoss(Overwritten, v).InPlace = true
 			}
 		case roleSQLFile:
 			inv.addFile(v, Read)
@@ -143,6 +143,9 @@ func (inv *invocation) touch() {
 		case roleURL:
 			inv.fetch(v)
 		}
+	}
+	if inv.spec.name == "patch" && len(inv.operands) == 0 && inv.hasAnyFlag("R", "reverse") && !inv.hasAnyFlag("dry-run") {
+		inv.addLoss(Overwritten, unknown("${patched}")).InPlace = true
 	}
 	if inv.spec.bundled && inv.hasAnyFlag("x", "extract") && !inv.hasAnyFlag("O", "to-stdout") {
 		inv.addFile(word{text: "."}, Write).Listing = true

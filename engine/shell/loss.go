@@ -41,6 +41,7 @@ type Loss struct {
 	Search  bool // it takes what a search finds at any depth beneath Path
 	Partial bool // only some of the tree goes
 	Routine bool // it is an agent's ordinary way to edit a file
+	InPlace bool // the file is edited, as by sed -i
 	Link    bool // Path becomes a link to From
 
 	Unknown bool // the target is only known at run time

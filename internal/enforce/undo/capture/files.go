@@ -125,6 +125,10 @@ func (s *Survey) dirOf(loss engine.Loss) string {
 
 // overwrite adds the files that get other content. The call goes ahead without them if need be.
 func (s *Survey) overwrite(loss engine.Loss) {
+	if loss.InPlace {
+		s.editInPlace(loss)
+		return
+	}
 	if loss.Unknown {
 		return
 	}
