@@ -117,4 +117,6 @@ type Decision struct {
 	SecondPerson bool `json:"second_person,omitempty"`
 	// Promptable says that the agent's own prompt may answer this held call too.
 	Promptable bool `json:"promptable,omitempty"`
+	// AlsoHeld words, for that prompt, the other pieces that a yes would release: masked, one on each line.
+	AlsoHeld string `json:"also_held,omitempty"`
 }

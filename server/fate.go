@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/server/api"
@@ -18,6 +20,27 @@ func (c *checking) offerToPrompt(past *history) {
 	}
 	liftable := c.s.layered(c.caller, c.policy, c.seen).Liftable(c.seen, engine.Env{Prior: past.allowed})
 	c.decision.Promptable, c.held.Result.Promptable = liftable, liftable
+	if liftable {
+		c.decision.AlsoHeld = alsoHeld(c.held)
+	}
+}
+
+// alsoHeld words the pieces of an approval that its decision does not name, as many as suit a prompt.
+func alsoHeld(a api.Approval) string {
+	const mostPieces = 5
+	var lines []string
+	for _, piece := range a.Pieces {
+		isNamed := piece.Rule == a.Result.MatchedRule && piece.Target == a.Result.Matched
+		if len(a.Pieces) == 1 || isNamed {
+			continue
+		}
+		target := strings.Join(strings.Fields(piece.Action+" "+piece.Target), " ")
+		lines = append(lines, fmt.Sprintf("Also held (`%s`): %s.", clip(target, maxName), strings.TrimSuffix(piece.Reason, ".")))
+	}
+	if len(lines) > mostPieces {
+		lines = append(lines[:mostPieces], "More is held: `vanzik approvals` lists it all.")
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (s *Server) postFate(r *http.Request, caller Caller) (any, error) {

@@ -40,6 +40,14 @@ func TestAYesInThePromptLetsNothingThrough(t *testing.T) {
 	})
 }
 
+func TestANamedKeyIsNotThePersonAtTheMachine(t *testing.T) {
+	t.Parallel()
+	f := start(t, testdb.SQLite(t), func(o *Options) { o.Local = true })
+	key := f.newKey("local", "other", api.RoleHook)
+	held := call[engine.Decision](f, key, "POST /v1/check", shell("sudo ls"))
+	f.expect(http.StatusForbidden, key, "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: api.OutcomeRan})
+}
+
 func TestATeamsHoldIsNotThePromptsToAnswer(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database string) {
 		f := start(t, database, func(o *Options) { o.Local = false })

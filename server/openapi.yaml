@@ -730,6 +730,7 @@ components:
         lifted: &lifted {type: string, description: The rule that an exception or the pause has set aside.}
         second_person: {type: boolean, description: Someone other than the caller must approve.}
         promptable: {type: boolean, description: The agent's own prompt may answer this held call too.}
+        also_held: {type: string, description: "For that prompt: the other held pieces, one on each line."}
     Explanation:
       type: object
       required: [schema_version, decision, reason, matched_rule, pieces]

@@ -157,6 +157,9 @@ func Question(tool string, held []Held) string {
 	var lines []string
 	for _, h := range held[:min(len(held), most)] {
 		lines = append(lines, "Vanzik needs approval for "+describe(tool, h.Request, h.Decision))
+		if h.Decision.AlsoHeld != "" {
+			lines = append(lines, h.Decision.AlsoHeld)
+		}
 	}
 	if more := len(held) - most; more > 0 {
 		lines = append(lines, fmt.Sprintf("It holds %d more parts of the call.", more))

@@ -74,6 +74,17 @@ func TestAnAnswerClosesOnlyItsOwnPrompt(t *testing.T) {
 	}
 }
 
+func TestThePromptNamesEveryHeldPiece(t *testing.T) {
+	h := attended(t)
+	r := claude(h, event(h, "PreToolUse", "git reset --hard && git push --force && sudo env TOKEN=hunter2hunter2 ls && cat .env")).Wait()
+	question := gjson.Get(r.Stdout, "hookSpecificOutput.permissionDecisionReason").Str
+	for piece, times := range map[string]int{"git reset --hard`": 1, "git push --force`": 1, "(`sudo ": 1, ".env`": 1, "hunter2": 0} {
+		if strings.Count(question, piece) != times {
+			t.Errorf("want %q %d times in\n%s", piece, times, question)
+		}
+	}
+}
+
 func TestAYesIsLoggedWithoutTheTranscript(t *testing.T) {
 	h := attended(t)
 	wantAsked(t, h, held)
