@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -51,21 +50,21 @@ const awaitHold = `until vanzik approvals --json | grep -q ap_; do sleep 0.05; d
 // follow types the steps into one shell, in the user's project.
 func follow(t *testing.T, h *testkit.Home, all []step) {
 	const separator = "--- end of step ---"
-	script := "set -e\n"
+	lines := []string{"set -e"}
 	for _, s := range all {
 		if s.isConsole {
-			script += fmt.Sprintf("{ %s\n} || true\n", s.script)
+			lines = append(lines, "{", s.script, "} || true")
 		} else {
-			script += s.script + "\n"
+			lines = append(lines, s.script)
 		}
 		if strings.HasSuffix(s.script, "&") {
-			script += awaitHold + "\n"
+			lines = append(lines, awaitHold)
 		}
-		script += fmt.Sprintf("echo '%s'\n", separator)
+		lines = append(lines, "echo '"+separator+"'")
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	shell := exec.CommandContext(ctx, "bash", "-c", script)
+	shell := exec.CommandContext(ctx, "bash", "-c", strings.Join(lines, "\n"))
 	shell.Dir, shell.Env, shell.WaitDelay = h.Project, h.Env, time.Second
 	printed, err := shell.CombinedOutput()
 	outputs := strings.Split(strings.ReplaceAll(string(printed), h.Dir, "/home/you"), separator+"\n")
