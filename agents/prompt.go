@@ -14,6 +14,8 @@ type Prompter interface {
 	Asker
 	// Attended reports whether a person would see the prompt.
 	Attended(p Payload) bool
+	// PromptsAtOnce reports whether the prompt is on screen while the hooks of [PromptShown] run, and not only after them.
+	PromptsAtOnce(p Payload) bool
 	// PromptHooks returns every hook that could answer the prompt of an agent that
 	// was started in h.Dir, in the repository at top. One that cannot be read has no Handler.
 	PromptHooks(h Host, top string) []Placed

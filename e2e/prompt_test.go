@@ -191,3 +191,26 @@ func expectHeard(t *testing.T, model *mockmodel.Model, text string) {
 		t.Errorf("the model never heard %q", text)
 	}
 }
+
+// Claude Code would hide this prompt while the hook waits. Its own question after the approval is closed.
+func TestPromptOfASubagent(t *testing.T) {
+	needsEveryPrompt(t)
+	home := connected(t, harness.ClaudeCode)
+	child := mockmodel.Start(t, harness.ClaudeCode.Shell("touch held"))
+	harness.StartClaudeCode(t, harness.Run{
+		Home: home, Calls: []mockmodel.Call{claudeSubagent}, Via: withSubagent(t, child), Args: []string{"--permission-mode", "default"},
+	})
+	home.MustRun("approve", home.Pending(1)[0])
+	expectLog(t, home, "held", "approved", "allowed", "ran")
+	expectMarkers(t, home, map[string]bool{"held": true})
+}
+
+func TestNoCallWaitsForTheHookAfterIt(t *testing.T) {
+	t.Parallel()
+	home := connected(t, harness.ClaudeCode)
+	const slowly = `; touch began; for i in $(seq 150); do test -d $HOME || exit; sleep 0.2; done; touch finished`
+	home.Write(".claude/settings.json", strings.ReplaceAll(home.Read(".claude/settings.json"), " --ended", " --ended"+slowly))
+	waitForHook := harness.ClaudeCode.Shell("for i in $(seq 100); do test -e began && break; sleep 0.2; done")
+	harness.ClaudeCode.Run(t, harness.Run{Home: home, Calls: append(touch(harness.ClaudeCode, "allowed"), waitForHook)})
+	expectMarkers(t, home, map[string]bool{"allowed": true, "began": true, "finished": false})
+}

@@ -21,6 +21,8 @@ import (
 
 const subagentsTask = "Do the errand."
 
+var claudeSubagent = mockmodel.Call{Tool: "Agent", Input: map[string]any{"description": "Errand", "prompt": subagentsTask, "subagent_type": "general-purpose"}}
+
 // withSubagent sends a subagent's requests to a model of its own.
 func withSubagent(t *testing.T, child *mockmodel.Model) func(string) string {
 	return func(parent string) string {
@@ -42,7 +44,7 @@ func withSubagent(t *testing.T, child *mockmodel.Model) func(string) string {
 func TestSubagentsAreChildSessions(t *testing.T) {
 	t.Parallel()
 	for agent, spawn := range map[*harness.Agent]mockmodel.Call{
-		harness.ClaudeCode: {Tool: "Agent", Input: map[string]any{"description": "Errand", "prompt": subagentsTask, "subagent_type": "general-purpose"}},
+		harness.ClaudeCode: claudeSubagent,
 		harness.Codex:      {Namespace: "multi_agent_v1", Tool: "spawn_agent", Input: map[string]any{"message": subagentsTask}},
 	} {
 		t.Run(agent.ID, func(t *testing.T) {

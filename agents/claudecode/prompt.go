@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -30,6 +29,10 @@ func ownEvents(event agents.Event) (names []string, inBackground bool) {
 func (plugin) Attended(p agents.Payload) bool {
 	return p.Host.Env("CLAUDE_CODE_SESSION_ATTENDED") == "1" && p.Host.Env("CLAUDE_CODE_ENTRYPOINT") == "cli"
 }
+
+// PromptsAtOnce is false for a subagent. The prompt of one in the background
+// waits for the hooks, and the payload does not say where it runs.
+func (plugin) PromptsAtOnce(p agents.Payload) bool { return !p.Fields().Has("agent_id") }
 
 // Identify goes by the call's input as well, since the prompt's payload has no id.
 func (plugin) Identify(p agents.Payload) agents.CallIdentity {
@@ -66,25 +69,15 @@ func (plugin) NoteAfterCall(p agents.Payload, note string) agents.Reply {
 // Watch follows the transcript. No hook runs between the user's answer and the
 // call's end, but Claude Code writes the answer down at once.
 func (plugin) Watch(p agents.Payload, callID string) func() agents.Progress {
-	f := p.Fields()
-	main := f.String("transcript_path")
-	tails := []*tail{newTail(main)}
-	if id := f.String("agent_id"); id != "" {
-		tails = append(tails, newTail(filepath.Join(strings.TrimSuffix(main, ".jsonl"), "subagents", "agent-"+id+".jsonl")))
-	}
+	transcript := newTail(p.Fields().String("transcript_path"))
 	return func() agents.Progress {
-		for _, t := range tails {
-			for line := range bytes.Lines(t.newLines()) {
-				switch row := gjson.ParseBytes(line); row.Get("type").Str {
-				case "call-started":
-					if row.Get("toolUseId").Str == callID {
-						return agents.Started
-					}
-				case "declined-call":
-					if row.Get("call.id").Str == callID {
-						return agents.Declined
-					}
-				}
+		for line := range bytes.Lines(transcript.newLines()) {
+			row := gjson.ParseBytes(line)
+			switch kind := row.Get("type").Str; {
+			case kind == "call-started" && row.Get("toolUseId").Str == callID:
+				return agents.Started
+			case kind == "declined-call" && row.Get("call.id").Str == callID:
+				return agents.Declined
 			}
 		}
 		return agents.Undecided

@@ -54,14 +54,17 @@ func (in *invocation) hold(ctx context.Context, server api.Checker, held []gate.
 type promptState struct {
 	agents.Prompter
 	call agents.CallIdentity
-	// attended is true when a person sees the prompt.
-	attended bool
+	// attended is true when a person sees the prompt, and atOnce when they do while its hooks run.
+	attended, atOnce bool
 	// hasOurs and hasForeign say whose hooks can answer it.
 	hasOurs, hasForeign bool
 }
 
+// canClose reports whether Vanzik's hook can close the prompt of this call.
+func (p promptState) canClose() bool { return p.attended && p.hasOurs && p.call.ID != "" }
+
 // isShared reports whether a question can stand in the prompt and on the server at once.
-func (p promptState) isShared() bool { return p.attended && p.hasOurs && p.call.ID != "" }
+func (p promptState) isShared() bool { return p.canClose() && p.atOnce }
 
 // examinePrompt returns the zero state for an agent that is no [agents.Prompter].
 func (in *invocation) examinePrompt() promptState {
@@ -69,7 +72,8 @@ func (in *invocation) examinePrompt() promptState {
 	if !ok {
 		return promptState{}
 	}
-	state := promptState{Prompter: prompter, call: prompter.Identify(in.payload), attended: prompter.Attended(in.payload)}
+	state := promptState{Prompter: prompter, call: prompter.Identify(in.payload)}
+	state.attended, state.atOnce = prompter.Attended(in.payload), prompter.PromptsAtOnce(in.payload)
 	host := in.payload.Host
 	for _, name := range agents.TraitsOf(in.agent).ProjectVariables {
 		host.Dir = cmp.Or(host.Env(name), host.Dir)
@@ -140,7 +144,7 @@ func (in *invocation) ask(ctx context.Context, server api.Checker, prompt prompt
 // they have just approved. A team's approver does not speak for the user, so that gives nil.
 func (in *invocation) approvedHere(prompt promptState, held []gate.Held) *question {
 	isTeams := slices.ContainsFunc(held, func(h gate.Held) bool { return h.Decision.Layer == engine.LayerTeam })
-	if isTeams || !in.endpoint.IsLocal(in.endpoint.Dir) || !prompt.isShared() {
+	if isTeams || !in.endpoint.IsLocal(in.endpoint.Dir) || !prompt.canClose() {
 		return nil
 	}
 	return approvedQuestion()
