@@ -140,7 +140,7 @@ func TestVerdicts(t *testing.T) {
 		t.Errorf("a key was read as a resource: %v", err)
 	}
 
-	for answer, want := range map[string]string{"approve": "delete_all", "deny": "error: Vanzik blocked"} {
+	for answer, want := range map[string]string{"approve": "delete_all", "deny": "error: A person denied it"} {
 		c := gateway(t, h)
 		result := make(chan string)
 		go func() { result <- c.call(t.Context(), "up__delete_all", nil) }()

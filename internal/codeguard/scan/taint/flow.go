@@ -46,7 +46,7 @@ type binding struct {
 }
 
 func find(vars []binding, name string) *binding {
-	for i := len(vars) - 1; i >= 0; i-- {
+	for i := range slices.Backward(vars) {
 		if vars[i].name == name {
 			return &vars[i]
 		}
