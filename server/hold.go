@@ -36,10 +36,12 @@ func (c *checking) seekApproval(tx *store.Tx) error {
 		return c.replay(tx, fingerprint)
 	}
 	grant, err := tx.Grant(fingerprint, tx.Now.Add(-grantTime))
-	if err == nil {
+	// The caller may have given it themselves, before the rule came to need a second person.
+	outdated := c.ruled.SecondPerson && !grant.Approval.Result.SecondPerson
+	if err == nil && !outdated {
 		c.allow(grant, "allow:approval:session", "Approved for this session by %s")
 		return nil
-	} else if !errors.Is(err, store.ErrNotFound) {
+	} else if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	claim := store.Claim{

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server"
@@ -147,6 +148,25 @@ func TestSecondPerson(t *testing.T) {
 	s.Expect(http.StatusOK, selves[0], "POST /v1/approve/"+s.Check("local", laptop, "sudo ls").ApprovalID, nil)
 	s.Expect(http.StatusForbidden, admin, "POST /v1/approve/"+s.Check("local", admin, "deploy prod").ApprovalID, nil)
 	s.Expect(http.StatusForbidden, ts.AdminKey, "POST /v1/approve/"+s.Check("local", ts.HookKey, "deploy prod").ApprovalID, nil)
+}
+
+func TestAnOwnGrantEndsWhenTheRuleNeedsASecondPerson(t *testing.T) {
+	t.Parallel()
+	s := ts.Start(t, testdb.SQLite(t))
+	s.Expect(http.StatusOK, ts.AdminKey, "POST /v1/tenants", api.Tenant{ID: "red"})
+	laptop := s.Key("red", api.NewKey{Name: "laptop", Person: "one@example.com"})
+	check := func() engine.Decision {
+		return ts.Call[engine.Decision](s, laptop, "POST /v1/t/red/check", engine.Request{Scope: "shell", Command: "sudo ls", SessionID: "s"})
+	}
+	grant := func(person string) {
+		t.Helper()
+		s.Expect(http.StatusOK, session(s, "red", person, api.RoleApprover), "POST /v1/t/red/approve/"+check().ApprovalID, api.Answer{ForSession: true})
+		ts.Equal(t, "after the grant of "+person, check().Decision, engine.Allow)
+	}
+	grant("one@example.com")
+	s.Expect(http.StatusOK, ts.AdminKey, "PUT /v1/tenants/red", api.Tenant{Policy: strings.Replace(ts.Policy, "deploy *", "sudo ls", 1)})
+	ts.Equal(t, "under the stricter rule", check().Decision, engine.RequireApproval)
+	grant("two@example.com")
 }
 
 func TestALaptopsOwnWordMakesNobodyASecondPerson(t *testing.T) {

@@ -113,7 +113,8 @@ func (tx *Tx) Twins(twin string, since time.Time) ([]Claim, error) {
 
 // Grant returns the claim by which a request was approved for its whole session since a time.
 func (tx *Tx) Grant(fingerprint string, since time.Time) (Claim, error) {
-	return one(tx.querier, (*Claim).fields, selectClaims+`c.fingerprint = $2 AND a.for_session AND a.revoked_at = 0 AND a.resolved_at >= $3 LIMIT 1`,
+	return one(tx.querier, (*Claim).fields, selectClaims+`c.fingerprint = $2 AND a.for_session AND a.revoked_at = 0 AND a.resolved_at >= $3
+		ORDER BY a.resolved_at DESC LIMIT 1`,
 		tx.tenant, fingerprint, since)
 }
 
