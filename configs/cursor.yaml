@@ -1,4 +1,5 @@
 agents:
   cursor:
     packs: [default]
-    protect: ["**/.cursor/{hooks.json,managed/**}", "{/Library/Application Support,C:/ProgramData}/Cursor/hooks.json"]
+    protect: ["**/.cursor/{hooks.json,cli.json,cli-config.json,managed/**}",
+              "{/Library/Application Support,C:/ProgramData}/Cursor/hooks.json"]

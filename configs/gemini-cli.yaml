@@ -1,5 +1,5 @@
 agents:
   gemini-cli:
     packs: [default]
-    protect: ["**/.gemini/{settings,trustedFolders}.json",
+    protect: ["**/.gemini/{settings.json,trustedFolders.json,policies/**}",
               "{/Library/Application Support,C:/ProgramData,C:/Program Files}/{GeminiCli,gemini-cli}/**"]

@@ -54,8 +54,16 @@ func (j *judge) coveredBy(e *exception, roots []string) map[int]*shell.Command {
 		for i := 0; same == len(allowed) && i < same; i++ {
 			covered[first+i] = &allowed[i]
 		}
+		// The disk was looked at before this link was made, so later paths may lead anywhere.
+		if first < len(j.commands) && makesLink(&j.commands[first]) {
+			break
+		}
 	}
 	return covered
+}
+
+func makesLink(c *shell.Command) bool {
+	return slices.ContainsFunc(c.Losses, func(loss shell.Loss) bool { return loss.Link })
 }
 
 // commandCover compares the commands of a request with those of one exception.
