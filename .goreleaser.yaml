@@ -7,7 +7,7 @@ before:
     - go run ./internal/cli/manuals .cache/manuals
 
 snapshot:
-  version_template: '{{ envOrDefault "VERSION" "0.1.0-dev" }}'
+  version_template: '{{ envOrDefault "VERSION" "0.2.0-dev" }}'
 
 builds:
   - id: vanzik

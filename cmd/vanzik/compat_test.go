@@ -17,7 +17,8 @@ func TestStoredByEarlierVersions(t *testing.T) {
 		t.Fatal("no version's files were found")
 	}
 	for _, home := range homes {
-		t.Run(filepath.Base(filepath.Dir(home)), func(t *testing.T) {
+		version := filepath.Base(filepath.Dir(home))
+		t.Run(version, func(t *testing.T) {
 			h := moveIn(t, home)
 			says := func(want string, args ...string) {
 				t.Helper()
@@ -39,13 +40,23 @@ func TestStoredByEarlierVersions(t *testing.T) {
 			says("team", "tenants", "list")
 			says("laptop", "keys", "list")
 
+			if version != "0.1" {
+				says("viewer", "keys", "list")
+				says("make release", "rule", "list")
+				h.MustRun("check", "--agent", "codex", "shell", "rm -rf out") // a trusted exception
+				h.MustRun("undo", "last", "--yes")
+				if got := h.Read("project/notes.txt"); got != "an hour of work\n" {
+					t.Errorf("the snapshot came back as %q", got)
+				}
+			}
+
 			h.MustRun("uninstall", "--yes")
 			for _, name := range []string{".claude/settings.json", ".gemini/settings.json", "project/.mcp.json"} {
 				if got := h.Read(name); got != h.Read(name+".vanzik-backup") {
 					t.Errorf("%s came back as %q", name, got)
 				}
 			}
-			for _, name := range []string{".cursor", ".codex", ".copilot", ".codeium"} {
+			for _, name := range []string{".cursor", ".codex", ".copilot", ".codeium", ".qwen", ".factory"} {
 				if _, err := os.Stat(filepath.Join(h.Dir, name)); err == nil {
 					t.Errorf("%s was left behind", name)
 				}

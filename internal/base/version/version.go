@@ -3,4 +3,4 @@
 package version
 
 // Version is set by the release build, with -ldflags -X.
-var Version = "0.1.0-dev"
+var Version = "0.2.0-dev"
