@@ -1,7 +1,8 @@
 package fleet
 
 import (
-	"errors"
+	"bytes"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 const (
 	mostInFlight  = 2 * api.MaxLimit // records
 	mostUnwritten = 16 * api.MaxBody // bytes
+	mostDecoded   = 3 * api.MaxBody  // bytes, as they were sent
 	mostLogName   = 64               // bytes
 	// tolerance is how far a laptop's clock may seem off, by a slow link, before its timestamps are corrected.
 	tolerance = time.Minute
@@ -34,9 +36,18 @@ func (s *Service) postBatch(r *http.Request, caller server.Caller) (any, error) 
 		return nil, err
 	}
 	defer s.reading.Release(size)
-	batch, err := readBatch(r)
+	body, err := readBody(r, size)
 	if err != nil {
 		return nil, err
+	}
+	if err := s.decoding.Acquire(r.Context(), size); err != nil {
+		return nil, err
+	}
+	defer s.decoding.Release(size)
+	// The decoder of [server.ReadJSON] would be the largest cost of a record.
+	var batch api.Batch
+	if err := json.Unmarshal(body, &batch, jsontext.AllowDuplicateNames(true)); err != nil {
+		return nil, server.Refuse(http.StatusBadRequest, "the body is not a batch: %.300v", err)
 	}
 	if batch.Records, err = recordsOf(batch, caller); err != nil {
 		return nil, err
@@ -50,15 +61,16 @@ func (s *Service) postBatch(r *http.Request, caller server.Caller) (any, error) 
 	return s.srv.Store().Upload(upload)
 }
 
-// readBatch does without [server.ReadJSON], whose decoder would be the largest cost of a record.
-func readBatch(r *http.Request) (batch api.Batch, err error) {
-	err = json.UnmarshalRead(http.MaxBytesReader(nil, r.Body, api.MaxBody), &batch, jsontext.AllowDuplicateNames(true))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return batch, server.Refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", api.MaxBody)
-	} else if err != nil {
-		return batch, server.Refuse(http.StatusBadRequest, "the body is not a batch: %.300v", err)
+// readBody reads a body that is expected to have size bytes.
+func readBody(r *http.Request, size int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(r.Body, api.MaxBody+1)); err != nil {
+		return nil, server.Refuse(http.StatusBadRequest, "cannot read the body: %v", err)
 	}
-	return batch, nil
+	if body.Len() > api.MaxBody {
+		return nil, server.Refuse(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", api.MaxBody)
+	}
+	return body.Bytes(), nil
 }
 
 // recordsOf returns a batch's records as the log may hold them, timed by the server's clock.

@@ -28,8 +28,9 @@ type Service struct {
 	srv      *server.Server
 	versions *versions.Service
 	// reading bounds the batches in memory when a whole team comes back from an outage.
+	// decoding bounds those that are decoded, which makes them several times as large.
 	// writing bounds the records in one commit, since checks and answers wait for it.
-	reading, writing *semaphore.Weighted
+	reading, decoding, writing *semaphore.Weighted
 
 	mu sync.Mutex
 	// changed is closed, and replaced, whenever a policy or a key may have changed.
@@ -45,7 +46,7 @@ type Service struct {
 func Mount(srv *server.Server, policies *versions.Service) *Service {
 	s := &Service{
 		srv: srv, versions: policies, changed: make(chan struct{}),
-		reading: semaphore.NewWeighted(mostUnwritten), writing: semaphore.NewWeighted(mostInFlight),
+		reading: semaphore.NewWeighted(mostUnwritten), decoding: semaphore.NewWeighted(mostDecoded), writing: semaphore.NewWeighted(mostInFlight),
 	}
 	srv.Handle("POST", "sync", api.RoleHook, s.postSync)
 	srv.Handle("POST", "batches", api.RoleHook, s.postBatch)
