@@ -57,7 +57,9 @@ rules:
 	if touches("denied") {
 		t.Error("the user has switched the managed hook off")
 	}
-	testkit.Eventually(t, "the team has the denial", func() bool { return strings.Contains(team.MustRun("audit", "--decision", "deny").Stdout, "touch denied") })
+	testkit.Eventually(t, "the team has the denial", func() bool {
+		return strings.Contains(team.MustRun("audit", "--decision", "deny").Stdout, "touch denied")
+	})
 	testkit.Must(t, os.Remove(filepath.Join(stage, "etc", "codex", "requirements.toml")))
 	if !touches("denied") {
 		t.Error("the managed hook runs without requirements.toml, so the docs are wrong about it")

@@ -33,7 +33,7 @@ func replanning(cmd *cobra.Command) {
 				return err
 			}
 			// Writers that wait for different times do not meet again.
-			time.Sleep(rand.N(time.Duration(min(attempt, 10)) * 20 * time.Millisecond))
+			time.Sleep(rand.N(time.Duration(min(attempt, 10)) * 20 * time.Millisecond)) //nolint:gosec // It only spreads the retries.
 		}
 	}
 }

@@ -112,7 +112,7 @@ func socketPath() string {
 
 func isConfigured(dir string) bool {
 	var info syscall.Stat_t
-	return syscall.Lstat(dir+"/config.json", &info) != syscall.ENOENT //nolint:errorlint // A bare errno.
+	return syscall.Lstat(dir+"/config.json", &info) != syscall.ENOENT
 }
 
 // send reports whether the whole request has gone to the server.

@@ -206,10 +206,11 @@ func TestColdIndexFollowsImports(t *testing.T) {
 }
 
 func TestOddFilesAreNamed(t *testing.T) {
-	calls := "app.get('/', (req, res) => f0(req.query.x));\n"
+	lines := []string{"app.get('/', (req, res) => f0(req.query.x));"}
 	for i := range 15 {
-		calls += fmt.Sprintf("function f%d(x) { f%d(x + 'a'); f%[2]d(x + 'b'); f%[2]d(x + 'c') }\n", i, i+1)
+		lines = append(lines, fmt.Sprintf("function f%d(x) { f%d(x + 'a'); f%[2]d(x + 'b'); f%[2]d(x + 'c') }", i, i+1))
 	}
+	calls := strings.Join(lines, "\n")
 	for name, c := range map[string][2]string{
 		"binary.py": {"\x00\x01\x02", "binary"},
 		"huge.js":   {strings.Repeat("a = 1;\n", 200_000), "larger than"},
