@@ -70,6 +70,10 @@ func examineBackend(ctx context.Context, d *Diagnosis, s *install.Session, neede
 		if _, wanted := endpoint.Dir.Wanted(); wanted {
 			c.Message = "the server has gone without `vanzik server stop`; hooks try to start it again, and meanwhile block what the policy objects to"
 		}
+		if cause := lastServerError(endpoint.Dir); cause != "" {
+			c.Message += "; its log ends with the error: " + cause
+			c.Fix = "mend that, then " + c.Fix + "; `vanzik server logs` has more"
+		}
 		c.Fixable, d.ServerDown = true, true
 	}
 	d.add(c)

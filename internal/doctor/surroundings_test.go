@@ -23,6 +23,27 @@ func TestOwnSettingsThatNameAnotherServer(t *testing.T) {
 	}
 }
 
+func TestWhyTheServerDoesNotStart(t *testing.T) {
+	h := testkit.NewHome(t)
+	h.NoServer()
+	h.Write(".claude/settings.json", "{}")
+	h.MustRun("setup", "--yes", "--no-service")
+	h.MustRun("server", "stop")
+	testkit.Must(t, os.Remove(h.State.Database()))
+	testkit.Must(t, os.Mkdir(h.State.Database(), 0o700))
+	h.Run("server", "start")
+	const lead = "its log ends with the error: "
+	if _, cause, _ := strings.Cut(h.Run("doctor").Stdout, lead); !strings.Contains(cause, "vanzik.db") {
+		t.Errorf("got the cause %q", cause)
+	}
+	testkit.Must(t, os.Remove(h.State.Database()))
+	h.MustRun("server", "start")
+	h.MustRun("server", "stop")
+	if got := h.Run("doctor").Stdout; strings.Contains(got, lead) {
+		t.Errorf("an old error is shown: %s", got)
+	}
+}
+
 func TestALargeLogIsMentioned(t *testing.T) {
 	h := testkit.NewHome(t)
 	h.Write(".vanzik/vanzik.db", "")
