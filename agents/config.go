@@ -100,6 +100,12 @@ type RuleFiler interface {
 	RuleFiles(h Host, scope Scope) []string
 }
 
+// RuleReader is a [RuleFiler] that can read the files that people write beside Vanzik's.
+type RuleReader interface {
+	// ReadRules returns what a file denies or asks about, or nothing if the agent loads no file of that name.
+	ReadRules(name string, text []byte) []Permission
+}
+
 // Configurable is an agent whose other settings can be declared.
 type Configurable interface {
 	// SettingsFile returns the file of a scope's general settings, or false when there is none.

@@ -67,6 +67,18 @@ func (r *Repo) committedFiles(ctx context.Context, commit Commit) ([]string, err
 	return tidy(names), err
 }
 
+// Entries returns the base names of what a commit has in one folder.
+func (r *Repo) Entries(ctx context.Context, commit Commit, dir string) ([]string, error) {
+	if commit == Empty {
+		return nil, nil
+	}
+	names, err := r.gitList(ctx, "ls-tree", "-z", "--name-only", string(commit), "--", dir+"/")
+	for i, name := range names {
+		names[i] = path.Base(name)
+	}
+	return names, err
+}
+
 // Walk returns the files on disk at or beneath a name in order, ignored ones too.
 func (r *Repo) Walk(ctx context.Context, dir string) ([]string, error) {
 	var names []string

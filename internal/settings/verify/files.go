@@ -122,6 +122,8 @@ func (w *workingCopy) foldersHolding(names []string) []string {
 type baseCopy struct {
 	*workingCopy
 	tree repo.Tree
+	// list returns the names that a folder had.
+	list func(dir string) []string
 	// manifest is what manifestText declared, and values reads the other files of that time.
 	manifest     *manifest.Manifest
 	manifestText []byte
@@ -138,7 +140,19 @@ func openBase(ctx context.Context, w *workingCopy, revision string) (*baseCopy, 
 		return nil, hint.Wrap(err, "--base needs that commit in this clone; a shallow one may lack it")
 	}
 	tree, err := w.repo.Open(ctx, commit)
-	return &baseCopy{workingCopy: w, tree: tree, postures: map[[2]string]posture.Posture{}}, err
+	b := &baseCopy{workingCopy: w, tree: tree, postures: map[[2]string]posture.Posture{}}
+	b.list = func(dir string) []string {
+		folder, err := w.repo.Name(dir)
+		if err != nil {
+			return nil
+		}
+		names, err := w.repo.Entries(ctx, commit, folder)
+		if err != nil {
+			b.err = err
+		}
+		return names
+	}
+	return b, err
 }
 
 // read returns a file's earlier contents. If the file is a link, then it must

@@ -55,6 +55,9 @@ func (r *run) rulesOf(t feature.Target, m *manifest.Manifest, files *feature.Fil
 func (r *run) weakerPermissions(agent agents.Agent) {
 	t := r.target(agent)
 	now, before := r.rulesOf(t, r.manifest, r.values), r.rulesOf(t, r.base.manifest, r.base.values)
+	site := r.files.site(r.Dir)
+	now = append(now, handWritten(t, site.List, site.Read)...)
+	before = append(before, handWritten(t, r.base.list, r.base.read)...)
 	isGranted, isKept := coveredBy(before), coveredBy(now)
 	for _, p := range now {
 		if p.Decision == agents.Allow && p.Line > 0 && !isGranted(p.Permission) {
