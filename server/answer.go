@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -100,7 +99,7 @@ func keyBehind(tx *store.Tx, a api.Approval) (api.Key, error) {
 // withdraw gives up the caller's claim.
 func (s *Server) withdraw(caller Caller, id string) error {
 	if s.opts.Team != nil {
-		return s.forward(func(ctx context.Context) error { return s.opts.Team.Withdraw(ctx, id) })
+		return s.withdrawAtTeam(caller.Tenant, id)
 	}
 	return s.change(caller.Tenant, id, func(tx *store.Tx, claim store.Claim) error {
 		if caller.Role == api.RoleHook && caller.Key != claim.Approval.Key {

@@ -100,6 +100,9 @@ func (w *waiters) count() int {
 func (s *Server) status(ctx context.Context, caller Caller, id string, wait time.Duration) (api.Status, error) {
 	if s.opts.Team != nil {
 		status, err := s.opts.Team.Status(ctx, id, wait)
+		if err == nil {
+			s.noteTeamsAnswer(ctx, caller.Tenant, id, status)
+		}
 		return status, teamFailed(err)
 	}
 	woken, remove := s.waiters.add(id)

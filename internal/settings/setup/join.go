@@ -209,7 +209,17 @@ func (c Choices) saveStep(svc autostart.Service) Step {
 	if c.joining != nil {
 		would = []string{"This machine would join the team server at " + c.joining.team.URL + "."}
 	}
+	leaves := before.Team.URL != "" && !c.Team.Is(before.Team)
+	if leaves {
+		if lack := unsentRecords(context.Background(), svc.Dir, before.Team)(); lack != "" {
+			would = append(would, lack+" Once it has left, they are never sent. "+sendFirst)
+		}
+	}
 	return Step{would, func(ctx context.Context, out Console) error {
+		unsent := func() string { return "" }
+		if leaves {
+			unsent = unsentRecords(ctx, svc.Dir, before.Team)
+		}
 		if err := c.joining.redeem(ctx, svc.Dir, out); err != nil {
 			return err
 		}
@@ -218,8 +228,12 @@ func (c Choices) saveStep(svc autostart.Service) Step {
 				return err
 			}
 		}
+		lack := unsent() // A server that stops makes a last try.
 		if err := c.Save(svc.Dir); err != nil {
 			return err
+		}
+		if lack != "" {
+			out.Say("warning: %s They will not be sent now that it has left; `vanzik audit --json` prints them, to hand over.", lack)
 		}
 		if c.Team.URL != "" {
 			out.Report("This machine decides under the policy of the team server at %s", c.Team.URL)
