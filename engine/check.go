@@ -16,7 +16,7 @@ func (j *judge) check(s *subject, target string, full bool) {
 			piece = allowed
 		}
 	}
-	if piece.Verdict == "" && (s.pipeline || target == "") {
+	if piece.Verdict == "" && (s.pipeline || s.seenBy != nil || target == "") {
 		return
 	}
 	j.record(piece)
@@ -35,7 +35,7 @@ func (j *judge) refusal(set *ruleSet, s *subject, target string) (piece Piece, a
 	}
 	for _, list := range [...][]*rule{set.deny, set.approve} {
 		for _, r := range list {
-			if r.others.has(program) {
+			if r.others.has(program) || s.seenBy != nil && !s.seenBy(r) {
 				continue
 			}
 			by, ok := j.applies(r, s)

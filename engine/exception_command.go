@@ -86,7 +86,7 @@ func (cc *commandCover) command(allowed, c *shell.Command) bool {
 	if !sameProgram || c.Indirect != allowed.Indirect {
 		return false
 	}
-	if !slices.Equal(allowed.SQL, c.SQL) {
+	if !slices.Equal(allowed.SQL, c.SQL) || !slices.EqualFunc(allowed.Contained, c.Contained, coversContained) {
 		return false
 	}
 	// What a command reads from a pipe is an operand too.
@@ -97,6 +97,12 @@ func (cc *commandCover) command(allowed, c *shell.Command) bool {
 		return slices.Equal(flagSet(allowed), flagSet(c)) && cc.files(allowed, c)
 	}
 	return cc.sameVariables && cc.folder(allowed, c) && cc.words(allowed, c) && cc.files(allowed, c)
+}
+
+// coversContained compares what two containers run, which a heredoc keeps out of docker's words.
+func coversContained(allowed, c shell.Command) bool {
+	return slices.EqualFunc(allowed.Words, c.Words, coversWord) && slices.Equal(allowed.SQL, c.SQL) &&
+		slices.EqualFunc(allowed.Contained, c.Contained, coversContained)
 }
 
 // folder reports whether c runs where the exception means it to.

@@ -46,13 +46,10 @@ func (j *judge) script() {
 
 func (j *judge) simpleCommand(c *shell.Command, redirected map[string][]shell.Loss) {
 	if len(c.Words) > 0 {
-		s := subject{scope: ScopeShell, command: c, text: c.Text()}
-		s.plain = s.text
-		if c.Plain != nil {
-			s.plain = strings.Join(c.Plain, " ")
-		}
+		s := commandSubject(c)
 		j.weigh(&s, c.Losses)
 		j.check(&s, s.text, !c.Indirect)
+		j.behind(c, s.text)
 	}
 	for _, f := range c.Files {
 		j.redirect = f

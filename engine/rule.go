@@ -87,6 +87,8 @@ type subject struct {
 	harms         []harm
 	statement     string // the one that a rule about SQL is being tried on
 	call          *judge // of the whole request
+	// seenBy, if set, picks the only rules that are tried on it.
+	seenBy func(*rule) bool
 }
 
 // match reports whether m holds for s, and by which of its paths or domains.

@@ -25,6 +25,12 @@ rules:
         sql: ["FLUSHALL*", "FLUSHDB*", "* FLUSHALL*", "* FLUSHDB*"]
         unless: {args: ["help|HELP|get|GET"]}
         message: &flushes Deletes every key; delete the ones that you mean with DEL
+      - id: redis-flush
+        command: &redis "redis-cli|valkey-cli|keydb-cli"
+        args: &redis-deletes ["del|DEL|unlink|UNLINK"]
+        piped_from: *redis
+        message: &sweeps Deletes every key that a search finds; list them first, and name the ones that you mean
+      - {id: redis-flush, command: *redis, args: *redis-deletes, pattern: "* $(*-cli *", message: *sweeps}
       - {id: redis-flush, command: etcdctl, args: [del], flags: ["prefix|from-key"], message: *flushes}
       - id: mongo-drop
         command: "mongosh|mongo"
@@ -47,7 +53,7 @@ rules:
       - id: database-reset
         command: "rails|rake|sequelize|sequelize-cli|artisan|sail|ace|typeorm*|mix|heroku|mikro-orm|payload"
         args:
-          - "db:drop*|db:reset*|db:purge*|db:wipe|db:truncate*|db:migrate:reset|db:schema:load|db:structure:load|schema:fresh|db:seed:replant|db:migrate:undo:all|schema:drop|ecto.drop|ecto.reset|pg:reset|migrat*:fresh|migrat*:refresh|migrat*:reset"
+          - "db:drop*|db:reset*|db:purge*|db:wipe|db:truncate*|db:migrate:reset|db:setup|db:setup:*|db:schema:load*|db:structure:load*|db:fixtures:load|schema:fresh|db:seed:replant|db:migrate:undo:all|schema:drop|ecto.drop|ecto.reset|pg:reset|migrat*:fresh|migrat*:refresh|migrat*:reset"
         unless: [*dry-run, {flags: ["env=test*"]}]
         message: *resets
       - {id: database-reset, command: "manage.py|django-admin|django", args: ["flush|reset_db|reset_schema"], unless: *dry-run, message: *resets}

@@ -66,6 +66,13 @@ rules:
       - {id: container-volumes, command: "docker|podman|nerdctl", args: [system, prune], flags: [volumes], unless: *dry-run, message: *volumes}
       - {id: container-volumes, command: "docker|podman|nerdctl", args: [compose, down], flags: ["v|volumes"], unless: *dry-run, message: *volumes}
       - {id: container-volumes, command: "docker-compose|podman-compose", args: [down], flags: ["v|volumes"], unless: *dry-run, message: *volumes}
+      - {id: container-volumes, command: "docker|podman|nerdctl|docker-compose|podman-compose", args: [rm], flags: ["v|volumes"], unless: *dry-run, message: *volumes}
+      - id: container-volumes
+        command: "docker|podman|nerdctl"
+        args: ["container|compose", "rm|remove"]
+        flags: ["v|volumes"]
+        unless: [*dry-run, {args: ["*", "run|exec|create"]}] # There, -v mounts a volume.
+        message: *volumes
       - {id: container-volumes, command: podman, args: [system, reset], unless: *dry-run, message: *volumes}
 
       - id: prune-backups

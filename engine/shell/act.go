@@ -18,8 +18,11 @@ func (inv *invocation) act() {
 	}
 	if !inv.mode(roleInert) && !inv.onlyPrintsPartitions() {
 		inv.touch()
+		inv.sideLosses()
 	}
 	inv.gitLosses()
+	inv.gitRemotes()
+	inv.followContainer()
 	inv.readSQL()
 	inv.noteShown()
 	outputKnown := inv.builtin() || !inv.mode(roleInert) && inv.launch()

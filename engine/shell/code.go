@@ -189,6 +189,14 @@ func (r *codeReader) perform(effect callEffect, args []word, listed bool, at int
 			argv = append(argv, word{text: "-r"})
 		}
 		r.embed(func() { inv.w.run(append(argv, word{text: "--"}, target), false) })
+	case copiesFile, movesFile:
+		program := word{text: "cp"}
+		if effect == movesFile {
+			program.text = "mv"
+		}
+		if len(args) > 1 {
+			r.embed(func() { inv.w.run([]word{program, {text: "--"}, target, args[1]}, false) })
+		}
 	case readsFile:
 		inv.addFile(target, Read)
 	case writesFile:

@@ -28,6 +28,8 @@ func TestLiteralCalls(t *testing.T) {
 		{"python", `os.system(f"rm -r {d}/x")`, "rm -r ${value}/x"},
 		{"python", `os.system(f"{tool} x"); os.system("'")`, "${value} x"},
 		{"python", `shutil.rmtree("a", ignore_errors=True); os.remove(r'b')`, "rm -r -- a|rm -- b"},
+		{"python", `shutil.copy2("a", "b"); shutil.move("c", "d"); os.replace("e", "f"); s.replace("g", "h")`, "cp -- a b|mv -- c d|mv -- e f"},
+		{"node", `fs.copyFileSync("a", "b"); fs.renameSync("c", "d"); s.replace("e", "f")`, "cp -- a b|mv -- c d"},
 		{"python", `open("a"); open('b', mode='w'); open("c", "ab")`, "read a|write b|write c"},
 		{"python", "p = Path('a')\ns = p.read_text()\np.write_text(s)\np = other()\np.unlink()", "read a|write a"},
 		{"python", "name = '~/a'\nopen(os.path.expanduser(name))", "read /home/you/a"},

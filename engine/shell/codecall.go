@@ -14,6 +14,8 @@ const (
 	writesFile
 	appendsToFile
 	runsSQL
+	copiesFile // the second argument is the destination
+	movesFile  // likewise
 )
 
 // effectOf knows the usual calls, by the last parts of their names. The code is
@@ -42,6 +44,22 @@ func effectOf(receiver, name, code string) callEffect {
 		}
 	case "unlink", "unlinkSync", "rm", "rmSync", "rmdir", "rmdirSync":
 		return deletesFile
+	case "copy", "copy2", "copyfile":
+		if strings.Contains(code, "shutil") {
+			return copiesFile
+		}
+	case "move":
+		if strings.Contains(code, "shutil") {
+			return movesFile
+		}
+	case "replace", "rename":
+		if receiver == "os" {
+			return movesFile
+		}
+	case "copyFile", "copyFileSync":
+		return copiesFile
+	case "renameSync":
+		return movesFile
 	case "open", "openSync":
 		return opensFile
 	case "read_text", "read_bytes", "readFile", "readFileSync", "createReadStream":

@@ -26,10 +26,12 @@ func (inv *invocation) launch() (launched bool) {
 			case inv.mode(roleStdin):
 				continue
 			default:
+				inv.noteScriptFile(u.word)
 				inv.runStream(w.content(u.word), inv.rest)
 			}
 		case roleProgram:
 			hasCode = true
+			inv.noteScriptFile(u.word)
 			content := w.content(u.word)
 			inv.RunsOutputOf = append(inv.RunsOutputOf, content.producers()...)
 			inv.readCode(content.word())
@@ -65,6 +67,18 @@ func (inv *invocation) launch() (launched bool) {
 		}
 	}
 	return launched && inv.Wrapper
+}
+
+// noteScriptFile fills in ScriptFile. A file that is named like a known program is not that program.
+func (inv *invocation) noteScriptFile(file word) {
+	name := programName(file.text)
+	if findProgram(name) != nil || !inv.w.spend(wordCost*len(inv.rest)) {
+		return
+	}
+	script := invocation{w: inv.w, argv: append([]word{file}, inv.rest...), dir: inv.dir}
+	script.Command = Command{Words: texts(script.argv), Name: name, Dir: inv.dir.text, Via: inv.Via, Captured: inv.Captured, Indirect: true}
+	script.parse()
+	inv.ScriptFile = &script.Command
 }
 
 // startTool follows a guess at the tool that the command starts.

@@ -71,6 +71,11 @@ type Command struct {
 	// them. An empty one stands for any that cannot be seen.
 	SQL []string
 
+	// ScriptFile is the file that a shell or an interpreter runs, as if it were started by its name.
+	ScriptFile *Command
+	// Contained has what it runs in a new container. [Script.Commands] leaves those out.
+	Contained []Command
+
 	PipedFrom    []string // names of the programs whose output reaches its input
 	RunsOutputOf []string // names of the programs whose output it runs as code
 	Via          []string // names of the programs that take it to another machine

@@ -77,9 +77,11 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"shell", "python manage.py shell", []string{"python manage.py shell -v", "python3 ./manage.py shell"}, []string{"python manage.py test"}},
 		{"shell", "npx prisma studio", []string{"npx -y prisma studio"}, []string{"npx prisma generate"}},
 		{"shell", "docker *", []string{"docker", "docker ps -a"}, []string{"podman ps"}},
-		{"shell", "pip*", []string{"pip3 install a"}, []string{"make"}},
+		{"shell", "pip*", []string{"pip3 install a"}, []string{"make", "python pipeline.py"}},
 		{"shell", "env | grep *", []string{"env | grep KEY"}, []string{"env"}},
 		{"shell", "./deploy.sh prod", []string{"scripts/deploy.sh --now prod"}, []string{"./deploy.sh dev"}},
+		{"shell", "./deploy.sh", []string{"bash deploy.sh", "sh -x ./deploy.sh a", "source deploy.sh"}, []string{"bash -n deploy.sh", "cat deploy.sh", "bash lint.sh deploy.sh"}},
+		{"shell", "./ship.py prod", []string{"python3 ship.py --now prod"}, []string{"python3 ship.py dev"}},
 		{"shell", "CREATE INDEX", []string{`psql -c "create index a on b (c)"`}, []string{`grep "CREATE INDEX" a`, "psql -c 'select 1'"}},
 		{"shell", "drop table users", []string{`mysql -e "DROP TABLE users"`}, []string{"psql -c 'select 1'"}},
 		{"shell", `psql -c "VACUUM FULL"`, []string{"echo 'vacuum full a' | psql"}, []string{"psql -c vacuum"}},
@@ -194,4 +196,11 @@ func TestReviewNamesRulesWithoutEffect(t *testing.T) {
 			t.Errorf("no %s in %v", want, warnings)
 		}
 	}
+}
+
+func TestANetworkDenialSeesGitsHost(t *testing.T) {
+	u := newUser(t)
+	u.add(rulebook.Draft{Kind: rulebook.Deny, Scope: "network", Target: "git.example.com"})
+	u.expect(engine.Deny, "shell", "git clone git@git.example.com:a/b", "git clone --depth 1 git.example.com:/a", "git -C a push https://git.example.com/a main")
+	u.expect(engine.Allow, "shell", "git clone git@example.org:a", "git fetch origin git.example.com:a", "git commit -m git@git.example.com:a")
 }

@@ -1,0 +1,63 @@
+package shell
+
+import (
+	"path"
+	"strings"
+)
+
+// sideLosses records the files that a copier or an archiver destroys because of a flag.
+func (inv *invocation) sideLosses() {
+	var removed []word
+	switch name := inv.spec.name; {
+	case len(inv.operands) == 0:
+	case name == "rsync" && inv.hasAnyFlag("remove-source-files", "remove-sent-files") && !inv.mode(roleKeep):
+		removed = inv.operands[:len(inv.operands)-1]
+	case name == "tar" && inv.hasAnyFlag("remove-files"):
+		removed = inv.operands
+	case name == "zip" && inv.hasAnyFlag("m", "move"):
+		removed = inv.operands[1:]
+	case name == "gzip" && inv.hasAnyFlag("f", "force") && !inv.hasAnyFlag("c", "stdout", "to-stdout", "t", "test", "l", "list"):
+		inv.forcedOutputs()
+	}
+	for _, v := range removed {
+		if !isRemotePath(v.text) {
+			inv.addFile(v, Delete).Tree = true
+			loss := inv.addLoss(Deleted, v)
+			loss.Tree, loss.Partial = true, true
+		}
+	}
+}
+
+// forcedOutputs records what gzip -f and its kin overwrite.
+func (inv *invocation) forcedOutputs() {
+	if named := inv.flagValues("o"); named != nil {
+		for _, u := range inv.uses {
+			if u.role == roleWrite {
+				inv.addLoss(Overwritten, u.word)
+			}
+		}
+		return
+	}
+	suffixes := map[string]string{"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst", "lz4": ".lz4", "brotli": ".br"}
+	suffix, packs := suffixes[inv.Name]
+	packs = packs && !inv.hasAnyFlag("d", "decompress", "uncompress")
+	rename := func(name string) string {
+		extension := path.Ext(name)
+		switch {
+		case name == "":
+			return ""
+		case packs:
+			return name + suffix
+		case extension == ".tgz" || extension == ".tbz2" || extension == ".txz":
+			return strings.TrimSuffix(name, extension) + ".tar"
+		}
+		return strings.TrimSuffix(name, extension)
+	}
+	for _, v := range inv.operands {
+		if v.text != "-" && rename(v.text) != "" {
+			v.text, v.glob = rename(v.text), rename(v.glob)
+			inv.addFile(v, Write)
+			inv.addLoss(Overwritten, v)
+		}
+	}
+}
