@@ -67,7 +67,7 @@ func TestDoctorClaudeCode(t *testing.T) {
 		{name: "switch in an ignored file", project: doctorFiles{project: `{"disableAllHooks": true,}`}},
 		{name: "comment", replace: add("// note\n"), says: "comment"},
 		{name: "wrong type", replace: add(`"model": 5,`), says: "`model` must be a string"},
-		{name: "malformed entry", replace: [2]string{`"PreToolUse": [`, `"PermissionRequest": [{"command": "true"}], "PreToolUse": [`}, says: "whole file"},
+		{name: "malformed entry", replace: [2]string{`"PermissionRequest": [`, `"PermissionRequest": [{"command": "true"},`}, says: "whole file"},
 		{name: "async", replace: [2]string{`"timeout"`, `"async": true, "timeout"`}, says: "async"},
 		{name: "narrowed", replace: [2]string{"Bash|PowerShell", "PowerShell"}, says: "misses Bash"},
 		{name: "missing program", replace: [2]string{`vanzik\" hook`, `gone/vanzik\" hook`}, says: "is missing"},

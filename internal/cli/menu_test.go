@@ -27,7 +27,7 @@ func TestMenu(t *testing.T) {
 		out, _ := cmd.CombinedOutput()
 		return string(out)
 	}
-	tmux("new-session", "-d", "-x", "80", "-y", "50", h.Program+" setup; echo ended; sleep 600")
+	tmux("new-session", "-d", "-x", "80", "-y", "100", h.Program+" setup; echo ended; sleep 600")
 	defer tmux("kill-server")
 	see := func(texts ...string) {
 		t.Helper()
