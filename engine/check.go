@@ -5,7 +5,7 @@ import "cmp"
 // check judges one piece. Unless full is set, it needs no allow rule.
 func (j *judge) check(s *subject, target string, full bool) {
 	s.call, j.unmet = j, nil
-	set := j.sets[s.scope]
+	set := j.rules(s.scope)
 	if set == nil {
 		set = &ruleSet{}
 	}

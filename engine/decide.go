@@ -91,7 +91,7 @@ type judge struct {
 	policy *Policy
 	req    *Request
 	env    Env
-	sets   ruleSets
+	sets   lazySets
 	at     place
 	disk   *disk
 	held   map[condition]bool
@@ -105,6 +105,7 @@ type judge struct {
 	redirect shell.File
 
 	// These are worked out when a rule or an exception first needs them.
+	layered   map[string]*ruleSet // sets, with the project's rules
 	around    Surroundings
 	given     map[string][]string
 	switching []int
@@ -119,6 +120,19 @@ type judge struct {
 	worst        Piece
 	explain      bool
 	pieces       []Piece
+}
+
+// rules returns all rules that judge the call in a scope, or nil.
+func (j *judge) rules(scope string) *ruleSet {
+	if len(j.policy.layers.Project) == 0 {
+		return j.sets.get(scope)
+	}
+	set, known := j.layered[scope]
+	if !known {
+		set = j.policy.withProject(j.sets.get(scope), scope)
+		put(&j.layered, scope, set)
+	}
+	return set
 }
 
 func (j *judge) decide() Decision {
@@ -159,7 +173,7 @@ func (j *judge) decide() Decision {
 // other judges a request of any scope but shell and filesystem.
 func (j *judge) other() {
 	req := j.req
-	set := j.sets[req.Scope]
+	set := j.rules(req.Scope)
 	limited := set != nil && set.cost != nil
 	if limited {
 		j.cost(set.cost)

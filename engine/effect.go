@@ -117,7 +117,7 @@ func (j *judge) weigh(s *subject, losses []shell.Loss) {
 	s.call = j
 	s.harms, worth = j.harms(losses)
 	j.loses = j.loses || worth
-	if set := j.sets[s.scope]; set != nil && worth && !j.saves {
+	if set := j.rules(s.scope); set != nil && worth && !j.saves {
 		j.saves = slices.ContainsFunc(set.save, func(r *rule) bool {
 			_, ok := j.applies(r, s)
 			return ok

@@ -44,51 +44,68 @@ func (p *Policy) fold() {
 		}
 		p.wildcard, p.user.sets = all, p.user.sets.with(all.own)
 	}
-	p.inForce = map[string]func() ruleSets{"": sync.OnceValue(func() ruleSets { return p.foldBlock(&block{}) })}
+	p.inForce = map[string]func() lazySets{"": sync.OnceValue(func() lazySets { return p.foldBlock(&block{}) })}
 	for id, b := range p.blocks {
-		p.inForce[id] = sync.OnceValue(func() ruleSets { return p.foldBlock(b) })
+		p.inForce[id] = sync.OnceValue(func() lazySets { return p.foldBlock(b) })
 	}
 }
 
-// foldBlock returns all rules that judge an agent. Of two with the same verdict
-// the earlier names the decision, so the user's come first and the packs' last.
-func (p *Policy) foldBlock(b *block) ruleSets {
-	packs := p.packsFor(b)
-	sets := maps.Clone(p.base)
+// foldBlock returns all rules that judge an agent. The packs have rules in
+// built-in scopes only.
+func (p *Policy) foldBlock(b *block) lazySets {
+	scopes := Scopes()
+	for _, written := range [...]ruleSets{p.base, b.own, p.user.sets} {
+		scopes = slices.AppendSeq(scopes, maps.Keys(written))
+	}
+	lazy := lazySets{}
+	for _, scope := range scopes {
+		lazy[scope] = sync.OnceValue(func() *ruleSet { return p.foldScope(b, scope) })
+	}
+	return lazy
+}
+
+// foldScope returns the rules that judge an agent in a scope, or nil. Of two with the same
+// verdict the earlier names the decision, so the user's come first and the packs' last.
+func (p *Policy) foldScope(b *block, scope string) *ruleSet {
+	packs := p.packsFor(b, scope)
+	set := p.base[scope]
 	for _, pk := range packs {
-		if b.uses(pk) {
-			sets.open(pk.sets, b.replace || p.startersBase)
+		if offered := pk.scopes.get(scope); b.uses(pk) && offered.hasAllow {
+			set = opened(set, offered.allow, b.replace || p.startersBase)
 		}
 	}
-	for scope, own := range b.own {
-		inherited := sets[scope]
+	if own := b.own[scope]; own != nil {
 		// A scope that a pack has opened has lost its base rules already.
-		if b.replace && inherited == p.base[scope] {
-			inherited = nil
+		if b.replace && set == p.base[scope] {
+			set = nil
 		}
 		// A block from before there were packs holds a copy of the core pack.
 		own = own.only(func(r *rule) bool { return !p.user.switchedOff(r) })
-		sets[scope] = own.over(inherited)
+		set = own.over(set)
 	}
 	for _, pk := range packs {
-		chosen := ruleSets{}
-		for scope, set := range pk.sets {
-			chosen[scope] = set.only(func(r *rule) bool { return p.user.wants(pk, r, b.uses(pk)) && !b.omits(pk, r) })
-		}
-		sets = sets.with(chosen)
+		chosen := pk.scopes.get(scope).only(func(r *rule) bool { return p.user.wants(pk, r, b.uses(pk)) && !b.omits(pk, r) })
+		set = set.with(chosen)
 	}
-	if b.line == 0 {
-		return sets.after(p.user.sets) // The base rules say for themselves which files may be written.
+	// The base rules say for themselves which files may be written.
+	if isBase := b.line == 0; scope == ScopeFilesystem && !isBase {
+		set = set.with(p.protected(b.packs != nil))
 	}
-	return sets.with(p.protected(b.packs != nil)).after(p.user.sets)
+	return set.after(p.user.sets[scope])
 }
 
-// packsFor returns the packs that may have a rule for a block.
-func (p *Policy) packsFor(b *block) []*pack {
-	if b.packs == nil && len(p.user.switches) == 0 {
-		return []*pack{packNamed(selfPack)}
+// packsFor returns the packs that have rules in a scope, and may have one for a block.
+func (p *Policy) packsFor(b *block, scope string) []*pack {
+	var names []string
+	for _, name := range packNames() {
+		about := packOutlines[name]
+		byDefault := b.packs != nil && !about.isOff
+		mayApply := name == selfPack || byDefault || slices.Contains(b.packs, name) || len(p.user.switches) > 0
+		if mayApply && slices.Contains(about.scopes, scope) {
+			names = append(names, name)
+		}
 	}
-	return packsNamed(packNames())
+	return packsNamed(names, scope)
 }
 
 func (b *block) uses(pk *pack) bool {
@@ -118,13 +135,13 @@ func (u *userRules) switchedOff(r *rule) bool {
 		return false
 	}
 	core := packNamed(corePack)
-	original := core.sets.refusal(r.id)
+	original := core.sets().refusal(r.id)
 	return original != nil && !u.wants(core, original, true)
 }
 
 // protected returns a hold for the files that this policy's blocks protect. An
 // agent with packs has the core pack's hold for those of the built-in blocks.
-func (p *Policy) protected(hasPacks bool) ruleSets {
+func (p *Policy) protected(hasPacks bool) *ruleSet {
 	const prefix = "require_approval:filesystem:"
 	set := &ruleSet{}
 	for _, id := range p.Agents() {
@@ -141,5 +158,5 @@ func (p *Policy) protected(hasPacks bool) ruleSets {
 			})
 		}
 	}
-	return ruleSets{ScopeFilesystem: set}
+	return set
 }

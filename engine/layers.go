@@ -81,7 +81,7 @@ func (r *rule) guard() string {
 	if r.layer != LayerPolicy || r.guards != "" || !r.named {
 		return r.guards
 	}
-	for _, original := range packNamed(corePack).sets.refusals() {
+	for _, original := range packNamed(corePack).sets().refusals() {
 		if original.name() == r.name() {
 			return original.guards
 		}

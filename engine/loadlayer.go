@@ -78,7 +78,7 @@ func (l *loader) switches(n *yaml.Node) map[string]bool {
 		pk := packNamed(packName)
 		fixed := pk.Default == PackAlways
 		var names []string
-		for _, r := range pk.sets.switchable() {
+		for _, r := range pk.sets().switchable() {
 			names = append(names, r.name())
 			fixed = fixed || r.name() == ruleName && r.guards == guardsVanzik
 		}
@@ -94,7 +94,7 @@ func (l *loader) switches(n *yaml.Node) map[string]bool {
 // suggestSwitch takes an unknown name for a rule without its pack, or else for a pack.
 func suggestSwitch(unknown string) string {
 	for _, pk := range packsNamed(packNames()) {
-		for _, r := range pk.sets.switchable() {
+		for _, r := range pk.sets().switchable() {
 			if r.name() == unknown || r.id == unknown {
 				return fmt.Sprintf("did you mean %q?", pk.Name+"/"+r.name())
 			}
@@ -107,7 +107,7 @@ func suggestSwitch(unknown string) string {
 func packRuleNames() []string {
 	var names []string
 	for _, pk := range packsNamed(packNames()) {
-		for _, r := range pk.sets.switchable() {
+		for _, r := range pk.sets().switchable() {
 			if pk.Default != PackAlways {
 				names = append(names, r.name())
 			}

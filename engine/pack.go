@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/vanzik/vanzik/configs"
 )
 
@@ -47,7 +49,7 @@ func Packs() []Pack {
 	var all []Pack
 	for _, p := range packsNamed(packNames()) {
 		about := p.Pack
-		about.Rules = p.sets.infos()
+		about.Rules = p.sets().infos()
 		all = append(all, about)
 	}
 	return all
@@ -55,7 +57,31 @@ func Packs() []Pack {
 
 type pack struct {
 	Pack
-	sets ruleSets
+	scopes lazySets
+}
+
+// sets returns the pack's rules of all scopes.
+func (pk *pack) sets() ruleSets { return pk.scopes.all() }
+
+// outline is what is known of a pack before it is parsed.
+type outline struct {
+	isOff  bool // its default is [PackOff]
+	scopes []string
+}
+
+// packOutlines spares a call the packs that have no rule for it. A test holds
+// it to the packs' files.
+var packOutlines = map[string]outline{
+	corePack:   {scopes: []string{ScopeFilesystem, ScopeNetwork, ScopeShell}},
+	"database": {scopes: []string{ScopeMCPTool, ScopeShell}},
+	"files":    {scopes: []string{ScopeFilesystem, ScopeShell}},
+	"git":      {scopes: []string{ScopeShell}},
+	"infra":    {scopes: []string{ScopeShell}},
+	"publish":  {scopes: []string{ScopeShell}},
+	"secrets":  {scopes: []string{ScopeFilesystem, ScopeShell}},
+	selfPack:   {scopes: []string{ScopeFilesystem, ScopeShell}},
+	"strict":   {scopes: []string{ScopeFilesystem, ScopeShell}, isOff: true},
+	"system":   {scopes: []string{ScopeShell}, isOff: true},
 }
 
 func packNames() []string {
@@ -75,28 +101,49 @@ func packNamed(name string) *pack {
 	return load.(func() *pack)()
 }
 
-// packsNamed parses side by side, since a hook without a server waits for it.
-func packsNamed(names []string) []*pack {
+// packsNamed parses packs and compiles their rules of some scopes. It does so
+// side by side, since a hook without a server waits for it.
+func packsNamed(names []string, scopes ...string) []*pack {
 	packs := make([]*pack, len(names))
 	var parsing sync.WaitGroup
 	for i, name := range names {
-		parsing.Go(func() { packs[i] = packNamed(name) })
+		parsing.Go(func() {
+			packs[i] = packNamed(name)
+			for _, scope := range scopes {
+				packs[i].scopes.get(scope)
+			}
+		})
 	}
 	parsing.Wait()
 	return packs
 }
 
+// loadPack parses a pack. The rules of a scope are compiled on first use.
 func loadPack(name string) *pack {
 	data, _ := configs.Pack(name)
-	l := newLoader("packs/"+name+".yaml", LayerPack)
+	file := "packs/" + name + ".yaml"
+	l := newLoader(file, LayerPack)
 	root, err := l.Document(data)
 	mustLoad(err)
 	f := l.complete(root, "a pack", packKeys, packKeys...)
-	p := &pack{sets: l.ruleSets(f["rules"], "rules")}
+	p := &pack{scopes: lazySets{}}
 	p.Name = name
 	p.Description = l.Word(f["description"], "description")
 	p.Default = l.Choice(f["default"], "default", []string{PackOn, PackOff, PackAlways})
+	entries := map[string][]*yaml.Node{}
+	for _, entry := range l.List(f["rules"], "rules") {
+		scope := l.scope(l.complete(entry, "an entry of rules", scopeKeys, "scope")["scope"])
+		entries[scope] = append(entries[scope], entry)
+	}
 	mustLoad(l.Err())
+	for scope, ofScope := range entries {
+		p.scopes[scope] = sync.OnceValue(func() *ruleSet {
+			l := newLoader(file, LayerPack)
+			sets := l.ruleSets(&yaml.Node{Kind: yaml.SequenceNode, Content: ofScope}, "rules")
+			mustLoad(l.Err())
+			return sets[scope]
+		})
+	}
 	return p
 }
 

@@ -68,7 +68,7 @@ func (j *judge) simpleCommand(c *shell.Command, redirected map[string][]shell.Lo
 
 // wholeScript judges what belongs to no one command.
 func (j *judge) wholeScript(script *shell.Script) {
-	set := j.sets[ScopeShell]
+	set := j.rules(ScopeShell)
 	runs := script.Unreadable != nil || slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.Words) > 0 })
 	if set == nil || set.added || !runs {
 		// A comment or an assignment must be allowed like anything else.

@@ -26,8 +26,8 @@ type Policy struct {
 	user         userRules
 	tools        []toolScope
 	// inForce has each agent's rules with all layers folded in, and under ""
-	// those of agents without a block. Each is worked out on first use.
-	inForce  map[string]func() ruleSets
+	// those of agents without a block. Each scope is worked out on first use.
+	inForce  map[string]func() lazySets
 	wildcard *block // the block "*", whose denials and holds are among the user's
 
 	layers Layers
@@ -79,13 +79,15 @@ type Notifier struct {
 
 type toolScope struct{ pattern, scope string }
 
-// rulesFor returns the rules that judge req, those of its project included.
-func (p *Policy) rulesFor(req *Request) ruleSets {
-	sets := p.inForce[p.blockFor(req)]()
+// rulesFor returns the rules that judge req, without those of its project.
+func (p *Policy) rulesFor(req *Request) lazySets { return p.inForce[p.blockFor(req)]() }
+
+// withProject returns set, which may be nil, after the project's rules of its scope.
+func (p *Policy) withProject(set *ruleSet, scope string) *ruleSet {
 	for _, project := range p.layers.Project {
-		sets = sets.after(project.sets)
+		set = set.after(project.sets[scope])
 	}
-	return sets
+	return set
 }
 
 // blockFor returns the id of the agent's block, else of the block that it
@@ -103,7 +105,7 @@ func (p *Policy) blockFor(req *Request) string {
 // one. Counting is up to the caller, whose denial is "deny:ratelimit:<scope>".
 // A team's limits are shared, so ask [Policy.Team] for them.
 func (p *Policy) RateLimit(req Request) (RateLimit, bool) {
-	if set := p.inForce[p.blockFor(&req)]()[req.Scope]; set != nil && set.rate != nil {
+	if set := p.rulesFor(&req).get(req.Scope); set != nil && set.rate != nil {
 		return *set.rate, true
 	}
 	return RateLimit{}, false
@@ -111,7 +113,7 @@ func (p *Policy) RateLimit(req Request) (RateLimit, bool) {
 
 // CostLimits returns the limits for the request's agent and scope, if it has any.
 func (p *Policy) CostLimits(req Request) (CostLimits, bool) {
-	if set := p.inForce[p.blockFor(&req)]()[req.Scope]; set != nil && set.cost != nil {
+	if set := p.rulesFor(&req).get(req.Scope); set != nil && set.cost != nil {
 		return *set.cost, true
 	}
 	return CostLimits{}, false
@@ -171,7 +173,15 @@ func (p *Policy) Rules(agentID string) []RuleInfo {
 			infos[i].Layer = LayerTeam
 		}
 	}
-	infos = append(infos, p.rulesFor(&Request{AgentID: agentID}).infos()...)
+	sets := p.rulesFor(&Request{AgentID: agentID}).all()
+	for _, project := range p.layers.Project {
+		for scope, more := range project.sets {
+			if set := sets[scope].after(more); set != nil {
+				sets[scope] = set
+			}
+		}
+	}
+	infos = append(infos, sets.infos()...)
 	return slices.DeleteFunc(infos, func(r RuleInfo) bool { return p.layers.expired(r.Until) })
 }
 

@@ -73,7 +73,7 @@ func exported(exceptions []*exception) []Exception {
 // ManifestAt returns the rule that guards a project's manifest as the pack self
 // does, for one that is a link to a file of another name.
 func ManifestAt(file string) *ProjectRules {
-	guard := *packNamed(selfPack).sets.refusal("require_approval:filesystem:vanzik-rules")
+	guard := *packNamed(selfPack).sets().refusal("require_approval:filesystem:vanzik-rules")
 	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(file)
 	pattern, _ := compilePath(literal, true) // Every bracket is closed.
 	pattern.text = file

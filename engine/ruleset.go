@@ -5,20 +5,36 @@ import (
 	"slices"
 )
 
-// open gives each scope in which a pack has an allow list that list, in place of
-// the starter's sandbox. The user's own denials and holds stay, unless dropBase is set.
-func (sets ruleSets) open(pack ruleSets, dropBase bool) {
-	for scope, offered := range pack {
-		if !offered.hasAllow {
-			continue
-		}
-		opened := &ruleSet{}
-		if base := sets[scope]; base != nil && !dropBase {
-			opened = base.only(func(r *rule) bool { return !isStarters(r) })
-		}
-		opened.allow, opened.hasAllow, opened.rate = offered.allow, true, nil
-		sets[scope] = opened
+// lazySets works out the rules of each scope when they are first needed.
+type lazySets map[string]func() *ruleSet
+
+// get returns the rules of a scope, or nil if it has none.
+func (lazy lazySets) get(scope string) *ruleSet {
+	if set := lazy[scope]; set != nil {
+		return set()
 	}
+	return nil
+}
+
+func (lazy lazySets) all() ruleSets {
+	sets := ruleSets{}
+	for scope := range lazy {
+		if set := lazy.get(scope); set != nil {
+			sets[scope] = set
+		}
+	}
+	return sets
+}
+
+// opened returns base, which may be nil, with a pack's allow list in place of the
+// starter's sandbox. The user's own denials and holds stay, unless dropBase is set.
+func opened(base *ruleSet, allow []*rule, dropBase bool) *ruleSet {
+	set := &ruleSet{}
+	if base != nil && !dropBase {
+		set = base.only(func(r *rule) bool { return !isStarters(r) })
+	}
+	set.allow, set.hasAllow, set.rate = allow, true, nil
+	return set
 }
 
 // over returns own merged with the set that it inherits from, which may be nil.
@@ -40,29 +56,34 @@ func (set *ruleSet) over(inherited *ruleSet) *ruleSet {
 }
 
 // with returns sets, with the denials and holds of more after its own.
-func (sets ruleSets) with(more ruleSets) ruleSets { return sets.adding(more, false) }
-
-// after returns sets, with the denials and holds of more before its own.
-func (sets ruleSets) after(more ruleSets) ruleSets { return sets.adding(more, true) }
-
-func (sets ruleSets) adding(more ruleSets, first bool) ruleSets {
+func (sets ruleSets) with(more ruleSets) ruleSets {
 	all := make(ruleSets, len(sets)+len(more))
 	maps.Copy(all, sets)
 	for scope, added := range more {
-		if len(added.deny)+len(added.approve)+len(added.save) == 0 {
-			continue
-		}
-		own := all[scope]
-		if own == nil {
-			own = &ruleSet{added: true}
-		}
-		if first {
-			all[scope] = own.joined(added, own)
-		} else {
-			all[scope] = own.joined(own, added)
+		if set := all[scope].with(added); set != nil {
+			all[scope] = set
 		}
 	}
 	return all
+}
+
+// with returns set, with the denials and holds of more after its own. Either may be nil.
+func (set *ruleSet) with(more *ruleSet) *ruleSet { return set.adding(more, false) }
+
+// after returns set, with the denials and holds of more before its own. Either may be nil.
+func (set *ruleSet) after(more *ruleSet) *ruleSet { return set.adding(more, true) }
+
+func (set *ruleSet) adding(more *ruleSet, first bool) *ruleSet {
+	if more == nil || len(more.deny)+len(more.approve)+len(more.save) == 0 {
+		return set
+	}
+	if set == nil {
+		set = &ruleSet{added: true}
+	}
+	if first {
+		return set.joined(more, set)
+	}
+	return set.joined(set, more)
 }
 
 // joined returns a copy of set whose denials and holds are those of a, then those of b.

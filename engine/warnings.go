@@ -84,7 +84,7 @@ func (p *Policy) hiddenFrom(r *rule) []string {
 	var hidden []string
 	for _, id := range p.Agents() {
 		same := func(other *rule) bool { return other.prefix == r.prefix && other.describe() == r.describe() }
-		if !slices.ContainsFunc(p.inForce[id]().refusals(), same) {
+		if !slices.ContainsFunc(p.inForce[id]().all().refusals(), same) {
 			hidden = append(hidden, id)
 		}
 	}
@@ -110,7 +110,7 @@ func meantAgent(id string) (string, bool) {
 func wideUnless(rules []*rule) []*Error {
 	var all []*Error
 	for _, r := range rules {
-		original := packNamed(corePack).sets.refusal(r.id)
+		original := packNamed(corePack).sets().refusal(r.id)
 		for _, unless := range r.unless {
 			builtIn := original != nil && slices.ContainsFunc(original.unless, func(m matcher) bool { return m.describe() == unless.describe() })
 			if unless.args != nil && !builtIn {
@@ -133,7 +133,7 @@ func (p *Policy) CopiesCore(agentID string) bool {
 		return false
 	}
 	const enough = 5
-	copies := slices.DeleteFunc(b.own.refusals(), func(r *rule) bool { return packNamed(corePack).sets.refusal(r.id) == nil })
+	copies := slices.DeleteFunc(b.own.refusals(), func(r *rule) bool { return packNamed(corePack).sets().refusal(r.id) == nil })
 	return len(copies) >= enough
 }
 
@@ -148,7 +148,7 @@ func (p *Policy) PackOn(agentID, name string) bool {
 		b = &block{}
 	}
 	used := b.uses(pk) || packName == corePack && p.CopiesCore(agentID)
-	for _, r := range pk.sets.switchable() {
+	for _, r := range pk.sets().switchable() {
 		if r.name() == ruleName {
 			return p.user.wants(pk, r, used) && !b.omits(pk, r)
 		}
