@@ -58,7 +58,7 @@ func (j *judge) names(s subject, f shell.File, p string, full bool) {
 		if strings.Contains(folded, `\`) {
 			folded = path.Clean(strings.ReplaceAll(folded, `\`, "/"))
 		}
-		s.file = &file{path: name, folded: folded, glob: f.Glob, tree: f.Tree, vague: f.Unknown, at: &j.at, links: links}
+		s.file = &file{path: name, folded: folded, bytes: bytesOf(folded), glob: f.Glob, tree: f.Tree, vague: f.Unknown, at: &j.at, links: links}
 		j.weigh(&s, s.losses)
 		j.check(&s, target, full)
 	}

@@ -12,11 +12,12 @@ import (
 
 // file is a path that a request touches, ready to be matched.
 type file struct {
-	path   string // absolute and clean
-	folded string // by foldName, with backslashes as slashes
-	glob   bool   // path is a shell glob
-	tree   bool   // all that lies beneath it is affected too
-	vague  bool   // part of it is only known when the command runs
+	path   string  // absolute and clean
+	folded string  // by foldName, with backslashes as slashes
+	bytes  byteSet // those of folded
+	glob   bool    // path is a shell glob
+	tree   bool    // all that lies beneath it is affected too
+	vague  bool    // part of it is only known when the command runs
 	at     *place
 	// links are those that led to path. A rule's own folder is followed through
 	// them too, so that /tmp/** still holds where /tmp is a link.
@@ -31,7 +32,33 @@ type pathPattern struct {
 	rest  []string // the other names
 	// A path without wildcards cannot match unless its folded form has clue, nor
 	// a tree unless it has treeClue. This spares most rules a closer look.
-	clue, treeClue string
+	clue, treeClue clue
+}
+
+// clue is a text to look for in paths. The zero clue is found in all.
+type clue struct {
+	text  string
+	bytes byteSet
+}
+
+func clueOf(name string) clue {
+	text := foldName(name)
+	return clue{text, bytesOf(text)}
+}
+
+// isIn searches f only if that has all of the clue's bytes, which few paths do.
+func (c *clue) isIn(f *file) bool {
+	return c.bytes&^f.bytes == 0 && strings.Contains(f.folded, c.text)
+}
+
+// byteSet has a bit for each byte of a text. Some bytes share a bit.
+type byteSet uint64
+
+func bytesOf(text string) (set byteSet) {
+	for i := range len(text) {
+		set |= 1 << (text[i] % 64)
+	}
+	return set
 }
 
 const maxBraces = 256
@@ -103,8 +130,8 @@ func compilePath(s string, wide bool) (pathPattern, error) {
 		}
 		literal, _, _ := strings.Cut(name, "[")
 		for run := range strings.FieldsFuncSeq(literal, func(r rune) bool { return r == '*' || r == '?' }) {
-			if len(run) > len(p.clue) && run != ".." {
-				p.clue = foldName(run)
+			if len(run) > len(p.clue.text) && run != ".." {
+				p.clue = clueOf(run)
 			}
 		}
 	}
@@ -113,7 +140,7 @@ func compilePath(s string, wide bool) (pathPattern, error) {
 		p.fixed = "/" + p.fixed
 	}
 	if len(p.rest) > 1 && p.fixed == "/" && p.rest[0] == "**" && !hasWildcard(p.rest[1]) {
-		p.treeClue = foldName(p.rest[1])
+		p.treeClue = clueOf(p.rest[1])
 	}
 	return p, nil
 }
@@ -134,11 +161,11 @@ func (p *pathPattern) match(f *file, wide bool) bool {
 	if f.vague && !wide {
 		return false
 	}
-	clue := p.clue
+	needed := &p.clue
 	if f.tree {
-		clue = p.treeClue
+		needed = &p.treeClue
 	}
-	if !f.glob && f.links == nil && !strings.Contains(f.folded, clue) {
+	if !f.glob && f.links == nil && !needed.isIn(f) {
 		return false
 	}
 	switch p.root {

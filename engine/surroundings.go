@@ -96,6 +96,7 @@ func (j *judge) matchInProject(p *pathPattern, f *file, wide bool) bool {
 		led := *f
 		led.path = path.Join(j.followed(j.at.cwd), rest)
 		led.folded = foldName(led.path)
+		led.bytes = bytesOf(led.folded)
 		f = &led
 	}
 	for _, root := range roots {
