@@ -2,7 +2,6 @@ package codex
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -14,28 +13,59 @@ var starlarkToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S`)
 })
 
-// ReadRules reads the calls of prefix_rule. It does not run the file's Starlark.
-func (plugin) ReadRules(name string, text []byte) []agents.Permission {
-	if !strings.HasSuffix(name, ".rules") {
-		return nil
+// ruleCall is one call of prefix_rule.
+type ruleCall struct {
+	line    int
+	pattern []string
+	// decision is Allow unless the call spells out a stricter one.
+	decision agents.Decision
+}
+
+// ruleCalls reads the calls of prefix_rule. It does not run the file's Starlark.
+func ruleCalls(text string) []ruleCall {
+	var tokens []string
+	var lines []int // one for each token
+	line, counted := 1, 0
+	for _, at := range starlarkToken().FindAllStringIndex(text, -1) {
+		line += strings.Count(text[counted:at[0]], "\n")
+		counted = at[0]
+		if token := text[at[0]:at[1]]; token[0] != '#' {
+			tokens = append(tokens, token)
+			lines = append(lines, line)
+		}
 	}
-	tokens := slices.DeleteFunc(starlarkToken().FindAllString(string(text), -1), func(t string) bool { return t[0] == '#' })
-	var found []agents.Permission
+	var found []ruleCall
 	for len(tokens) > 1 {
 		if tokens[0] != "prefix_rule" || tokens[1] != "(" {
 			tokens = tokens[1:]
 			continue
 		}
+		rule := ruleCall{line: lines[len(lines)-len(tokens)], decision: agents.Allow}
 		var arguments [][]string
 		arguments, tokens = listItems(tokens[1:])
-		decision := unquoted(argument(arguments, "decision", 1))
+		rule.pattern = argument(arguments, "pattern", 0)
 		for _, d := range []agents.Decision{agents.Deny, agents.Ask} {
-			if decision != ruleDecision(d) {
-				continue
+			if unquoted(argument(arguments, "decision", 1)) == ruleDecision(d) {
+				rule.decision = d
 			}
-			for _, command := range commandsOf(argument(arguments, "pattern", 0)) {
-				found = append(found, agents.Permission{Decision: d, Action: agents.RunShell, Target: command})
-			}
+		}
+		found = append(found, rule)
+	}
+	return found
+}
+
+// ReadRules returns the rules of a file that deny or hold a command.
+func (plugin) ReadRules(name string, text []byte) []agents.Permission {
+	if !strings.HasSuffix(name, ".rules") {
+		return nil
+	}
+	var found []agents.Permission
+	for _, rule := range ruleCalls(string(text)) {
+		if rule.decision == agents.Allow {
+			continue
+		}
+		for _, command := range commandsOf(rule.pattern) {
+			found = append(found, agents.Permission{Decision: rule.decision, Action: agents.RunShell, Target: command})
 		}
 	}
 	return found

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -120,15 +119,13 @@ func inProject(s *kit.Survey, f kit.Source) {
 	}
 	for _, file := range s.In(filepath.Join(filepath.Dir(f.Path), "rules"), ".rules") {
 		data, _ := s.Read(file)
-		line, strict := 1, regexp.MustCompile(`decision\s*=\s*["'](prompt|forbidden)`)
-		for i, rule := range strings.Split(string(data), "prefix_rule(") {
-			if i > 0 && !strict.MatchString(rule) {
+		for _, rule := range ruleCalls(string(data)) {
+			if rule.decision == agents.Allow {
 				s.Notes = append(s.Notes, agents.Note{
-					Kind: agents.Loosens, File: file, Line: line,
+					Kind: agents.Loosens, File: file, Line: rule.line,
 					Message: "a rule allows a command, which Codex then runs outside its sandbox", Fix: "leave this to each user's own rules",
 				})
 			}
-			line += strings.Count(rule, "\n")
 		}
 	}
 }
