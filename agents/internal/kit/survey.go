@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/tidwall/gjson"
@@ -190,9 +191,19 @@ func (f Source) Handlers(events settingsedit.Path) []Handler {
 // Regexp is the matcher that may match any part of a tool's name. One that is
 // not valid matches nothing.
 func Regexp(_, matcher, tool string) bool {
-	matched, _ := regexp.MatchString(matcher, tool)
-	return matched || matcher == "*"
+	compiled := lastMatcher.Load()
+	if compiled == nil || compiled.String() != matcher {
+		var err error
+		if compiled, err = regexp.Compile(matcher); err != nil {
+			return matcher == "*"
+		}
+		lastMatcher.Store(compiled)
+	}
+	return compiled.MatchString(tool)
 }
+
+// lastMatcher is kept because one matcher is tried on each of an agent's tools in turn.
+var lastMatcher atomic.Pointer[regexp.Regexp]
 
 // NamesOrRegexp is the matcher that is a list of whole names unless it has the
 // characters of a regular expression.

@@ -28,6 +28,8 @@ type workingCopy struct {
 	// name, as all agents' settings do. The names start at dir.
 	dotted  []string
 	ignores func(name string) bool
+	// read is readNow, once for each file.
+	read reader
 }
 
 func openWorkingCopy(ctx context.Context, repository *repo.Repo, dir string) (*workingCopy, error) {
@@ -62,7 +64,43 @@ func openWorkingCopy(ctx context.Context, repository *repo.Repo, dir string) (*w
 		}
 		return ignored[name]
 	}
+	w.read = remembering(w.readNow)
 	return w, nil
+}
+
+// reader returns a file's contents, or an error that is [fs.ErrNotExist].
+type reader = func(file string) ([]byte, error)
+
+// remembering reads each file once, though many agents and checks ask for it.
+func remembering(read reader) reader {
+	type result struct {
+		data []byte
+		err  error
+	}
+	results := map[string]result{}
+	return func(file string) ([]byte, error) {
+		r, known := results[file]
+		if !known {
+			r.data, r.err = read(file)
+			results[file] = r
+		}
+		return slices.Clone(r.data), r.err
+	}
+}
+
+func (w *workingCopy) readNow(file string) ([]byte, error) {
+	// With no home folder, a user's file has a relative path, which must not pass for the project's.
+	if !filepath.IsAbs(file) {
+		return nil, fs.ErrNotExist
+	}
+	if _, err := w.repo.Resolve(file); err != nil {
+		return nil, fs.ErrNotExist
+	}
+	data, err := posture.OnDisk(agents.Host{}, w.dir).Read(file)
+	if name, _ := filepath.Rel(w.dir, file); err == nil && w.ignores(filepath.ToSlash(name)) {
+		return nil, fs.ErrNotExist
+	}
+	return data, err
 }
 
 // site returns the site of an agent that starts in dir. It has no environment,
@@ -70,18 +108,8 @@ func openWorkingCopy(ctx context.Context, repository *repo.Repo, dir string) (*w
 // and those that links put outside the repository.
 func (w *workingCopy) site(dir string) agents.Site {
 	site := posture.OnDisk(agents.Host{OS: "linux", Dir: dir}, w.dir)
-	read, list := site.Read, site.List
-	site.RepoOnly = true
-	site.Read = func(file string) ([]byte, error) {
-		if _, err := w.repo.Resolve(file); err != nil {
-			return nil, fs.ErrNotExist
-		}
-		data, err := read(file)
-		if name, _ := filepath.Rel(w.dir, file); err == nil && w.ignores(filepath.ToSlash(name)) {
-			return nil, fs.ErrNotExist
-		}
-		return data, err
-	}
+	list := site.List
+	site.RepoOnly, site.Read = true, w.read
 	site.List = func(dir string) []string {
 		if name, err := filepath.Rel(w.dir, dir); err != nil || !filepath.IsLocal(name) {
 			return nil
@@ -122,6 +150,8 @@ func (w *workingCopy) foldersHolding(names []string) []string {
 type baseCopy struct {
 	*workingCopy
 	tree repo.Tree
+	// read is readEarlier, once for each file.
+	read reader
 	// list returns the names that a folder had.
 	list func(dir string) []string
 	// manifest is what manifestText declared, and values reads the other files of that time.
@@ -141,6 +171,7 @@ func openBase(ctx context.Context, w *workingCopy, revision string) (*baseCopy, 
 	}
 	tree, err := w.repo.Open(ctx, commit)
 	b := &baseCopy{workingCopy: w, tree: tree, postures: map[[2]string]posture.Posture{}}
+	b.read = remembering(b.readEarlier)
 	b.list = func(dir string) []string {
 		folder, err := w.repo.Name(dir)
 		if err != nil {
@@ -155,9 +186,9 @@ func openBase(ctx context.Context, w *workingCopy, revision string) (*baseCopy, 
 	return b, err
 }
 
-// read returns a file's earlier contents. If the file is a link, then it must
+// readEarlier returns a file's earlier contents. If the file is a link, then it must
 // have been the same link, and those of its target count.
-func (b *baseCopy) read(file string) ([]byte, error) {
+func (b *baseCopy) readEarlier(file string) ([]byte, error) {
 	name, err := b.repo.Name(file)
 	if err != nil {
 		return nil, fs.ErrNotExist
