@@ -23,7 +23,7 @@ const whereToAnswer = "`vanzik dashboard` or `vanzik approvals --watch`"
 // server at once where that is safe, and otherwise on the server while the hook waits.
 func (in *invocation) hold(ctx context.Context, server api.Checker, held []gate.Held, stdout io.Writer) agents.Reply {
 	prompt := in.examinePrompt()
-	if in.mayAsk(prompt, held) && !in.saveHeld(ctx, held) {
+	if in.mayAsk(prompt, held) && !in.saveBeforePrompt(ctx, held) {
 		// A yes in the prompt runs the call at once, so the copy had to be made first.
 		gate.Withdraw(ctx, server, held)
 		result := in.decideUnsaved(ctx, server)

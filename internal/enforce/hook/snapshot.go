@@ -61,13 +61,25 @@ func (in *invocation) wait(ctx context.Context, server api.Checker, held []gate.
 	return result
 }
 
-// saveHeld takes the snapshot that held checks were described with. It returns
-// false for a failure that they did not tell of.
+// saveBeforePrompt is saveHeld for a call that has not waited, and so can use the survey that it was checked with.
+func (in *invocation) saveBeforePrompt(ctx context.Context, held []gate.Held) bool {
+	if !in.snapshot.Fresh() {
+		return in.saveHeld(ctx, held)
+	}
+	return in.saveSurveyed(ctx, held)
+}
+
+// saveHeld surveys anew, and takes the snapshot that held checks were described
+// with. It returns false for a failure that they did not tell of.
 func (in *invocation) saveHeld(ctx context.Context, held []gate.Held) bool {
+	in.snapshot = in.survey(context.WithoutCancel(ctx), in.call.Checks)
+	return in.saveSurveyed(ctx, held)
+}
+
+func (in *invocation) saveSurveyed(ctx context.Context, held []gate.Held) bool {
 	acceptsLoss := slices.ContainsFunc(held, func(h gate.Held) bool { return h.Request.Meta[engine.MetaUnsaved] != "" })
 	// The time for an answer may be all but up, and the copy has a limit of its own.
 	saving := context.WithoutCancel(ctx)
-	in.snapshot = in.survey(saving, in.call.Checks)
 	in.snapshot.Resume(held[0].Request)
 	return in.snapshot.Save(saving) == nil || acceptsLoss
 }

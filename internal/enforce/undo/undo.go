@@ -37,6 +37,7 @@ type Pending struct {
 	// destructive has the places of the checks whose losses must be saved.
 	destructive []int
 	timeLeft    time.Duration
+	surveyed    time.Time
 	// empty and stake are the survey's, which work that was abandoned may still be using.
 	empty bool
 	stake string
@@ -83,7 +84,8 @@ func Survey(ctx context.Context, home state.Dir, config state.Config, tool strin
 	if p.failure == nil {
 		p.empty, p.stake = p.survey.Empty(), p.survey.Stake()
 	}
-	p.timeLeft = Timeout - time.Since(start)
+	p.surveyed = time.Now()
+	p.timeLeft = Timeout - p.surveyed.Sub(start)
 	p.summary = store.Summary{
 		ID: store.NewID(), Agent: first.AgentID, Session: first.SessionID, Command: describeCall(tool, checks),
 		Routine: !slices.ContainsFunc(call.Losses, func(loss engine.Loss) bool { return !loss.Routine }),
@@ -138,8 +140,13 @@ func (p *Pending) Describe(checks []engine.Request) []engine.Request {
 	return checks
 }
 
+// Fresh reports whether the survey has only just succeeded, and nothing has been made of it.
+func (p *Pending) Fresh() bool {
+	return p != nil && p.failure == nil && !p.tried && time.Since(p.surveyed) < time.Second
+}
+
 // Resume makes this the snapshot that a held check was described with. It is
-// surveyed anew after the wait, since the files may have changed meanwhile.
+// surveyed anew after a wait, since the files may have changed meanwhile.
 func (p *Pending) Resume(held engine.Request) {
 	if id := held.Meta[engine.MetaSnapshot]; p != nil && id != "" {
 		p.summary.ID = id

@@ -34,22 +34,16 @@ func (s *Survey) Save(ctx context.Context, tx *store.Tx, summary store.Summary) 
 			return nil, errors.Join(ctx.Err(), err)
 		}
 	}
-	var files []store.File
-	for _, i := range s.items {
-		var err error
-		if i.Kind == store.Regular {
-			i.Object, i.Size, err = tx.PutFile(ctx, string(i.Path))
-		}
-		switch {
-		case err == nil:
-			files = append(files, i.File)
-		case errors.Is(err, fs.ErrNotExist) && isGone(i.Path): // It went since the survey.
-		case i.optional:
-			s.skipped = append(s.skipped, i.Path)
-		default:
-			return nil, err
-		}
+	// What must be saved gets the time and the room first.
+	files, err := s.saveItems(tx, func(i item) bool { return !i.optional })
+	if err != nil {
+		return nil, err
 	}
+	extras, err := s.saveItems(tx, func(i item) bool { return i.optional })
+	if err != nil {
+		return nil, err
+	}
+	files = append(files, extras...)
 	if len(files) == 0 && !s.hasGitState() && len(s.skipped) > 0 {
 		return nil, fmt.Errorf("cannot save %s", s.skipped[0])
 	}
@@ -59,6 +53,37 @@ func (s *Survey) Save(ctx context.Context, tx *store.Tx, summary store.Summary) 
 	snapshot.Files, snapshot.Time, snapshot.Bytes = files, time.Now(), s.used.Bytes
 	summarize(snapshot)
 	return snapshot, tx.Commit(snapshot)
+}
+
+// saveItems copies some of the items, and returns those that the snapshot has.
+func (s *Survey) saveItems(tx *store.Tx, wanted func(item) bool) ([]store.File, error) {
+	var files []store.File
+	var regular []item
+	var paths []string
+	for _, i := range s.items {
+		switch {
+		case !wanted(i):
+		case i.Kind == store.Regular:
+			regular = append(regular, i)
+			paths = append(paths, string(i.Path))
+		default:
+			files = append(files, i.File)
+		}
+	}
+	for at, copied := range tx.PutFiles(s.ctx, paths) {
+		i := regular[at]
+		switch {
+		case copied.Err == nil:
+			i.Object, i.Size = copied.Object, copied.Size
+			files = append(files, i.File)
+		case errors.Is(copied.Err, fs.ErrNotExist) && isGone(i.Path): // It went since the survey.
+		case i.optional:
+			s.skipped = append(s.skipped, i.Path)
+		default:
+			return nil, copied.Err
+		}
+	}
+	return files, nil
 }
 
 func isGone(path store.Text) bool {

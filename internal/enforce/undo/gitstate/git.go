@@ -7,8 +7,10 @@
 package gitstate
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -111,8 +113,23 @@ func (g *Git) list(scope Scope, args ...string) ([]string, error) {
 	if len(scope.Pathspecs) > 0 && scope.Dir != "" {
 		cmd.Dir = scope.Dir
 	}
-	out, err := output(cmd)
-	return split(out, "\x00"), err
+	// The list of a large index has many megabytes, which a growing buffer would copy over and over.
+	var items []string
+	err := stream(cmd, func(r io.Reader) error {
+		out := bufio.NewReaderSize(r, 64<<10)
+		for {
+			item, err := out.ReadString(0)
+			if item != "" {
+				items = append(items, strings.TrimSuffix(item, "\x00"))
+			}
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+	})
+	return items, err
 }
 
 func (g *Git) command(args ...string) *exec.Cmd {

@@ -11,3 +11,10 @@ func lstat(path string) (fileStat, error) {
 	}
 	return fileStat{modified: info.ModTime().UnixNano(), size: info.Size(), mode: info.Mode()}, nil
 }
+
+// neighbours is lstat for many files in turn.
+type neighbours struct{}
+
+func (*neighbours) lstat(path string) (fileStat, error) { return lstat(path) }
+
+func (*neighbours) close() {}

@@ -44,6 +44,7 @@ func (g *Git) Changed(entries []Tracked) ([]State, error) {
 	for w := range workers {
 		running.Go(func() {
 			c := comparer{g: g, indexed: index.modified, folders: map[string]bool{".": true}}
+			defer c.files.close()
 			for i := w * len(entries) / workers; i < (w+1)*len(entries)/workers && g.ctx.Err() == nil; i++ {
 				states[i] = c.compare(&entries[i])
 			}
@@ -57,11 +58,12 @@ type comparer struct {
 	g       *Git
 	indexed int64 // when the index was written
 	folders map[string]bool
+	files   neighbours
 }
 
 func (c *comparer) compare(e *Tracked) State {
 	file := c.g.Root + string(filepath.Separator) + e.Name
-	now, err := lstat(file)
+	now, err := c.files.lstat(file)
 	missing := err != nil || !c.isFolder(path.Dir(e.Name))
 	switch {
 	case missing && e.Flags&flagSkipWorktree != 0:

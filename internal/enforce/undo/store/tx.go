@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,8 +23,10 @@ type Tx struct {
 	lock  *flock.Flock
 	usage usage
 	// added has the new objects that no record needs yet.
-	added     []Object
+	added     map[Object]bool
 	committed string
+	// counting guards usage and added, and drafting the draft, within [Tx.PutFiles].
+	counting, drafting sync.Mutex
 }
 
 // Begin waits for the other writers.
@@ -35,7 +38,7 @@ func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 		// The folder's own .gitignore may be older than the store.
 		_ = os.WriteFile(s.path(".gitignore"), []byte("*\n"), 0o600)
 	}
-	tx := &Tx{store: s, lock: flock.New(s.path("lock"))}
+	tx := &Tx{store: s, lock: flock.New(s.path("lock")), added: map[Object]bool{}}
 	if _, err := tx.lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return nil, err
 	}
@@ -45,23 +48,6 @@ func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 		tx.usage = usage{} // A full disk must not keep anyone from making room.
 	}
 	return tx, nil
-}
-
-// PutFile saves a file's content.
-func (tx *Tx) PutFile(ctx context.Context, path string) (Object, int64, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", 0, err
-	}
-	defer f.Close()
-	object, size, err := Sum(interruptible{ctx, f})
-	if err != nil || tx.has(object, size) {
-		return object, size, err
-	}
-	if _, err := f.Seek(0, io.SeekStart); err != nil {
-		return "", 0, err
-	}
-	return tx.Put(ctx, f)
 }
 
 // has compares sizes, since a power cut can leave a new file empty.
@@ -87,9 +73,18 @@ func (tx *Tx) Put(ctx context.Context, content io.Reader) (object Object, size i
 	if err != nil {
 		return "", 0, err
 	}
-	tx.added = append(tx.added, object)
-	tx.usage.bytes += onDisk(size)
+	tx.count(object, size)
 	return object, size, nil
+}
+
+// count notes a new object once, though two workers may have written it.
+func (tx *Tx) count(object Object, size int64) {
+	tx.counting.Lock()
+	defer tx.counting.Unlock()
+	if !tx.added[object] {
+		tx.added[object] = true
+		tx.usage.bytes += onDisk(size)
+	}
 }
 
 // draft is the file that is being written. One name will do, as writers take turns.
@@ -140,7 +135,8 @@ func (tx *Tx) Commit(snapshot *Snapshot) error {
 		return err
 	}
 	tx.usage.bytes += size
-	tx.added, tx.committed = nil, snapshot.ID
+	tx.committed = snapshot.ID
+	clear(tx.added)
 	return nil
 }
 
@@ -175,7 +171,7 @@ func (tx *Tx) Close() error {
 	defer tx.lock.Close()
 	s := tx.store
 	_ = tx.dropDraft() // The next draft replaces one that is left.
-	for _, object := range tx.added {
+	for object := range tx.added {
 		path := s.objectPath(object)
 		if info, err := os.Lstat(path); err == nil && os.Remove(path) == nil {
 			tx.usage.bytes -= onDisk(info.Size())
