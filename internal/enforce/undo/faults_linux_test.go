@@ -139,3 +139,22 @@ func TestFullDiskUnderTheProject(t *testing.T) {
 	u.MustRun("undo", "last", "--yes") // It finishes the restore, and does not take it back.
 	wantSame(t, "after undo", u.workingFiles(), before)
 }
+
+// So many files are copied by several workers.
+func TestFaultAmongManyFiles(t *testing.T) {
+	eachFault(t, func(t *testing.T, fault string) {
+		u, command := fiveFiles(t)
+		u.sh("for i in $(seq 6 100); do echo $i >src/$i; done")
+		before := u.workingFiles()
+		r, struck := u.injected(fault, 3, u.bash(command), "hook", "claude-code", "--fail-local")
+		if decision, _ := answer(r); !struck || decision == "" || len(u.snapshots()) > 0 {
+			t.Fatalf("struck is %v, and the hook answered %q", struck, decision)
+		}
+		u.agent(command, "--fail-local")
+		if left := u.sh("find ~/.vanzik/snapshots -name '*draft*'"); left != "" {
+			t.Errorf("these are left: %s", left)
+		}
+		u.MustRun("undo", "last", "--yes")
+		wantSame(t, "after undo", u.workingFiles(), before)
+	})
+}
