@@ -5,7 +5,6 @@ package dashboard_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -19,7 +18,7 @@ func TestThePageTellsTheTrueState(t *testing.T) {
 	d := newDesk(t)
 	target, err := url.Parse(d.server.URL)
 	testkit.Must(t, err)
-	forward := httputil.NewSingleHostReverseProxy(target)
+	forward := testkit.Proxy(target)
 	var auditFails atomic.Bool
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {

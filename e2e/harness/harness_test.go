@@ -4,7 +4,6 @@ package harness_test
 
 import (
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/vanzik/vanzik/e2e/harness"
+	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/mockmodel"
 )
 
@@ -30,7 +30,7 @@ func TestScriptedCallsRun(t *testing.T) {
 				Wrap:  []string{"env", "WRAPPED=by-env"},
 				Via: func(model string) string {
 					target, _ := url.Parse(model)
-					proxy := httptest.NewServer(httputil.NewSingleHostReverseProxy(target))
+					proxy := httptest.NewServer(testkit.Proxy(target))
 					t.Cleanup(proxy.Close)
 					return proxy.URL
 				},

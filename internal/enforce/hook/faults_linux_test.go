@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"slices"
@@ -30,7 +29,7 @@ func distant(t testing.TB, h *testkit.Home, released bool) (requests *atomic.Int
 	running, _ := h.State.Running()
 	target, err := url.Parse(running.URL)
 	testkit.Must(t, err)
-	requests, server := new(atomic.Int64), httputil.NewSingleHostReverseProxy(target)
+	requests, server := new(atomic.Int64), testkit.Proxy(target)
 	link := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		time.Sleep(40 * time.Millisecond)

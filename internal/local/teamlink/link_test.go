@@ -5,7 +5,6 @@ package teamlink_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path"
@@ -220,7 +219,7 @@ func TestAServerWithoutSyncIsAskedAboutEachCall(t *testing.T) {
 				return
 			}
 		}
-		httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
+		testkit.Proxy(address).ServeHTTP(w, r)
 	}))
 	t.Cleanup(older.Close)
 	wantWords(t, l.Run("setup", "--server", older.URL, "--invite", tm.invite()), "too old for invites")
