@@ -22,7 +22,8 @@ func TestScriptedCallsRun(t *testing.T) {
 			t.Parallel()
 			home := harness.NewHome(t)
 			file := filepath.Join(home.Project, "written.txt")
-			second := agent.Shell("echo $WRAPPED")
+			// Into a file, since on a busy machine Qwen Code can lose what a quick command prints.
+			second := agent.Shell("printenv WRAPPED | tee wrapped")
 			second.Parallel = true
 			outcome := agent.Run(t, harness.Run{
 				Home:  home,
@@ -38,8 +39,11 @@ func TestScriptedCallsRun(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(home.Project, "marker")); err != nil {
 				t.Error(err)
 			}
-			if outcome.Exit != 0 || !strings.Contains(outcome.Results[1].Text, "héllo") || !strings.Contains(outcome.Results[3].Text, "by-env") {
+			if outcome.Exit != 0 || !strings.Contains(outcome.Results[1].Text, "héllo") || !outcome.Results[3].Answered {
 				t.Error(outcome)
+			}
+			if got := home.Read("project/wrapped"); got != "by-env\n" {
+				t.Errorf("the parallel call saw %q", got)
 			}
 		})
 	}
