@@ -113,6 +113,19 @@ func namedAgents(ids []string, host agents.Host, scope agents.Scope) ([]agents.A
 	return list, nil
 }
 
+// toList returns the agents and scopes that a list covers: those that are named, or else all.
+func toList(ids []string, host agents.Host, scope agents.Scope) ([]agents.Agent, []agents.Scope, error) {
+	scopes := agents.Scopes()
+	if scope != "" {
+		scopes = []agents.Scope{scope}
+	}
+	if len(ids) == 0 {
+		return registry.All(), scopes, nil
+	}
+	list, err := agentsOrAll(ids, host, agents.User)
+	return list, scopes, err
+}
+
 // needAgents checks the arguments of a command that takes one agent or more.
 func needAgents(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
-	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/mcpconfig"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -33,14 +32,9 @@ func newMCPListCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			list, scopes := registry.All(), agents.Scopes()
-			if scope != "" {
-				scopes = []agents.Scope{scope}
-			}
-			if len(args) > 0 {
-				if list, err = agentsOrAll(args, s.Host, agents.User); err != nil {
-					return err
-				}
+			list, scopes, err := toList(args, s.Host, scope)
+			if err != nil {
+				return err
 			}
 			servers, unreadable := mcpconfig.List(s, list, scopes)
 			switch {
