@@ -114,6 +114,8 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 	worked()
 	defer srv.Store().Subscribe(func(store.Event) { worked() })()
 	defer startNotifiers(srv, at.local, opts)()
+	// Whoever sees the record or the socket takes the server for started, and may read its log at once.
+	opts.Log.Info("listening", "url", at.public, "address", at.Addr().String(), "version", version.Version)
 	if err := opts.Dir.SaveRunning(describe(at)); err != nil {
 		opts.Log.Warn("cannot record where the server listens", "error", err)
 	}
@@ -129,7 +131,6 @@ func runOnce(ctx context.Context, opts Options, at *address, lock state.ServerLo
 		entries := newEntryWatch(opts)
 		go every(ctx, watchEvery, func() { entries.look(ctx) })
 	}
-	opts.Log.Info("listening", "url", at.public, "address", at.Addr().String(), "version", version.Version)
 	at.served = true
 	if err := serve(ctx, at, srv.Handler(), room, worked, opts.Log); err != nil || !isPersonal(opts, at) {
 		return err
