@@ -2,6 +2,7 @@
 package term
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -72,4 +73,13 @@ func (p Palette) paint(code, s string) string {
 		return s
 	}
 	return "\x1b[" + code + "m" + s + "\x1b[0m"
+}
+
+// Shorten returns text if it has at most so many characters. Otherwise it returns
+// that many, of which the last is an ellipsis.
+func Shorten(text string, most int) string {
+	if utf8.RuneCountInString(text) <= most {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", most-1, text)
 }

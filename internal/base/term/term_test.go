@@ -11,3 +11,11 @@ func TestUsersTextIsInert(t *testing.T) {
 		t.Errorf("Text gave %q, want %q", got, want)
 	}
 }
+
+func TestShortenCountsCharacters(t *testing.T) {
+	for text, want := range map[string]string{"": "", "äöüß": "äöüß", "äöüßé": "äöü…"} {
+		if got := Shorten(text, 4); got != want {
+			t.Errorf("Shorten(%q, 4) = %q", text, got)
+		}
+	}
+}
