@@ -15,16 +15,17 @@ func TestLoadErrors(t *testing.T) {
 		return fmt.Sprintf("rules:\n  - scope: %s\n    %s:\n      - %s\n", scope, list, text)
 	}
 	for text, want := range map[string]string{
-		"":                                "p.yaml: the policy is empty",
-		"- a":                             ":1: the policy must be a mapping",
-		"name: a\nrule: []":               `:2: unknown key "rule" in the policy; did you mean "rules"?`,
-		"name: a\nname: b":                `:2: "name" is already set on line 1`,
-		"version: 2":                      `:1: unknown version "2"`,
-		"name: a\n---\nname: b":           ":2: a second YAML document",
-		"rules:\n\t- scope: shell":        ":2: not valid YAML: found character that cannot start any token; indent with spaces",
-		"name: a\ndescription: caf\xe9\n": ":2: not valid YAML",
-		"```yaml\nname: a\n```":           "remove the Markdown fence",
-		"name:\u00a0a\nrules: []":         "no-break space",
+		"":                                   "p.yaml: the policy is empty",
+		"- a":                                ":1: the policy must be a mapping",
+		"name: a\nrule: []":                  `:2: unknown key "rule" in the policy; did you mean "rules"?`,
+		"name: a\nname: b":                   `:2: "name" is already set on line 1`,
+		"rules: [&a {scope: shell, <<: *a}]": "merges too many mappings",
+		"version: 2":                         `:1: unknown version "2"`,
+		"name: a\n---\nname: b":              ":2: a second YAML document",
+		"rules:\n\t- scope: shell":           ":2: not valid YAML: found character that cannot start any token; indent with spaces",
+		"name: a\ndescription: caf\xe9\n":    ":2: not valid YAML",
+		"```yaml\nname: a\n```":              "remove the Markdown fence",
+		"name:\u00a0a\nrules: []":            "no-break space",
 		"rules: [{scope: shel, deny: [{command: a}]}]": `did you mean "shell"?`,
 		"rules:\n  - allow: []":                        ":2: an entry of rules has no scope",
 		"rules:\n  - scope: filesytem":                 `:2: unknown scope "filesytem"; did you mean "filesystem"?`,
@@ -70,6 +71,14 @@ func TestLoadReportsEveryFault(t *testing.T) {
 	_, err := Load("p.yaml", []byte("title: a\nrules:\n  - scope: shell\n    alow: []\n"))
 	if err == nil || !strings.Contains(err.Error(), "p.yaml:1:") || !strings.Contains(err.Error(), "p.yaml:4:") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProjectKeepsNoFaultyRule(t *testing.T) {
+	text := "policy:\n  rules:\n    - scope: shell\n      deny:\n        - {command: deploy}\n        - &slip {comand: make}\n        - *slip\n"
+	project, err := LoadProject("p.yaml", []byte(text+strings.Repeat("        - {command: git, arg: [push]}\n", 30)))
+	if rules := project.Rules(); err == nil || len(rules) != 1 {
+		t.Errorf("kept %v (%v)", rules, err)
 	}
 }
 

@@ -20,6 +20,7 @@ const MaxSize = 4 << 20
 
 const (
 	maxValues = 1 << 20 // Aliases can make a small file expand to many values.
+	maxMerges = 100     // mappings that one is made of; a mapping can merge itself
 	maxErrors = 20
 )
 
@@ -31,11 +32,13 @@ type Reader struct {
 	Kind string
 
 	errs   []*Error
+	faults int // also the repeated ones, and those past maxErrors
 	values int
 }
 
 // Fail records a fault at a node.
 func (r *Reader) Fail(n *yaml.Node, suggestion, format string, args ...any) {
+	r.faults++
 	err := &Error{r.File, n.Line, fmt.Sprintf(format, args...), suggestion}
 	repeated := slices.ContainsFunc(r.errs, func(e *Error) bool { return *e == *err })
 	if len(r.errs) < maxErrors && !repeated {
@@ -43,8 +46,8 @@ func (r *Reader) Fail(n *yaml.Node, suggestion, format string, args ...any) {
 	}
 }
 
-// Faults counts the faults so far.
-func (r *Reader) Faults() int { return len(r.errs) }
+// Faults counts the faults so far, also those that [Reader.Errors] leaves out.
+func (r *Reader) Faults() int { return r.faults }
 
 // Err joins the faults so far, each of which is an [*Error].
 func (r *Reader) Err() error {
@@ -55,7 +58,7 @@ func (r *Reader) Err() error {
 	return errors.Join(errs...)
 }
 
-// Errors lists the faults so far.
+// Errors lists the first few faults, each once.
 func (r *Reader) Errors() []*Error { return r.errs }
 
 // Document parses data as at most one YAML document. It returns nil for a file
@@ -105,7 +108,11 @@ func (r *Reader) Value(n *yaml.Node) *yaml.Node {
 func (r *Reader) Entries(n *yaml.Node, what string, visit func(key, value *yaml.Node)) {
 	seen := map[string]int{}
 	pending := []*yaml.Node{n}
-	for i := 0; i < len(pending) && i < 100; i++ {
+	for i := 0; i < len(pending); i++ {
+		if i == maxMerges {
+			r.Fail(n, "use fewer `<<` keys", "%s merges too many mappings", cmp.Or(what, "this"))
+			return
+		}
 		m := r.Value(pending[i])
 		if IsNull(m) {
 			continue
