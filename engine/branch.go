@@ -38,10 +38,6 @@ func gitSubcommand(c *shell.Command) (name string, operands []string) {
 	return c.Args[at], c.Args[at+1:]
 }
 
-func hasAnyFlag(c *shell.Command, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return c.HasFlag(name, false) })
-}
-
 func (j *judge) pushedBranches(c *shell.Command, operands []string) []string {
 	if c.HasFlag("all", true) || c.HasFlag("mirror", true) || c.HasFlag("branches", true) {
 		return []string{anyValue}
@@ -132,20 +128,20 @@ func (j *judge) switches() []int {
 
 // afterSwitch returns what may be checked out after git checkout or git switch.
 func afterSwitch(heads []string, c *shell.Command) []string {
-	for i, word := range c.Words[:len(c.Words)-1] {
-		afterSubcommand := slices.Contains(c.Words[:i], "checkout") || slices.Contains(c.Words[:i], "switch")
-		if afterSubcommand && slices.Contains([]string{"-b", "-B", "-c", "-C", "--create", "--orphan"}, word) {
-			return []string{branchName(c.Words[i+1])}
+	name, operands := gitSubcommand(c)
+	words := c.Words[slices.Index(c.Words, name)+1:]
+	for i := 0; i+1 < len(words); i++ {
+		if slices.Contains([]string{"-b", "-B", "-c", "-C", "--create", "--orphan"}, words[i]) {
+			return []string{branchName(words[i+1])}
 		}
 	}
-	name, operands := gitSubcommand(c)
 	if len(operands) != 1 || slices.Contains(c.Words, "--") {
 		return heads // It restores files.
 	}
 	target := branchName(operands[0])
 	if target == "-" {
 		target = anyValue
-	} else if hasAnyFlag(c, "t", "track") {
+	} else if c.HasFlag("t", false) || c.HasFlag("track", false) {
 		_, target, _ = strings.Cut(target, "/")
 	}
 	if name == "switch" {

@@ -2,15 +2,15 @@ package engine
 
 import "cmp"
 
-// check judges one piece. Unless full is set, it needs no allow rule.
-func (j *judge) check(s *subject, target string, full bool) {
+// check judges one piece. With needsAllow, it is denied unless a rule allows it.
+func (j *judge) check(s *subject, target string, needsAllow bool) {
 	s.call, j.unmet = j, nil
 	set := j.rules(s.scope)
 	if set == nil {
 		set = &ruleSet{}
 	}
 	piece, admitted := j.refusal(set, s, target)
-	if full && !admitted && piece.Verdict != Deny {
+	if needsAllow && !admitted && piece.Verdict != Deny {
 		allowed := j.allowance(set, s, target)
 		if allowed.rank() > piece.rank() {
 			piece = allowed
@@ -122,10 +122,7 @@ func (j *judge) conditionsHold(r *rule) bool {
 		held, asked := j.held[c]
 		if !asked {
 			held = j.env.Prior != nil && j.env.Prior(c.window, c.match)
-			if j.held == nil {
-				j.held = map[condition]bool{}
-			}
-			j.held[c] = held
+			put(&j.held, c, held)
 		}
 		if !held {
 			if r.verdict == Allow {

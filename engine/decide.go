@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -143,18 +141,7 @@ func (j *judge) decide() Decision {
 	case ScopeShell:
 		j.script()
 	case ScopeFilesystem:
-		actions := []string{strings.ToLower(req.Action)}
-		if !slices.Contains([]string{ActionRead, ActionWrite, ActionDelete}, actions[0]) {
-			actions = []string{ActionRead, ActionWrite} // It could be either.
-		}
-		for _, action := range actions {
-			f := shell.File{Path: req.Path, Tree: action == ActionDelete, Unknown: req.Path == ""}
-			j.file(subject{scope: ScopeFilesystem, action: action, losses: toolLosses(req, &j.at)}, f, true)
-			f.Glob = action == ActionRead && isGlob(req.Path)
-			if f.Glob {
-				j.file(subject{scope: ScopeFilesystem, action: action}, f, false)
-			}
-		}
+		j.fileTool()
 	default:
 		j.other()
 	}
@@ -168,6 +155,23 @@ func (j *judge) decide() Decision {
 	d.Snapshot = j.wantsSnapshot()
 	d.SecondPerson = j.secondPerson && w.Verdict == RequireApproval
 	return withStake(d, req)
+}
+
+// fileTool judges a request of scope filesystem.
+func (j *judge) fileTool() {
+	req := j.req
+	actions := []string{strings.ToLower(req.Action)}
+	if !slices.Contains(fileActions, actions[0]) {
+		actions = []string{ActionRead, ActionWrite} // It could be either.
+	}
+	for _, action := range actions {
+		f := shell.File{Path: req.Path, Tree: action == ActionDelete, Unknown: req.Path == ""}
+		j.file(subject{scope: ScopeFilesystem, action: action, losses: toolLosses(req, &j.at)}, f, true)
+		if action == ActionRead && isGlob(req.Path) {
+			f.Glob = true
+			j.file(subject{scope: ScopeFilesystem, action: action}, f, false)
+		}
+	}
 }
 
 // other judges a request of any scope but shell and filesystem.
@@ -188,42 +192,15 @@ func (j *judge) other() {
 	if hosts == nil {
 		hosts = []string{""}
 	}
+	needsAllow := !limited || set.hasAllow
 	for _, s.host = range slices.Compact(hosts) {
-		if full := !limited || set.hasAllow; req.Path != "" {
-			j.file(s, shell.File{Path: req.Path}, full)
+		if req.Path != "" {
+			j.file(s, shell.File{Path: req.Path}, needsAllow)
 		} else {
-			j.check(&s, s.text, full)
+			j.check(&s, s.text, needsAllow)
 		}
 	}
 	j.fileURL(req.URL)
-}
-
-func (j *judge) cost(limits *CostLimits) {
-	// Sums of cents are not exact in binary.
-	const slack = 1e-9
-	cost := j.req.EstCost
-	piece := Piece{Scope: ScopeCost, Target: dollars(cost), Line: limits.line, File: j.policy.File, Layer: LayerPolicy}
-	set := func(verdict Verdict, name, format string, args ...any) {
-		piece.Verdict, piece.Reason = verdict, fmt.Sprintf(format, args...)
-		piece.Rule = strings.ToLower(string(verdict)) + ":cost:" + name
-	}
-	switch total := j.env.Spent + cost; {
-	case cost < 0 || math.IsNaN(cost):
-		set(Deny, "invalid", "A cost of %s is not an amount", dollars(cost))
-	case cost > limits.MaxPerAction:
-		set(Deny, "max_per_action", "A cost of %s is over the limit of %s for one action", dollars(cost), dollars(limits.MaxPerAction))
-	case total > limits.MaxPerSession+slack:
-		set(Deny, "max_per_session", "The session would cost %s, over its limit of %s", dollars(total), dollars(limits.MaxPerSession))
-	case cost > limits.AlertThreshold:
-		set(RequireApproval, "alert_threshold", "A cost of %s is over the alert threshold of %s", dollars(cost), dollars(limits.AlertThreshold))
-	default:
-		set(Allow, "within_limits", "The cost is within the limits")
-	}
-	j.recordLiftable(piece)
-}
-
-func dollars(amount float64) string {
-	return "$" + strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%.4f", amount), "0"), "0")
 }
 
 // match reports whether an earlier request is one that c asks for: by its

@@ -85,6 +85,11 @@ rules:
 	}
 }
 
+func TestAPatternSeesARedirectWithoutACommand(t *testing.T) {
+	p := load(t, `rules: [{scope: shell, allow: [{pattern: "*"}], deny: [{id: wipe, pattern: "*> app.db"}]}, {scope: filesystem, allow: [{paths: ["**"]}]}]`)
+	expectAll(t, p, map[string][]string{"deny:shell:wipe": {": > app.db", "> app.db"}, "allow": {"> other.db"}})
+}
+
 func TestPaths(t *testing.T) {
 	p := load(t, `
 rules:

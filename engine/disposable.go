@@ -72,7 +72,7 @@ func (s *surveyor) tempRootOf(p string) string {
 	if root := tempFolderOf(p); root != "" {
 		return root
 	}
-	if own := s.real(s.ownTemp()); own != "/" && isIn(p, own) {
+	if own := s.real(s.ownTemp()); own != "/" && withinAnyCase(p, own) {
 		return own
 	}
 	return ""
@@ -81,11 +81,11 @@ func (s *surveyor) tempRootOf(p string) string {
 // isScratch reports whether p lies in a temp folder, apart from all that is precious.
 func (s *surveyor) isScratch(p string, tree bool) bool {
 	root := s.tempRootOf(p)
-	touches := func(dir string) bool { return isIn(p, dir) || isIn(dir, p) }
+	touches := func(dir string) bool { return withinAnyCase(p, dir) || withinAnyCase(dir, p) }
 	if root == "" || root == p || slices.ContainsFunc(s.precious, touches) {
 		return false
 	}
-	for dir := path.Dir(p); isIn(dir, root); dir = path.Dir(dir) {
+	for dir := path.Dir(p); withinAnyCase(dir, root); dir = path.Dir(dir) {
 		if !s.spend(1) || isRepository(dir) || exists(dir+"/HEAD") && exists(dir+"/objects") {
 			return false
 		}
@@ -135,7 +135,7 @@ func (s *surveyor) checkoutOf(dir string) *checkout {
 // that git ignores, and holds nothing that git tracks.
 func (s *surveyor) isBuildOutput(p string) bool {
 	c := s.checkoutOf(path.Dir(p))
-	if c == nil || isIn(s.project(), p) {
+	if c == nil || withinAnyCase(s.project(), p) {
 		return false
 	}
 	name, _ := cutDir(p, c.root, false)

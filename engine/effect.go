@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/vanzik/vanzik/engine/shell"
 )
 
@@ -19,40 +17,6 @@ type effects struct {
 }
 
 var destroyedKinds = []string{"file", "tree", "overwrite", "edit", "permissions", "changes", "untracked", "stash", "branch", "worktree"}
-
-func (l *loader) effects(f map[string]*yaml.Node) effects {
-	e := effects{
-		destroys: l.choices(f["destroys"], "destroys", destroyedKinds),
-		via:      l.programs(f["via"], "via"),
-		output:   l.Choice(f["output"], "output", []string{"shown", "captured"}),
-	}
-	if f["target"] != nil {
-		var names []string
-		for _, t := range targets {
-			names = append(names, string(t))
-		}
-		e.targets = l.choices(f["target"], "target", names)
-	}
-	for _, n := range l.OneOrMore(f["sql"], "sql") {
-		for _, pattern := range l.alternatives(n, "sql") {
-			e.sql = append(e.sql, strings.Join(strings.Fields(strings.TrimSuffix(pattern, ";")), " "))
-		}
-	}
-	return e
-}
-
-// choices reads some of the known words, given as "a|b" or as a list.
-func (l *loader) choices(n *yaml.Node, what string, known []string) []string {
-	var chosen []string
-	for _, item := range l.OneOrMore(n, what) {
-		for _, name := range l.alternatives(item, what) {
-			one := *item
-			one.Kind, one.Value = yaml.ScalarNode, name
-			chosen = append(chosen, l.Choice(&one, what, known))
-		}
-	}
-	return chosen
-}
 
 // describe returns the words for [matcher.subject].
 func (e *effects) describe() []string {
@@ -93,7 +57,7 @@ func destroyedKind(l *shell.Loss) string {
 	return string(l.Kind)
 }
 
-// harms returns the distinct harms of some losses.
+// harms returns the distinct harms of some losses, and whether any is worth saving.
 func (j *judge) harms(losses []shell.Loss) (harms []harm, worth bool) {
 	for i := range losses {
 		l := &losses[i]
@@ -117,7 +81,10 @@ func (j *judge) weigh(s *subject, losses []shell.Loss) {
 	s.call = j
 	s.harms, worth = j.harms(losses)
 	j.loses = j.loses || worth
-	if set := j.rules(s.scope); set != nil && worth && !j.saves {
+	if !worth || j.saves {
+		return
+	}
+	if set := j.rules(s.scope); set != nil {
 		j.saves = slices.ContainsFunc(set.save, func(r *rule) bool {
 			_, ok := j.applies(r, s)
 			return ok

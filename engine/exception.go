@@ -122,13 +122,6 @@ func (j *judge) rootsFor(e *exception) ([]string, bool) {
 	return []string{folder}, within(j.at.cwd, folder) || within(roots[1], folder)
 }
 
-func (at *place) clean(p string) string { return path.Clean(at.abs(p)) }
-
-func within(p, dir string) bool {
-	_, ok := cutDir(p, dir, false)
-	return ok
-}
-
 // followed returns where an absolute path leads, as far as the request's links tell.
 func (j *judge) followed(p string) string { return resolve(p, lookup(j.observed().Links)) }
 

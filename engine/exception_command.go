@@ -20,10 +20,7 @@ func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) boo
 	covered, known := j.covered[e]
 	if !known {
 		covered = j.coveredBy(e, roots)
-		if j.covered == nil {
-			j.covered = map[*exception]map[int]*shell.Command{}
-		}
-		j.covered[e] = covered
+		put(&j.covered, e, covered)
 	}
 	allowed := covered[j.command]
 	if allowed == nil {
@@ -39,7 +36,8 @@ func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) boo
 func (j *judge) coveredBy(e *exception, roots []string) map[int]*shell.Command {
 	start := path.Join(roots[len(roots)-1], e.Dir)
 	at := j.at
-	if at.cwd = start; strings.HasPrefix(start, unknownCwd) {
+	at.cwd = start
+	if strings.HasPrefix(start, unknownCwd) {
 		at.cwd = unknownCwd
 	}
 	allowed := analyze(&Request{Command: e.Allow, Meta: j.req.Meta}, &at).Commands
@@ -170,12 +168,11 @@ func (cc *commandCover) samePath(allowed *shell.Command, want string, c *shell.C
 
 // files reports whether each of c's operands, and each file that it reads by a redirect, is the exception's.
 func (cc *commandCover) files(allowed, c *shell.Command) bool {
+	// An exception without a place is for whichever folder the command runs in.
+	anyFolder := !onlyDeletes(c) && slices.ContainsFunc(allowed.Files, func(own shell.File) bool { return cc.implied(own, allowed) })
 	for _, f := range c.Files {
-		if f.Direct && f.Action != shell.Read {
-			continue
-		}
-		// An exception without a place is for whichever folder the command runs in.
-		if cc.implied(f, c) && slices.ContainsFunc(allowed.Files, func(own shell.File) bool { return cc.implied(own, allowed) }) && !onlyDeletes(c) {
+		writesByRedirect := f.Direct && f.Action != shell.Read
+		if writesByRedirect || anyFolder && cc.implied(f, c) {
 			continue
 		}
 		if !cc.j.amongFiles(f, allowed.Files, cc.roots) {

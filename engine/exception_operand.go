@@ -61,11 +61,13 @@ func coversPath(own shell.File, want, got string, gotGlob bool) bool {
 func onlyDeletes(c *shell.Command) bool {
 	operands := 0
 	for _, f := range c.Files {
-		if !f.Direct && f.Action != shell.Delete {
-			return false
-		} else if !f.Direct {
-			operands++
+		if f.Direct {
+			continue
 		}
+		if f.Action != shell.Delete {
+			return false
+		}
+		operands++
 	}
 	plain := 0
 	for _, word := range c.Words[1:] {

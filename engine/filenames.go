@@ -22,10 +22,10 @@ const maxMatches = 250_000
 
 // file judges a path under each of its names: as it is written, as the files
 // that it takes in if it is a glob, and as what those lead to.
-func (j *judge) file(s subject, f shell.File, full bool) {
+func (j *judge) file(s subject, f shell.File, needsAllow bool) {
 	j.observed()
 	p := j.at.abs(f.Path)
-	j.names(s, f, p, full)
+	j.names(s, f, p, needsAllow)
 	if !f.Glob {
 		return
 	}
@@ -36,16 +36,16 @@ func (j *judge) file(s subject, f shell.File, full bool) {
 	f.Glob = false
 	for _, match := range j.disk.matches(p) {
 		j.matches++
-		j.names(s, f, j.at.abs(match), full)
+		j.names(s, f, j.at.abs(match), needsAllow)
 	}
 }
 
-func (j *judge) names(s subject, f shell.File, p string, full bool) {
+func (j *judge) names(s subject, f shell.File, p string, needsAllow bool) {
 	clean := path.Clean(p)
 	if j.at.cwd == unknownCwd && strings.HasPrefix(p, unknownCwd) && !strings.HasPrefix(clean, unknownCwd) {
 		f.Unknown = true // It climbs out of a folder that is not known.
 	}
-	check := func(name string, links map[string]string, full bool) {
+	check := func(name string, links map[string]string, needsAllow bool) {
 		target := display(clean)
 		if name != clean {
 			target += " -> " + display(name)
@@ -60,9 +60,9 @@ func (j *judge) names(s subject, f shell.File, p string, full bool) {
 		}
 		s.file = &file{path: name, folded: folded, bytes: bytesOf(folded), glob: f.Glob, tree: f.Tree, vague: f.Unknown, at: &j.at, links: links}
 		j.weigh(&s, s.losses)
-		j.check(&s, target, full)
+		j.check(&s, target, needsAllow)
 	}
-	check(clean, nil, full)
+	check(clean, nil, needsAllow)
 	if other := j.at.secondName(clean); other != "" {
 		check(path.Clean(other), nil, false)
 	}
@@ -72,7 +72,7 @@ func (j *judge) names(s subject, f shell.File, p string, full bool) {
 		for _, name := range [...]string{resolve(p, lookup(links)), resolve(clean, lookup(links))} {
 			if !slices.Contains(leads, name) {
 				leads = append(leads, name)
-				check(name, links, full)
+				check(name, links, needsAllow)
 			}
 		}
 	}

@@ -134,9 +134,8 @@ func (u *userRules) switchedOff(r *rule) bool {
 	if len(u.switches) == 0 {
 		return false
 	}
-	core := packNamed(corePack)
-	original := core.sets().refusal(r.id)
-	return original != nil && !u.wants(core, original, true)
+	original := coreRule(r.id)
+	return original != nil && !u.wants(packNamed(corePack), original, true)
 }
 
 // protected returns a hold for the files that this policy's blocks protect. An

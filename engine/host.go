@@ -69,7 +69,8 @@ func hostsOf(address string) []string {
 		} else if strings.Count(host, ":") == 1 {
 			host, _, _ = strings.Cut(host, ":")
 		}
-		if hosts = append(hosts, canonicalHost(host)); !strings.Contains(rest, `\`) || !strings.Contains(rest, "@") {
+		hosts = append(hosts, canonicalHost(host))
+		if ambiguous := strings.Contains(rest, `\`) && strings.Contains(rest, "@"); !ambiguous {
 			break
 		}
 	}

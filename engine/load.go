@@ -76,7 +76,7 @@ func Load(name string, data []byte) (*Policy, error) {
 	return p, nil
 }
 
-// complete is like fields, but also requires some keys.
+// complete is like Fields, but also requires some keys.
 func (l *loader) complete(n *yaml.Node, what string, known []string, required ...string) map[string]*yaml.Node {
 	faults := l.Faults()
 	f := l.Fields(n, what, known)

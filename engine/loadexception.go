@@ -76,7 +76,7 @@ func (l *loader) exceptionTarget(e *exception, f map[string]*yaml.Node) {
 		}
 		l.exceptionCommand(n, e.Allow)
 	case e.Scope == ScopeFilesystem:
-		l.Choice(f["action"], "action", []string{ActionRead, ActionWrite, ActionDelete})
+		l.Choice(f["action"], "action", fileActions)
 		e.paths = l.paths(n, false)
 	case e.Scope == ScopeCost:
 		l.Fail(f["scope"], "raise the limits of scope cost instead", "a cost cannot be excepted")
@@ -102,7 +102,7 @@ func (l *loader) exceptionCommand(n *yaml.Node, command string) {
 		l.Fail(n, "write one command as you would type it", "cannot tell what %q would run: %s", command, script.Unreadable[0].Why)
 		return
 	}
-	if !slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.Words) > 0 }) {
+	if !slices.ContainsFunc(script.Commands, hasWords) {
 		l.Fail(n, "write one command as you would type it", "%q runs nothing", command)
 	}
 	for _, c := range script.Commands {
@@ -125,54 +125,4 @@ func (l *loader) moment(n *yaml.Node) time.Time {
 	}
 	l.Fail(n, "write a day or a time, such as 2030-01-31 or 2030-01-31T18:00:00Z", "until is %q", text)
 	return time.Time{}
-}
-
-// arguments reads globs for each of an MCP call's arguments.
-func (l *loader) arguments(n *yaml.Node) map[string][]string {
-	if n == nil {
-		return nil
-	}
-	patterns := map[string][]string{}
-	l.Entries(n, "arguments", func(key, value *yaml.Node) {
-		for _, item := range l.OneOrMore(value, "an argument's values") {
-			if item.Kind == yaml.MappingNode {
-				l.Fail(item, "name a nested argument with a dot, such as "+key.Value+".name", "an argument's value must be text")
-			}
-			patterns[key.Value] = append(patterns[key.Value], item.Value)
-		}
-	})
-	return patterns
-}
-
-// contextMatchers reads the matchers that look beyond the piece.
-func (l *loader) contextMatchers(m *matcher, f map[string]*yaml.Node) {
-	m.arguments = l.arguments(f["arguments"])
-	if m.arguments != nil && len(m.arguments) == 0 {
-		l.Fail(f["arguments"], "name one, as in {repo: acme/app}", "arguments is empty")
-	}
-	for _, n := range l.OneOrMore(f["branch"], "branch") {
-		for _, name := range l.alternatives(n, "branch") {
-			m.branches = append(m.branches, strings.TrimPrefix(name, "refs/heads/"))
-		}
-	}
-	if m.branches != nil && m.command != nil && !matchAny(m.command, "git", false) {
-		l.Fail(f["branch"], "use it with `command: git`", "branch can never match: only git commands have one")
-	}
-	for _, n := range l.OneOrMore(f["project"], "project") {
-		project := l.Word(n, "project")
-		if project != "" && !isFolder(project) {
-			if strings.HasPrefix(project, ".") || !strings.Contains(project, "/") {
-				l.Fail(n, "give a folder such as ~/code/app, or a remote such as github.com/acme/app", "project %q can never match", project)
-			}
-			project = RemoteID(project)
-		}
-		m.projects = append(m.projects, project)
-	}
-	for _, n := range l.OneOrMore(f["words"], "words") {
-		line := [][]string{}
-		for word := range strings.FieldsSeq(l.Text(n, "an item of words")) {
-			line = append(line, strings.Split(word, "|"))
-		}
-		m.words = append(m.words, line)
-	}
 }

@@ -100,21 +100,21 @@ func (o *observer) begin(operand string) { o.operand, o.operandLookups = operand
 func (o *observer) spend(n int) bool {
 	o.operandLookups += n
 	o.lookups += n
-	return o.within(o.operandLookups <= maxOperandLookups && o.lookups <= maxLookups)
+	return o.checkLimit(o.operandLookups <= maxOperandLookups && o.lookups <= maxLookups)
 }
 
 // fits reports whether there is room to record n more bytes.
 func (o *observer) fits(n int) bool {
 	o.recorded += n
-	return o.within(o.recorded <= maxRecorded)
+	return o.checkLimit(o.recorded <= maxRecorded)
 }
 
-// within notes the first operand that a limit cuts short.
-func (o *observer) within(limit bool) bool {
-	if !limit && o.Spent == "" {
+// checkLimit notes the first operand that a limit cuts short, and returns kept.
+func (o *observer) checkLimit(kept bool) bool {
+	if !kept && o.Spent == "" {
 		o.Spent = display(o.operand[:min(len(o.operand), maxTarget)])
 	}
-	return limit
+	return kept
 }
 
 // files looks at the cheapest things first, so that what a limit leaves out is
@@ -178,7 +178,7 @@ func (o *observer) follow(p string) {
 		// No link can be read this deep, though a command that starts nearer can pass one.
 		_, err := os.Lstat(native(path.Dir(end[:maxPathLength-1])))
 		isOneLongName := strings.LastIndexByte(end[:maxPathLength-1], '/') < maxPathLength-1-maxNameLength
-		o.within(err != nil || isOneLongName)
+		o.checkLimit(err != nil || isOneLongName)
 	}
 }
 
@@ -190,11 +190,8 @@ func (o *observer) noteMoved(moved []Moved) {
 	// Links that only these paths pass through are not worth recording.
 	aside := o.aside()
 	for _, m := range moved {
-		actual, usual := resolve(o.at.abs(m.Path), aside.readlink), path.Clean(o.at.abs(m.Usual))
-		related := func(p string) bool {
-			_, ok := cutDir(p, actual, true)
-			return ok
-		}
+		actual, usual := resolve(o.at.abs(m.Path), aside.readlink), o.at.clean(m.Usual)
+		related := func(p string) bool { return withinAnyCase(p, actual) }
 		if m.Path != "" && actual != usual && slices.ContainsFunc(o.paths, related) {
 			put(&o.Moved, actual, usual)
 		}

@@ -80,7 +80,7 @@ func exists(p string) bool {
 }
 
 func (o *observer) recordFirst(glob string) {
-	o.begin(glob)
+	o.begin(glob) // Its links are followed even if expanding it has spent the operand's budget.
 	found := o.expanded[glob]
 	for _, match := range found[:min(len(found), firstMatches)] {
 		if !o.fits(len(match)) {

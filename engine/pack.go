@@ -154,6 +154,9 @@ func mustLoad(err error) {
 	}
 }
 
+// coreRule returns the core pack's denial or hold with an id, or nil.
+func coreRule(id string) *rule { return packNamed(corePack).sets().refusal(id) }
+
 // name returns the last part of the rule's id.
 func (r *rule) name() string { return strings.TrimPrefix(r.id, r.prefix) }
 

@@ -28,16 +28,16 @@ func placeOf(req *Request, serverHome string) place {
 	cwd, home := req.Meta[MetaCwd], req.Meta[MetaHome]
 	at := place{cwd: unknownCwd, home: unknownHome, windows: isWindowsPath(cwd) || isWindowsPath(home)}
 	if serverHome != "" {
-		at.home = path.Clean(at.abs(serverHome))
+		at.home = at.clean(serverHome)
 	}
 	if home != "" {
-		at.otherHome, at.home = at.home, path.Clean(at.abs(home))
+		at.otherHome, at.home = at.home, at.clean(home)
 		if serverHome == "" || at.otherHome == at.home {
 			at.otherHome = ""
 		}
 	}
 	if cwd != "" {
-		at.cwd = path.Clean(at.abs(cwd))
+		at.cwd = at.clean(cwd)
 	}
 	return at
 }
@@ -64,6 +64,8 @@ func (at *place) abs(p string) string {
 	}
 	return at.cwd + "/" + p
 }
+
+func (at *place) clean(p string) string { return path.Clean(at.abs(p)) }
 
 // windowsPath gives the spellings that Windows takes for the same file one form.
 func windowsPath(p, cwd string) string {
@@ -143,7 +145,8 @@ func resolve(p string, readlink func(string) (string, bool)) string {
 	done := ""
 	for links := 0; p != ""; {
 		var name string
-		switch name, p, _ = strings.Cut(p, "/"); name {
+		name, p, _ = strings.Cut(p, "/")
+		switch name {
 		case "", ".":
 			continue
 		case "..":
@@ -159,7 +162,8 @@ func resolve(p string, readlink func(string) (string, bool)) string {
 			done = next
 			continue
 		}
-		if links++; strings.HasPrefix(target, "/") {
+		links++
+		if strings.HasPrefix(target, "/") {
 			done = ""
 		}
 		p = target + "/" + p
@@ -168,6 +172,24 @@ func resolve(p string, readlink func(string) (string, bool)) string {
 		return "/"
 	}
 	return done
+}
+
+// entryOf returns the entry of a folder that p names. As with rm, a link at the
+// end is followed only if a slash comes after it.
+func entryOf(p string, readlink func(string) (string, bool)) string {
+	dir, name := path.Split(p)
+	if name == "" || name == "." || name == ".." {
+		return resolve(p, readlink)
+	}
+	return path.Join(resolve(dir, readlink), name)
+}
+
+// lookup returns a readlink that knows only these links.
+func lookup(links map[string]string) func(string) (string, bool) {
+	return func(p string) (string, bool) {
+		target, ok := links[p]
+		return target, ok
+	}
 }
 
 // maxPathLength is where looking for links stops: no system opens a longer path.
@@ -183,4 +205,16 @@ func cutDir(p, dir string, fold bool) (string, bool) {
 		return "", true
 	}
 	return strings.CutPrefix(p[len(dir):], "/")
+}
+
+// within reports whether p is dir or lies in it.
+func within(p, dir string) bool {
+	_, ok := cutDir(p, dir, false)
+	return ok
+}
+
+// withinAnyCase is within, in any letter case.
+func withinAnyCase(p, dir string) bool {
+	_, ok := cutDir(p, dir, true)
+	return ok
 }

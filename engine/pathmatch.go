@@ -74,7 +74,8 @@ func compilePaths(text string, wide bool) ([]pathPattern, error) {
 		open := strings.LastIndexByte(s, '{')
 		if length := strings.IndexByte(s[open+1:], '}'); open >= 0 && length >= 0 {
 			for choice := range strings.SplitSeq(s[open+1:open+1+length], ",") {
-				if pending = append(pending, s[:open]+choice+s[open+length+2:]); len(pending)+len(patterns) > maxBraces {
+				pending = append(pending, s[:open]+choice+s[open+length+2:])
+				if len(pending)+len(patterns) > maxBraces {
 					return nil, errors.New("split it into paths with fewer braces")
 				}
 			}
@@ -95,7 +96,8 @@ func compilePaths(text string, wide bool) ([]pathPattern, error) {
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 func compilePath(s string, wide bool) (pathPattern, error) {
-	if s = strings.ReplaceAll(s, `\`, "/"); isWindowsPath(s) {
+	s = strings.ReplaceAll(s, `\`, "/")
+	if isWindowsPath(s) {
 		s = windowsPath(s, "/")
 	}
 	p := pathPattern{root: '.'}
@@ -121,11 +123,13 @@ func compilePath(s string, wide bool) (pathPattern, error) {
 		if name == "." {
 			continue
 		}
-		if p.rest == nil && !hasWildcard(name) {
+		name = strings.ReplaceAll(name, "[!", "[^")
+		switch {
+		case p.rest == nil && !hasWildcard(name):
 			fixed = append(fixed, name)
-		} else if name = strings.ReplaceAll(name, "[!", "[^"); wide {
+		case wide:
 			p.rest = append(p.rest, foldName(name))
-		} else {
+		default:
 			p.rest = append(p.rest, name)
 		}
 		literal, _, _ := strings.Cut(name, "[")
@@ -143,6 +147,11 @@ func compilePath(s string, wide bool) (pathPattern, error) {
 		p.treeClue = clueOf(p.rest[1])
 	}
 	return p, nil
+}
+
+// literalGlob returns the glob that matches only text.
+func literalGlob(text string) string {
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(text)
 }
 
 func hasWildcard(name string) bool {
@@ -217,7 +226,9 @@ func (p *pathPattern) matchFrom(dir string, f *file, wide bool) bool {
 			return w.tree
 		}
 		var got string
-		if got, rest, _ = strings.Cut(rest, "/"); !strings.EqualFold(got, want) && (!w.glob || !hasWildcard(got) || !globMatch(got, strings.ToLower(want))) {
+		got, rest, _ = strings.Cut(rest, "/")
+		takesIn := w.glob && hasWildcard(got) && globMatch(got, strings.ToLower(want))
+		if !takesIn && !strings.EqualFold(got, want) {
 			return false
 		}
 	}
@@ -284,16 +295,11 @@ func mayTakeIn(glob, want string, pinned, last bool) bool {
 	if !hasWildcard(glob) {
 		return false
 	}
-	if literal := strings.IndexAny(glob, "*?["); !pinned && (literal == 0 || literal == 1 && glob[0] == '.' && !last) {
+	start := glob[:strings.IndexAny(glob, "*?[")]
+	aimless := start == "" || start == "." && !last
+	if aimless && !pinned {
 		return false
 	}
 	least := strings.ReplaceAll(glob, "*", "")
 	return globMatch(glob, want) || least != "" && nameMatch(want, least)
-}
-
-func lookup(links map[string]string) func(string) (string, bool) {
-	return func(p string) (string, bool) {
-		target, ok := links[p]
-		return target, ok
-	}
 }

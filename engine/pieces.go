@@ -69,13 +69,12 @@ func (j *judge) simpleCommand(c *shell.Command, redirected map[string][]shell.Lo
 // wholeScript judges what belongs to no one command.
 func (j *judge) wholeScript(script *shell.Script) {
 	set := j.rules(ScopeShell)
-	runs := script.Unreadable != nil || slices.ContainsFunc(script.Commands, func(c shell.Command) bool { return len(c.Words) > 0 })
+	runs := script.Unreadable != nil || slices.ContainsFunc(script.Commands, hasWords)
 	if set == nil || set.added || !runs {
 		// A comment or an assignment must be allowed like anything else.
 		j.check(&subject{scope: ScopeShell, command: &shell.Command{}}, j.req.Command, true)
-		return
 	}
-	if !slices.ContainsFunc(set.deny, spansCommands) && !slices.ContainsFunc(set.approve, spansCommands) {
+	if set == nil || !slices.ContainsFunc(set.deny, readsSource) && !slices.ContainsFunc(set.approve, readsSource) {
 		return
 	}
 	for _, source := range append(slices.Clip(script.Pipelines), j.req.Command) {
@@ -106,7 +105,12 @@ func (j *judge) checkBudgets() {
 // isGlob reports whether a path may be a pattern: some tools that read take one.
 func isGlob(p string) bool { return strings.ContainsAny(p, "*?") }
 
-func spansCommands(r *rule) bool { return r.spansCommands }
+func hasWords(c shell.Command) bool { return len(c.Words) > 0 }
+
+// readsSource reports whether r can match the source of a pipeline, which is no one program's.
+func readsSource(r *rule) bool {
+	return r.spansCommands && (r.command == nil || matchAny(r.command, "", false))
+}
 
 // fileURL judges a file: URL as the read that it is.
 func (j *judge) fileURL(address string) {

@@ -74,8 +74,7 @@ func exported(exceptions []*exception) []Exception {
 // does, for one that is a link to a file of another name.
 func ManifestAt(file string) *ProjectRules {
 	guard := *packNamed(selfPack).sets().refusal("require_approval:filesystem:vanzik-rules")
-	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(file)
-	pattern, _ := compilePath(literal, true) // Every bracket is closed.
+	pattern, _ := compilePath(literalGlob(file), true) // Every bracket is closed.
 	pattern.text = file
 	guard.paths = []pathPattern{pattern}
 	return &ProjectRules{sets: ruleSets{ScopeFilesystem: {approve: []*rule{&guard}}}}

@@ -21,6 +21,8 @@ const (
 	ActionDelete = "delete"
 )
 
+var fileActions = []string{ActionRead, ActionWrite, ActionDelete}
+
 // Keys of [Request.Meta] that Vanzik itself reads or writes.
 const (
 	MetaTransport = "transport" // how the call arrived, such as "claude_code"

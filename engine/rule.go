@@ -224,7 +224,8 @@ func wildcard(pattern, s string, fold bool) bool {
 	for i < len(s) {
 		switch {
 		case p < len(pattern) && pattern[p] == '*':
-			if p++; p == len(pattern) {
+			p++
+			if p == len(pattern) {
 				return true
 			}
 			star, retry = p, i

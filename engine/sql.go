@@ -56,7 +56,9 @@ func (j *judge) statements(s *subject, r *rule) []string {
 		return s.command.SQL
 	}
 	_, tool, _ := strings.Cut(s.text, ":")
-	if r.pattern != "" && !r.matchPattern(s) || r.pattern == "" && matchAny(searchTools, tool, true) {
+	otherTool := r.pattern != "" && !r.matchPattern(s)
+	onlySearches := r.pattern == "" && matchAny(searchTools, tool, true)
+	if otherTool || onlySearches {
 		return nil
 	}
 	if j.sql != nil {

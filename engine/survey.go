@@ -50,17 +50,22 @@ func (o *observer) losses(commands []shell.Command, moved []Moved) {
 			key := s.lossKey(l)
 			s.begin(key)
 			s.Spent = ""
-			_, known := o.Targets[key]
-			if where := s.look(l); where != "" && !known && o.recorded+len(key) <= maxRecorded {
-				o.recorded += len(key)
-				put(&o.Targets, key, where)
+			if where := s.look(l); where != "" {
+				o.recordTarget(key, where)
 			}
-			if s.isAbandoned(l, commands[i].Losses) && o.recorded+len(key) <= maxRecorded {
-				o.recorded += len(key)
-				put(&o.Targets, abandonedKey+key, targetDisposable)
+			if s.isAbandoned(l, commands[i].Losses) {
+				o.recordTarget(abandonedKey+key, targetDisposable)
 			}
 			o.Loses = o.Loses || worthSaving(l, s.targetOf(l))
 		}
+	}
+}
+
+// recordTarget keeps the first finding for a key, if there is room.
+func (o *observer) recordTarget(key string, where target) {
+	if _, known := o.Targets[key]; !known && o.recorded+len(key) <= maxRecorded {
+		o.recorded += len(key)
+		put(&o.Targets, key, where)
 	}
 }
 
@@ -133,7 +138,7 @@ func (s *surveyor) look(l *shell.Loss) target {
 
 // receives reports whether the request itself moves something to p, or links it.
 func (s *surveyor) receives(p string) bool {
-	related := func(arrival string) bool { return isIn(arrival, p) || isIn(p, arrival) }
+	related := func(arrival string) bool { return withinAnyCase(arrival, p) || withinAnyCase(p, arrival) }
 	return !s.spend(len(s.arrivals)) || slices.ContainsFunc(s.arrivals, related)
 }
 
@@ -150,7 +155,7 @@ func (s *surveyor) mayRunElsewhere(l *shell.Loss) bool {
 	var earlier []string
 	for _, c := range s.commands {
 		creates := func(f shell.File) bool {
-			return f.Action == shell.Write && !f.Direct && isIn(path.Clean(s.abs(f.Path)), folder)
+			return f.Action == shell.Write && !f.Direct && withinAnyCase(path.Clean(s.abs(f.Path)), folder)
 		}
 		if c.Dir == l.Unentered {
 			break

@@ -34,7 +34,7 @@ var tempFolders = []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/pri
 // tempFolderOf returns the system's temp folder that p is or lies in, or "".
 func tempFolderOf(p string) string {
 	for _, dir := range tempFolders {
-		if isIn(p, dir) {
+		if withinAnyCase(p, dir) {
 			return dir
 		}
 	}
@@ -43,22 +43,6 @@ func tempFolderOf(p string) string {
 		return p[:strings.Index(p+"/", "/T/")+len("/T")]
 	}
 	return ""
-}
-
-// isIn reports whether p is dir or lies in it, in any letter case.
-func isIn(p, dir string) bool {
-	_, ok := cutDir(p, dir, true)
-	return ok
-}
-
-// entryOf returns the entry of a folder that p names. As with rm, a link at the
-// end is followed only if a slash comes after it.
-func entryOf(p string, readlink func(string) (string, bool)) string {
-	dir, name := path.Split(p)
-	if name == "" || name == "." || name == ".." {
-		return resolve(p, readlink)
-	}
-	return path.Join(resolve(dir, readlink), name)
 }
 
 // ground is what is known of the place where a request would destroy something.
@@ -79,7 +63,7 @@ func (g ground) project() string {
 
 // folderAsProject returns dir, unless it holds much more than one piece of work.
 func (g ground) folderAsProject(dir string) string {
-	if isIn(g.home(), dir) || tempFolderOf(dir) == dir {
+	if withinAnyCase(g.home(), dir) || tempFolderOf(dir) == dir {
 		return noProject
 	}
 	return dir
@@ -139,7 +123,7 @@ func (g ground) targetOf(l *shell.Loss) target {
 
 func (g ground) gitTarget(l *shell.Loss) target {
 	namesProject := func(pathspec string) bool {
-		return path.IsAbs(pathspec) && isIn(g.project(), resolve(pathspec, lookup(g.disk.Links)))
+		return path.IsAbs(pathspec) && withinAnyCase(g.project(), resolve(pathspec, lookup(g.disk.Links)))
 	}
 	switch {
 	case l.Git.IfFile:
@@ -158,12 +142,12 @@ func (g ground) unknownTarget(p string) target {
 		known = p[:strings.LastIndexByte(p[:variable], '/')+1]
 	}
 	known = resolve(known, lookup(g.disk.Links))
-	inTemp := tempFolderOf(known) != "" && !isIn(known, g.home())
+	inTemp := tempFolderOf(known) != "" && !withinAnyCase(known, g.home())
 	// A variable that holds a whole path, or a "..", may lead anywhere.
 	mayLeave := variable < 0 || strings.Contains(p[variable:], "..")
-	mayBeProject := isIn(g.project(), known) && !strings.HasPrefix(p, known+"/${mktemp")
+	mayBeProject := withinAnyCase(g.project(), known) && !strings.HasPrefix(p, known+"/${mktemp")
 	switch {
-	case isIn(known, g.project()), known == resolve(g.at.cwd, lookup(g.disk.Links)):
+	case withinAnyCase(known, g.project()), known == resolve(g.at.cwd, lookup(g.disk.Links)):
 		return targetUnknown
 	case inTemp && (mayLeave || mayBeProject):
 		return targetUnknown
@@ -189,7 +173,7 @@ func (g ground) pathTarget(l *shell.Loss, written string, glob bool) target {
 		return targetWhole
 	case inProject:
 		return targetProject
-	case g.disk.Project == "" && tempFolderOf(p) != "" && !isIn(p, g.home()):
+	case g.disk.Project == "" && tempFolderOf(p) != "" && !withinAnyCase(p, g.home()):
 		return targetTemp
 	}
 	return targetOutside
@@ -199,7 +183,7 @@ func (g ground) pathTarget(l *shell.Loss, written string, glob bool) target {
 // wildcards are spelt in brackets.
 func cutNames(p, dir string, glob bool) (string, bool) {
 	if glob && hasWildcard(dir) {
-		dir = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(dir)
+		dir = literalGlob(dir)
 	}
 	return cutDir(p, dir, true)
 }
@@ -207,7 +191,7 @@ func cutNames(p, dir string, glob bool) (string, bool) {
 // takesIn reports whether p is dir or holds it, or is a glob that may.
 func takesIn(p, dir string, glob bool) bool {
 	if !glob {
-		return isIn(dir, p)
+		return withinAnyCase(dir, p)
 	}
 	patterns, names := strings.Split(p, "/"), strings.Split(dir, "/")
 	return len(patterns) <= len(names) && slices.EqualFunc(patterns, names[:len(patterns)], globMatch)

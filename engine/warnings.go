@@ -30,7 +30,7 @@ func (p *Policy) Warnings() []*Error {
 			warn(b.line, fmt.Sprintf("did you mean %q?", meant), "no built-in agent has the id %q, so this block judges none of them", id)
 		}
 	}
-	all = slices.Concat(all, wideUnless(written), misspelt(written))
+	all = append(all, misleading(written)...)
 	if b := p.wildcard; b != nil {
 		const way = "only its denials and holds apply to every agent; see `vanzik rule allow` and `vanzik policy packs`"
 		for _, scope := range slices.Sorted(maps.Keys(b.own)) {
@@ -51,20 +51,26 @@ func (p *Policy) Warnings() []*Error {
 }
 
 // Warnings is like [Policy.Warnings].
-func (r *ProjectRules) Warnings() []*Error {
-	return append(wideUnless(r.sets.refusals()), misspelt(r.sets.refusals())...)
-}
+func (r *ProjectRules) Warnings() []*Error { return misleading(r.sets.refusals()) }
 
-// misspelt warns of each rule that asks for something in a form that calls do not have.
-func misspelt(rules []*rule) []*Error {
+// misleading warns of each rule that asks for something in a form that calls do not
+// have, or that one operand lifts whatever stands beside it.
+func misleading(rules []*rule) []*Error {
 	var all []*Error
 	for _, r := range rules {
 		warn := func(suggestion, format string, args ...any) {
 			all = append(all, &Error{File: r.file, Line: r.line, Message: fmt.Sprintf(format, args...), Suggestion: suggestion})
 		}
+		for _, unless := range r.unless {
+			if unless.args != nil && !coreHasUnless(r.id, unless.describe()) {
+				warn("an exception must cover every operand: use `vanzik rule allow shell 'COMMAND'`, which writes one under `exceptions:`",
+					"`unless` with args lifts %s for any command that has %s among its operands, whatever the others are", r.id, unless.describe())
+			}
+		}
 		for _, choices := range r.args {
-			if len(choices) == 1 && len(choices[0]) > 1 && choices[0][0] == '-' && choices[0] != "--" {
-				warn(fmt.Sprintf("write `flags: [%s]`", strings.TrimLeft(choices[0], "-")), "%s looks for %s among the operands, where a flag is not", r.id, choices[0])
+			name := strings.TrimLeft(choices[0], "-")
+			if len(choices) == 1 && name != "" && name != choices[0] {
+				warn("write `flags: ["+name+"]`", "%s looks for %s among the operands, where a flag is not", r.id, choices[0])
 			}
 		}
 		isTool := strings.HasSuffix(r.prefix, ":"+ScopeMCPTool+":")
@@ -74,6 +80,12 @@ func misspelt(rules []*rule) []*Error {
 		}
 	}
 	return all
+}
+
+// coreHasUnless reports whether the core pack's rule with an id has an unless so described.
+func coreHasUnless(id, described string) bool {
+	original := coreRule(id)
+	return original != nil && slices.ContainsFunc(original.unless, func(m matcher) bool { return m.describe() == described })
 }
 
 // hiddenFrom returns the agents that a base rule of the user's own does not judge.
@@ -106,25 +118,6 @@ func meantAgent(id string) (string, bool) {
 	return "", false
 }
 
-// wideUnless warns of each rule that one operand lifts, whatever stands beside it.
-func wideUnless(rules []*rule) []*Error {
-	var all []*Error
-	for _, r := range rules {
-		original := packNamed(corePack).sets().refusal(r.id)
-		for _, unless := range r.unless {
-			builtIn := original != nil && slices.ContainsFunc(original.unless, func(m matcher) bool { return m.describe() == unless.describe() })
-			if unless.args != nil && !builtIn {
-				all = append(all, &Error{
-					File: r.file, Line: r.line,
-					Message:    fmt.Sprintf("`unless` with args lifts %s for any command that has %s among its operands, whatever the others are", r.id, unless.describe()),
-					Suggestion: "an exception must cover every operand: use `vanzik rule allow shell 'COMMAND'`, which writes one under `exceptions:`",
-				})
-			}
-		}
-	}
-	return all
-}
-
 // CopiesCore reports whether an agent's block holds a copy of the core pack, as
 // blocks did before there were packs. The copy may have been edited.
 func (p *Policy) CopiesCore(agentID string) bool {
@@ -133,7 +126,7 @@ func (p *Policy) CopiesCore(agentID string) bool {
 		return false
 	}
 	const enough = 5
-	copies := slices.DeleteFunc(b.own.refusals(), func(r *rule) bool { return packNamed(corePack).sets().refusal(r.id) == nil })
+	copies := slices.DeleteFunc(b.own.refusals(), func(r *rule) bool { return coreRule(r.id) == nil })
 	return len(copies) >= enough
 }
 

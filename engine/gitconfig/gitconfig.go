@@ -25,7 +25,8 @@ func Parse(text string) []Setting {
 			line = line[:comment]
 		}
 		key, value, _ := strings.Cut(line, "=")
-		if key = strings.TrimSpace(key); key != "" {
+		key = strings.TrimSpace(key)
+		if key != "" {
 			settings = append(settings, Setting{section + strings.ToLower(key), strings.Trim(value, "\" \t")})
 		}
 	}

@@ -232,12 +232,15 @@ func (inv *invocation) fetch(v word) {
 		return
 	}
 	inv.URLs = append(inv.URLs, v.text)
-	if known, _, _ := strings.Cut(v.text, "$"); v.unknown && known != v.text && strings.Count(known, "/") <= 2 && isNumber(known[max(len(known)-1, 0):]) {
+	known, _, hasVariable := strings.Cut(v.text, "$")
+	endsInAddress := strings.Count(known, "/") <= 2 && isNumber(known[max(len(known)-1, 0):])
+	if v.unknown && hasVariable && endsInAddress {
 		inv.URLs = append(inv.URLs, known) // What follows an address is its path.
 	}
 	curlSaves := inv.Name == "curl" && inv.hasAnyFlag("O", "remote-name")
 	wgetSaves := inv.Name == "wget" && !inv.hasAnyFlag("O", "output-document", "spider")
-	if (curlSaves || wgetSaves) && err == nil && path.Base(u.Path) != "/" && u.Path != "" && inv.w.spend(len(inv.uses)) {
+	namesFile := err == nil && strings.Trim(u.Path, "/") != ""
+	if (curlSaves || wgetSaves) && namesFile && inv.w.spend(len(inv.uses)) {
 		name := word{text: path.Base(u.Path), unknown: v.unknown}
 		if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
 			name = inv.w.join(inv.uses[i].word, name)

@@ -28,6 +28,7 @@ const (
 type walker struct {
 	Script
 	state
+	process
 	home  string
 	watch []string
 	src   string // the script being walked, which may be a nested one
@@ -39,19 +40,23 @@ type walker struct {
 	aliases   map[string]string
 	searches  map[string]*search // what each stand-in for find's results stands for
 	shown     []string           // programs whose output reaches the terminal by way of another
-	via       []string           // the programs that lead to the other machine
 
-	powerShell   bool
-	sawCmdlet    bool // a script said to be POSIX has turned out to be PowerShell
-	remote       bool // the commands run on another machine
-	embedded     bool // the commands were found in another language's code
-	inSubmodules bool // the commands run in each submodule
-	errexit      bool // set -e is in force
-	dirChanges   int  // how many times a cd has been walked
-	forks        int  // pipes and & around the current command
+	powerShell bool
+	sawCmdlet  bool // a script said to be POSIX has turned out to be PowerShell
+	dirChanges int  // how many times a cd has been walked
+	forks      int  // pipes and & around the current command
 
 	depth, budget int
 	stopped       bool
+}
+
+// process is what a command passes on to those that it starts.
+type process struct {
+	via          []string // the programs that lead to the other machine
+	remote       bool     // the commands run on another machine
+	embedded     bool     // the commands were found in another language's code
+	inSubmodules bool     // the commands run in each submodule
+	errexit      bool     // set -e is in force
 }
 
 // Analyze returns what the script src may do. It runs nothing and reads no file.

@@ -126,7 +126,8 @@ func (inv *invocation) changeDir() {
 			to = inv.dir
 		}
 		if u.text == "-" {
-			if to = unknown("$OLDPWD"); w.vars["OLDPWD"] != nil {
+			to = unknown("$OLDPWD")
+			if w.vars["OLDPWD"] != nil {
 				previous, _ := w.lookup("OLDPWD")
 				to = w.joinWords(previous, " ")
 			}
@@ -223,7 +224,8 @@ func (inv *invocation) printf(args []word) {
 		text, used, err := expand.Format(&expand.Config{}, format, rest)
 		all.text, out.opaque = text, out.opaque || err != nil
 		w.print(out, all)
-		if rest = rest[min(used, len(rest)):]; used == 0 || len(rest) == 0 {
+		rest = rest[min(used, len(rest)):]
+		if used == 0 || len(rest) == 0 {
 			break
 		}
 	}

@@ -173,7 +173,8 @@ func isAnyProgram(v word) bool {
 	slash := strings.LastIndexByte(v.text, '/')
 	base := v.text[slash+1:]
 	vague := v.unknown && strings.ContainsAny(base, "$`)}") || v.glob != "" && strings.ContainsAny(base, "*?[")
-	return vague && (slash < 0 || !slices.Contains([]string{".sh", ".bash", ".bats", ".py", ".js", ".rb", ".pl", ".ps1"}, path.Ext(base)))
+	isScript := slash >= 0 && slices.Contains([]string{".sh", ".bash", ".bats", ".py", ".js", ".rb", ".pl", ".ps1"}, path.Ext(base))
+	return vague && !isScript
 }
 
 // grown doubles a full slice. Append grows a long one by a quarter, and copying

@@ -63,7 +63,7 @@ func containerCommand(words []word) []word {
 
 // followContainer fills in Contained. Those commands are kept out of the script's own.
 func (inv *invocation) followContainer() {
-	if inv.Name != "docker" && inv.Name != "podman" && inv.Name != "nerdctl" || inv.Leading == 0 {
+	if inv.Leading == 0 || !slices.Contains([]string{"docker", "podman", "nerdctl"}, inv.Name) {
 		return
 	}
 	verbs := inv.Args[inv.Leading-1:]
@@ -76,10 +76,11 @@ func (inv *invocation) followContainer() {
 	w := inv.w
 	argv := containerCommand(inv.argv[slices.Index(inv.Words, "run")+1:])
 	commands, pipelines := len(w.Commands), len(w.Pipelines)
-	remote, via, out, errexit := w.remote, w.via, w.out, w.errexit
-	w.remote, w.via, w.out, w.errexit = true, append(slices.Clip(via), inv.Name), &stream{}, false
+	parent, out := w.process, w.out
+	w.remote, w.via, w.errexit = true, append(slices.Clip(w.via), inv.Name), false
+	w.out = &stream{}
 	w.subshell(func() { w.nested(func() { w.run(argv, false) }) })
-	w.remote, w.via, w.out, w.errexit = remote, via, out, errexit
+	w.process, w.out = parent, out
 
 	inv.Contained = slices.Clone(w.Commands[commands:])
 	w.Commands, w.Pipelines = w.Commands[:commands], w.Pipelines[:pipelines]

@@ -236,7 +236,8 @@ func (b *builder) literal(text string, q quoting) {
 	for text != "" {
 		before, after, found := strings.Cut(text, `\`)
 		b.write(before, q == bare && !b.whole)
-		switch text = after; {
+		text = after
+		switch {
 		case !found:
 		case after == "" || q != bare && !strings.Contains(escapable, after[:1]):
 			b.write(`\`, false)

@@ -13,10 +13,10 @@ func (inv *invocation) gitLosses() {
 	if inv.Name != "git" || inv.w.remote || inv.spec == unknownProgram || inv.Leading == 0 {
 		return
 	}
-	forced := inv.hasGitFlag("f", "force")
 	if inv.hasAnyFlag("h", "help", "dry-run") {
 		return
 	}
+	forced := inv.hasGitFlag("f", "force")
 	switch inv.Args[inv.Leading-1] {
 	case "restore":
 		inv.gitRestore()
@@ -68,8 +68,8 @@ func (inv *invocation) gitLosses() {
 
 // gitRefLosses follows the commands that take stashes, branches, tags and worktrees.
 func (inv *invocation) gitRefLosses(forced bool) {
-	action := inv.Args[inv.Leading-1] + " " + inv.operandOr(0, "")
-	switch subcommand, _, _ := strings.Cut(action, " "); {
+	subcommand := inv.Args[inv.Leading-1]
+	switch action := subcommand + " " + inv.operandOr(0, ""); {
 	case action == "stash drop":
 		inv.addGitLoss(StashLost, inv.operands).Refs = []string{inv.operandOr(1, "stash@{0}")}
 	case action == "stash clear":
@@ -125,11 +125,10 @@ func (inv *invocation) discard(source string, pathspecs []word) *GitLoss {
 // takesEverything reports whether pathspecs leave a command the whole folder, but
 // for what they exclude.
 func takesEverything(pathspecs []string) bool {
-	narrows := func(pathspec string) bool {
-		excludes := strings.HasPrefix(pathspec, ":!") || strings.HasPrefix(pathspec, ":^") || strings.HasPrefix(pathspec, ":(exclude")
-		return !excludes
+	includes := func(pathspec string) bool {
+		return !strings.HasPrefix(pathspec, ":!") && !strings.HasPrefix(pathspec, ":^") && !strings.HasPrefix(pathspec, ":(exclude")
 	}
-	return !slices.ContainsFunc(pathspecs, narrows) || slices.ContainsFunc(pathspecs, isSweeping)
+	return !slices.ContainsFunc(pathspecs, includes) || slices.ContainsFunc(pathspecs, isSweeping)
 }
 
 // isSweeping reports whether a pathspec takes in the whole folder, or more.

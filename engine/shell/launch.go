@@ -62,7 +62,8 @@ func (inv *invocation) launch() (launched bool) {
 		// The script may be running a script that it has just written.
 		content := w.content(inv.argv[0])
 		shebang, _, _ := strings.Cut(string(content.text[:min(len(content.text), 80)]), "\n")
-		if strings.HasSuffix(inv.Name, ".sh") || strings.HasPrefix(shebang, "#!") && strings.Contains(shebang, "sh") {
+		namesShell := strings.HasPrefix(shebang, "#!") && strings.Contains(shebang, "sh")
+		if namesShell || strings.HasSuffix(inv.Name, ".sh") {
 			inv.runStream(content, inv.argv[1:])
 		}
 	}
@@ -109,11 +110,11 @@ func (inv *invocation) within(fn func()) {
 		fn()
 		return
 	}
-	remote, via, errexit, inSubmodules := w.remote, w.via, w.errexit, w.inSubmodules
+	parent := w.process
 	w.errexit = false
-	w.inSubmodules = inSubmodules || inv.spec.name == "git submodule foreach"
+	w.inSubmodules = w.inSubmodules || inv.spec.name == "git submodule foreach"
 	if inv.spec.remote {
-		w.remote, w.via = true, append(slices.Clip(via), inv.Name)
+		w.remote, w.via = true, append(slices.Clip(w.via), inv.Name)
 	}
 	w.subshell(func() {
 		if inv.dir.text != inv.Dir {
@@ -121,7 +122,7 @@ func (inv *invocation) within(fn func()) {
 		}
 		fn()
 	})
-	w.remote, w.via, w.errexit, w.inSubmodules = remote, via, errexit, inSubmodules
+	w.process = parent
 }
 
 // wrap runs a wrapped command, after any NAME=value words.
@@ -141,7 +142,9 @@ func (inv *invocation) wrap(argv []word) {
 			inv.xargs(argv)
 		case inv.spec.name == "fd":
 			inv.fdExec(argv)
-		case !inv.spec.guess || argv[0].glob == "" && !argv[0].unknown && argv[0].text != ".":
+		case inv.spec.guess && (argv[0].glob != "" || argv[0].unknown || argv[0].text == "."):
+			// As in go run . or go run *.go, the operand names no program.
+		default:
 			w.run(argv, false)
 		}
 	})

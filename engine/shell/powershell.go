@@ -16,7 +16,10 @@ func (w *walker) startsPowerShell(args []*syntax.Word) bool {
 		return spec != nil && spec.isCmdlet
 	}
 	recurse := func(v *syntax.Word) bool { return len(v.Parts) == 1 && strings.EqualFold(v.Lit(), "-recurse") }
-	return name == "iwr" || name == "irm" || (w.sawCmdlet || slices.ContainsFunc(args[1:], recurse)) && findProgram(aliasPrefix+name) != nil
+	if w.sawCmdlet || slices.ContainsFunc(args[1:], recurse) {
+		return findProgram(aliasPrefix+name) != nil
+	}
+	return name == "iwr" || name == "irm"
 }
 
 // pwshReader splits PowerShell into commands. It knows quoting, grouping and
@@ -55,7 +58,8 @@ func (r *pwshReader) take(prefix string) bool {
 // until returns the text up to end, and moves past that.
 func (r *pwshReader) until(end string) string {
 	text, _, found := strings.Cut(r.text[r.pos:], end)
-	if r.pos = min(r.pos+len(text)+len(end), len(r.text)); !found && end != "\n" {
+	r.pos = min(r.pos+len(text)+len(end), len(r.text))
+	if !found && end != "\n" {
 		r.invalid(end)
 	}
 	return text
@@ -72,7 +76,8 @@ func (r *pwshReader) block(closer byte) {
 		defer func() { r.in, r.out = in, out }()
 		for r.more() {
 			if c := r.text[r.pos]; c == ')' || c == '}' {
-				if r.pos++; c == closer {
+				r.pos++
+				if c == closer {
 					return
 				}
 				r.invalid("an opening bracket")
@@ -103,7 +108,8 @@ words:
 		case r.take("<#"):
 			r.until("#>")
 		case c == '#':
-			if r.until("\n"); len(argv) > 0 {
+			r.until("\n")
+			if len(argv) > 0 {
 				break words
 			}
 		case r.take("&&"), r.take("||"), c == ')', c == '}':
@@ -116,7 +122,8 @@ words:
 			piped = &stream{}
 			break words
 		case r.take("&"):
-			if called = true; len(argv) > 0 {
+			called = true
+			if len(argv) > 0 {
 				break words
 			}
 		case c == '>' || strings.IndexByte("123456*", c) >= 0 && strings.HasPrefix(r.text[r.pos+1:], ">"):

@@ -8,8 +8,10 @@ func (r *pwshReader) word(first bool) word {
 	start := r.pos
 	for r.more() {
 		c := r.text[r.pos]
-		ends := strings.IndexByte(" \t\r\n;|&,)}>", c) >= 0 || first && c == '=' && r.text[start] == '$'
-		if ends || r.pos > start && (c == '{' || c == '(' && first && isName(r.text[start])) {
+		assigns := first && c == '=' && r.text[start] == '$'
+		followsKeyword := first && c == '(' && isName(r.text[start])
+		opensGroup := r.pos > start && (c == '{' || followsKeyword)
+		if assigns || opensGroup || strings.IndexByte(" \t\r\n;|&,)}>", c) >= 0 {
 			break
 		}
 		switch {
@@ -18,7 +20,8 @@ func (r *pwshReader) word(first bool) word {
 		case r.take(`@"`):
 			r.interpolate(&b, "\n\"@")
 		case r.take("'"):
-			for b.write(r.until("'"), false); r.take("'"); {
+			b.write(r.until("'"), false)
+			for r.take("'") {
 				b.write("'"+r.until("'"), false)
 			}
 		case r.take(`"`):
@@ -52,7 +55,7 @@ func (r *pwshReader) word(first bool) word {
 	return v
 }
 
-func isName(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
+func isName(c byte) bool { return c == '_' || isLetter(c) || '0' <= c && c <= '9' }
 
 func (r *pwshReader) group(b *builder, closer byte) {
 	start, out, redirects := r.pos-1, r.out, r.redirects

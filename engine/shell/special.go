@@ -18,7 +18,8 @@ func (inv *invocation) xargs(argv []word) {
 		case name == "--replace":
 			mark = attached
 		case strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, "IJi"):
-			if mark = arg[strings.IndexAny(arg, "IJi")+1:]; mark == "" && i+1 < len(inv.Words) {
+			mark = arg[strings.IndexAny(arg, "IJi")+1:]
+			if mark == "" && i+1 < len(inv.Words) {
 				mark = inv.Words[i+1]
 			}
 		}
@@ -26,7 +27,11 @@ func (inv *invocation) xargs(argv []word) {
 	items := []word{{text: "${item}", unknown: true, origin: in}}
 	if in.exact() && w.spend(len(in.text)) {
 		items = nil
-		for _, text := range strings.FieldsFunc(string(in.text), func(r rune) bool { return r == '\n' || r == 0 || mark == "" && (r == ' ' || r == '\t') }) {
+		separators := "\n\x00"
+		if mark == "" {
+			separators += " \t"
+		}
+		for text := range strings.FieldsFuncSeq(string(in.text), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
 			items = append(items, in.item(strings.Trim(text, `"'`)))
 		}
 	}

@@ -136,7 +136,9 @@ const usualDirLength = 256
 func (w *walker) locate(v word) word { return w.join(w.dir(), v) }
 
 func (w *walker) join(dir, v word) word {
-	if dir.text == "" || isAbs(v.text) || w.home == "~" && strings.HasPrefix(v.text, "~") || w.powerShell && strings.HasPrefix(v.text, `\`) {
+	fromHome := w.home == "~" && strings.HasPrefix(v.text, "~")
+	fromDrive := w.powerShell && strings.HasPrefix(v.text, `\`)
+	if dir.text == "" || isAbs(v.text) || fromHome || fromDrive {
 		return v
 	}
 	if !w.spend(wordCost * max(len(dir.text)-usualDirLength, 0)) {
