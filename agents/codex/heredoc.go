@@ -30,8 +30,20 @@ func heredocEdits(dir, script string) []agents.Edit {
 	if err != nil {
 		return nil
 	}
+	return shellEdits(dir, script, file)
+}
+
+// shellEdits follows what one shell of a script runs. A cd ends with it.
+func shellEdits(dir, script string, shell syntax.Node) []agents.Edit {
 	var edits []agents.Edit
-	syntax.Walk(file, func(node syntax.Node) bool {
+	syntax.Walk(shell, func(node syntax.Node) bool {
+		switch node.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
+			if node != shell {
+				edits = append(edits, shellEdits(dir, script, node)...)
+				return false
+			}
+		}
 		stmt, ok := node.(*syntax.Stmt)
 		if !ok {
 			return true

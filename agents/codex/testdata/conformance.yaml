@@ -23,6 +23,10 @@ calls:
     payload: '{"cwd":"/project","tool_name":"Bash","tool_input":{"command":"cd ''a b'' && apply_patch <<EOF\n*** Begin Patch\n*** Add File: n\n+$x\n*** End Patch\nEOF"}}'
     checks: ["shell cd 'a b' && apply_patch <<EOF\n*** Begin Patch\n*** Add File: n\n+$x\n*** End Patch\nEOF"]
     edits: {/project/a b/n: "$x\n"}
+  - name: a patch after a cd in other shells
+    payload: '{"cwd":"/project","tool_name":"Bash","tool_input":{"command":"(cd a); ls $(cd b) <(cd c); apply_patch <<EOF\n*** Begin Patch\n*** Add File: n\n+x\n*** End Patch\nEOF"}}'
+    checks: ["shell (cd a); ls $(cd b) <(cd c); apply_patch <<EOF\n*** Begin Patch\n*** Add File: n\n+x\n*** End Patch\nEOF"]
+    edits: {/project/n: "x\n"}
   - name: a patch that is only printed
     payload: '{"cwd":"/project","tool_name":"Bash","tool_input":{"command":"echo ''*** Begin Patch\n*** Delete File: n\n*** End Patch''"}}'
     checks: ["shell echo '*** Begin Patch\n*** Delete File: n\n*** End Patch'"]

@@ -40,30 +40,31 @@ func heredocWrites(command, dir, home string) ([]agents.Edit, error) {
 }
 
 func (s *script) read(command string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
-		return
+	if file, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
+		s.walk(file)
 	}
-	syntax.Walk(file, s.visit)
 }
 
-func (s *script) visit(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.Subshell:
-		dir := s.dir
-		for _, stmt := range node.Stmts {
-			syntax.Walk(stmt, s.visit)
+// walk follows what one shell runs. Its folder and its variables end with it.
+func (s *script) walk(shell syntax.Node) {
+	dir, variables := s.dir, s.variables
+	syntax.Walk(shell, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
+			if node != shell {
+				s.walk(node)
+				return false
+			}
+		case *syntax.BinaryCmd:
+			if text, ok := s.heredoc(node.X); ok && node.Op == syntax.Pipe && copiesInput(s.words(node.X)) {
+				s.write(node.Y, text)
+			}
+		case *syntax.Stmt:
+			s.statement(node)
 		}
-		s.dir = dir
-		return false
-	case *syntax.BinaryCmd:
-		if text, ok := s.heredoc(node.X); ok && node.Op == syntax.Pipe && copiesInput(s.words(node.X)) {
-			s.write(node.Y, text)
-		}
-	case *syntax.Stmt:
-		s.statement(node)
-	}
-	return true
+		return true
+	})
+	s.dir, s.variables = dir, variables
 }
 
 func (s *script) statement(stmt *syntax.Stmt) {
@@ -78,9 +79,7 @@ func (s *script) statement(stmt *syntax.Stmt) {
 	case len(words) == 2 && words[0] == "cd":
 		s.dir = s.abs(words[1])
 	case runsScript:
-		dir := s.dir
 		s.read(words[2])
-		s.dir = dir
 	}
 	if text, ok := s.heredoc(stmt); ok {
 		s.write(stmt, text)

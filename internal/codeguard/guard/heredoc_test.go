@@ -12,6 +12,8 @@ func TestHeredocWrites(t *testing.T) {
 		"cat <<EOF >>a.py\nx = \\$y + $z + $(date)\nEOF":         "/p/a.py: old\nx = $y + z + output\n",
 		"cd src && cat <<-\"E\" > a.py\n\tx\n\tE":                "/p/src/a.py: x\n",
 		"(cd src); d=lib; tee -a $d/a.py >/dev/null <<'E'\nx\nE": "/p/lib/a.py: old\nx\n",
+		"up=$(cd .. && pwd); cat > a.py <<< x":                   "/p/a.py: x\n",
+		"d=lib; (d=src); cat > $d/a.py <<< x":                    "/p/lib/a.py: x\n",
 		"cat <<'E' | sudo tee ~/a.py\nx\nE":                      "/home/a.py: x\n",
 		"bash -lc 'cat > a.py <<< x'":                            "/p/a.py: x\n",
 		"python3 - > out.py <<'E'\nx\nE":                         "",
