@@ -111,7 +111,11 @@ func (s Scanner) start(ctx context.Context, root, name string) (net.Conn, error)
 
 // StopAll removes the indexes, and the sockets without which the background processes exit.
 func StopAll(dir state.Dir) {
-	if dir != "" {
-		_ = os.RemoveAll(scanDir(dir)) // What stays is only a cache.
+	if dir == "" {
+		return
 	}
+	// Under another name, the folder is out of reach of a process that is saving its index.
+	stopped := scanDir(dir) + ".stopped"
+	_ = os.Rename(scanDir(dir), stopped)
+	_, _ = os.RemoveAll(stopped), os.RemoveAll(scanDir(dir)) // What stays is only a cache.
 }

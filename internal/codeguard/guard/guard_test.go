@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/vanzik/vanzik/internal/codeguard/guard"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 
@@ -175,14 +176,17 @@ func TestWhatCannotBeCheckedPasses(t *testing.T) {
 func TestBackgroundProcess(t *testing.T) {
 	u := newUser(t)
 	// Too long for a socket's address.
-	state := filepath.Join(u.Dir, strings.Repeat("s", 120))
-	u.Env = append(u.Env, "VANZIK_HOME="+state)
+	dir := state.Dir(filepath.Join(u.Dir, strings.Repeat("s", 120)))
+	u.Env = append(u.Env, "VANZIK_HOME="+string(dir))
 	running := func() bool { return gjson.Get(u.MustRun("guard", "status", "--json").Stdout, "index.running").Bool() }
 	u.want(u.write("db.js", bad), 0, "refused")
 	if !running() {
 		t.Error("it is not running")
 	}
-	testkit.Must(t, os.RemoveAll(state))
+	guard.StopAll(dir)
+	if left, _ := filepath.Glob(dir.Path("scan*")); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
 	u.Env = append(u.Env, "VANZIK_SCAN_IDLE=1s")
 	u.want(u.write("db.js", bad), 0, "refused")
 	testkit.Eventually(t, "the idle process to exit", func() bool { return !running() })
