@@ -61,6 +61,13 @@ func (in *invocation) scanner() (Scanner, error) {
 	return FindScanner(dir, in.host.Getenv)
 }
 
+func (in *invocation) deadline() time.Duration {
+	if set, err := time.ParseDuration(in.host.Env("VANZIK_GUARD_DEADLINE")); err == nil && set > 0 {
+		return set
+	}
+	return defaultDeadline
+}
+
 // Hook judges the edits in the payload on stdin. When it cannot, they go
 // through with a warning.
 func Hook(ctx context.Context, agent agents.Agent, stdin io.Reader, host agents.Host) agents.Reply {
@@ -143,10 +150,7 @@ func (in *invocation) judge(ctx context.Context) (protocol.Response, error) {
 	if err != nil {
 		return all, err
 	}
-	deadline, err := time.ParseDuration(in.host.Env("VANZIK_GUARD_DEADLINE"))
-	if err != nil || deadline <= 0 {
-		deadline = defaultDeadline
-	}
+	deadline := in.deadline()
 	asking, cancel := context.WithTimeout(ctx, deadline+grace)
 	defer cancel()
 	for project, changes := range files.byProject(in.host.Home) {

@@ -55,7 +55,7 @@ func (in *invocation) outline(ctx context.Context, minLines int) string {
 	if err != nil {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, defaultDeadline)
+	ctx, cancel := context.WithTimeout(ctx, in.deadline())
 	defer cancel()
 	symbols, err := scanner.Outline(ctx, read.Path, src)
 	if err != nil {

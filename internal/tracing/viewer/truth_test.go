@@ -115,6 +115,7 @@ func TestCoverageIsOfThePresentContent(t *testing.T) {
 }
 
 func TestOnlySeenLinesAreCarriedOver(t *testing.T) {
+	testkit.Seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		numbers := rapid.SliceOfDistinct(rapid.IntRange(0, 20), rapid.ID)
 		words := func(label string) (lines []string) {
