@@ -110,9 +110,14 @@ func (d *decodeCache) get(c *content) *ir.File {
 	return young.file
 }
 
+// put returns the file to use. Of two that were decoded at once, that is the
+// first: an analysis knows its own file by its address.
 func (d *decodeCache) put(c *content, f *ir.File, size int) *ir.File {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if first, ok := d.young[c]; ok {
+		return first.file
+	}
 	if d.young == nil || d.size > generationSize {
 		d.young, d.old, d.size = map[*content]decoded{}, d.young, 0
 	}

@@ -180,7 +180,7 @@ func (x *Index) loadRules() error {
 		}
 	}
 	x.rules, x.rulesSum = set, sum
-	for name, f := range x.files {
+	for name, f := range maps.Clone(x.files) {
 		x.remove(f)
 		x.files[name], x.unread[name] = &file{Path: name, Stamp: f.Stamp}, true
 	}

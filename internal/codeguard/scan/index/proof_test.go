@@ -53,7 +53,11 @@ func TestOnlyProofBlocks(t *testing.T) {
 		"several segments":   {python("", "/<path:name>", "open(os.path.join('f', name))"), "path-traversal"},
 		"an allow-list":      {python(lookUp, "/<name>", "known(name)\n    os.system('make ' + name)"), ""},
 		"a JSON reply":       {python("", "/", "return {'name': request.args['n']}"), ""},
-		"a token in a test":  {files{"tests/data/a.txt": "ghp_" + strings.Repeat("aB3dE5gH7jK9", 3)}, "provider-token?"},
+		"nothing to decode into": {
+			files{"a.go": "package a\nimport (\"encoding/json\"; \"net/http\"; \"os\")\n" +
+				"func h(w http.ResponseWriter, r *http.Request) { json.NewDecoder(r.Body).Decode(); os.Remove(r.FormValue(\"a\")) }"}, "path-traversal",
+		},
+		"a token in a test": {files{"tests/data/a.txt": "ghp_" + strings.Repeat("aB3dE5gH7jK9", 3)}, "provider-token?"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -67,10 +71,11 @@ func TestOnlyProofBlocks(t *testing.T) {
 func TestReducedRealCases(t *testing.T) {
 	data, err := os.ReadFile(testkit.Shared(t, "cases", "guard.jsonl"))
 	testkit.Must(t, err)
+	empty := newProject(t, nil)
 	for line := range strings.Lines(string(data)) {
 		var c struct{ Name, Path, Text, Want string }
 		testkit.Must(t, json.Unmarshal([]byte(line), &c))
-		answer, got := newProject(t, nil).judge(files{c.Path: c.Text}), "silent"
+		answer, got := empty.judge(files{c.Path: c.Text}), "silent"
 		if len(blocks(answer)) > 0 {
 			got = "block"
 		} else if len(answer.Findings) > 0 {

@@ -50,7 +50,7 @@ func (r *run) read(c *call, name *rules.Name, v *value) *value {
 
 // fill puts request data into the variable that an argument points to.
 func (r *run) fill(c *call, i int, taints []*taint) {
-	if i < len(c.places) && len(taints) > 0 && !c.args[i].inert {
+	if 0 <= i && i < len(c.places) && len(taints) > 0 && !c.args[i].inert {
 		v := c.args[i].clone()
 		v.taints, v.fields = mergeTaints(v.taints, taints), nil
 		r.store(c.places[i], r.through(v.sealed(), c.node.Line, "decoded into ", c.places[i]))
