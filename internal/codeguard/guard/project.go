@@ -1,10 +1,10 @@
 package guard
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 )
@@ -27,18 +27,12 @@ func FindProject(dir, cwd, home string) Project {
 	}
 	root := dir
 	for d := dir; !repo.Shared(d, home); d = filepath.Dir(d) {
-		has := func(name string) bool {
-			_, err := os.Lstat(filepath.Join(d, name))
-			return err == nil
-		}
+		has := func(name string) bool { return paths.Exists(filepath.Join(d, name)) }
 		if d == cwd || slices.ContainsFunc(projectMarkers, has) {
 			root = d
 		}
 	}
-	for filepath.Dir(root) != root { // The edit may be about to create it.
-		if _, err := os.Stat(root); err == nil {
-			break
-		}
+	for !paths.Exists(root) && filepath.Dir(root) != root { // The edit may be about to create it.
 		root = filepath.Dir(root)
 	}
 	return Project{Root: root, Shallow: repo.Shared(root, home)}

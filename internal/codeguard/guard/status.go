@@ -2,11 +2,11 @@ package guard
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 )
@@ -49,8 +49,7 @@ func StatusOf(ctx context.Context, s *install.Session) (status Status, unreadabl
 			unreadable = append(unreadable, err)
 			continue
 		}
-		_, err = os.Stat(SkillPath(place))
-		e := Installation{Agent: place.Agent.Info().ID, Scope: place.Scope, File: place.Path, Skill: err == nil}
+		e := Installation{Agent: place.Agent.Info().ID, Scope: place.Scope, File: place.Path, Skill: paths.Exists(SkillPath(place))}
 		_, e.CodeGuard = f.Ours(feature.CodeGuard)
 		_, e.ReadOutline = f.Ours(feature.ReadOutline)
 		if e.CodeGuard || e.ReadOutline {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 	"github.com/vanzik/vanzik/internal/tracing/vr"
@@ -69,7 +70,8 @@ func (r Run) Do(ctx context.Context) (status int, err error) {
 	}
 
 	log := trace.Log(env[vr.EnvLog])
-	started, made := false, missing(string(log), log.Store())
+	started := false
+	made := slices.DeleteFunc([]string{string(log), log.Store()}, paths.Exists)
 	defer func() {
 		if alias := env[vr.EnvLog]; alias != string(log) {
 			err = errors.Join(err, os.Remove(alias))
@@ -106,14 +108,6 @@ func (r Run) Do(ctx context.Context) (status int, err error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = r.Stdin, r.Stdout, r.Stderr, environment(env)
 	started = true
 	return supervise(cmd, signals)
-}
-
-// missing returns those of the paths that do not exist.
-func missing(paths ...string) []string {
-	return slices.DeleteFunc(paths, func(path string) bool {
-		_, err := os.Lstat(path)
-		return err == nil
-	})
 }
 
 // readerEnv returns the variables by which the agent's shell finds the reader,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/engine/shell"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 	"github.com/vanzik/vanzik/internal/tracing/vr"
@@ -54,13 +55,8 @@ func (r shellRules) leavesRepository(dir string) bool {
 	if fromErr != nil || toErr != nil || !from.Versioned() {
 		return false
 	}
-	return !within(to.Root, from.Root) && (!to.Versioned() || !within(from.Root, to.Root))
-}
-
-// within reports whether a path is dir or lies beneath it.
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
+	inner, outer := paths.Within(to.Root, from.Root), to.Versioned() && paths.Within(from.Root, to.Root)
+	return !inner && !outer
 }
 
 func (r shellRules) altersTrace(f shell.File) bool {
@@ -71,7 +67,7 @@ func (r shellRules) altersTrace(f shell.File) bool {
 		return f.Unknown && strings.Contains(f.Path, vr.EnvLog)
 	}
 	store, target := trace.Log(r.log).Store(), filepath.Clean(f.Path)
-	if within(target, store) {
+	if paths.Within(target, store) {
 		return true
 	}
 	for _, path := range []string{r.log, strings.TrimSuffix(store, trace.StoreSuffix), store} {

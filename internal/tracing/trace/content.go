@@ -11,12 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/vanzik/vanzik/internal/base/repo"
-
-	"github.com/natefinch/atomic"
 )
 
 // ErrContentGone is the error for a version of a file that cannot be found.

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 	"github.com/vanzik/vanzik/server/theme"
 )
@@ -120,7 +121,7 @@ func (s *site) drawDamage(p *page) {
 	}
 	p.put(`<div class="notice hold"><strong>{} of the log could not be read.</strong><ul>`, count(len(skipped), "line"))
 	for _, damage := range skipped[max(0, len(skipped)-listed):] {
-		p.put(`<li>{}</li>`, clip(damage.String(), 300))
+		p.put(`<li>{}</li>`, term.Shorten(damage.String(), 300))
 	}
 	p.put(`</ul></div>`)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 	"github.com/vanzik/vanzik/internal/tracing/viewer/highlight"
 )
@@ -67,7 +68,7 @@ func (s *site) drawFileHead(p *page, v *version) {
 	default:
 		p.put(`working copy`)
 	}
-	p.put(` · <code title="{}">{}</code></p></header>`, v.Hash, clip(v.Hash, 19))
+	p.put(` · <code title="{}">{}</code></p></header>`, v.Hash, term.Shorten(v.Hash, 20))
 
 	if all := s.files[v.File]; len(all) > 1 {
 		at := slices.Index(all, v)

@@ -7,12 +7,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/tracing/trace"
 )
 
 const (
 	stepsPerPage = 500
-	noteTeaser   = 600 // bytes of a note in a listing; its file's page has all of it
+	noteTeaser   = 600 // characters of a note in a listing; its file's page has all of it
 	filesPerStep = 6
 	laneCells    = 80
 )
@@ -26,7 +27,7 @@ func (l *listing) pageName(n int) string {
 	return l.name + "-" + strconv.Itoa(n) + ".html"
 }
 
-func (a *agent) label() string { return cmp.Or(clip(a.id, 100), "unnamed agent") }
+func (a *agent) label() string { return cmp.Or(term.Shorten(a.id, 100), "unnamed agent") }
 
 // drawListing draws page n of the timeline, of the notes, of the refusals, or of agent a's steps.
 func (s *site) drawListing(p *page, l *listing, a *agent, n int) {
@@ -133,8 +134,8 @@ func (s *site) drawStep(p *page, n int) {
 	a := s.byName[r.Agent]
 	p.put(`<li id="step-{}"><time class="muted">{}</time><a class="agent clip a{}" href="{}" title="Session {}">{}</a>`+
 		`<span><span class="badge {}">{}</span></span><div class="what">`,
-		n+1, r.Time.Local().Format(time.TimeOnly), a.colour, a.pageName(1), clip(r.Session, 100), a.label(),
-		toneOf(r.Op), clip(cmp.Or(r.Kind, string(r.Op)), 32))
+		n+1, r.Time.Local().Format(time.TimeOnly), a.colour, a.pageName(1), term.Shorten(r.Session, 100), a.label(),
+		toneOf(r.Op), term.Shorten(cmp.Or(r.Kind, string(r.Op)), 32))
 	if v := s.version(r.Version); v != nil {
 		anchor := "L" + strconv.Itoa(r.Start)
 		if r.Op == trace.OpNote {
@@ -142,13 +143,13 @@ func (s *site) drawStep(p *page, n int) {
 		}
 		p.put(`<a href="{}#{}"><code>{}{}</code></a>`, v.page, anchor, r.File, lineSuffix(r.Range))
 	} else {
-		p.put(`<code>{}</code>`, clip(cmp.Or(r.Query, r.File), noteTeaser))
+		p.put(`<code>{}</code>`, term.Shorten(cmp.Or(r.Query, r.File), noteTeaser))
 	}
 	if r.Committed {
 		p.put(` <span class="muted">at <code>{}</code></span>`, shortRev(r.Rev))
 	}
 	if r.Text != "" {
-		p.put(`<p class="prose">{}</p>`, clip(r.Text, noteTeaser))
+		p.put(`<p class="prose">{}</p>`, term.Shorten(r.Text, noteTeaser))
 	}
 	if r.Op != trace.OpRead && len(r.Shown) > 0 {
 		s.drawShown(p, r.Shown)

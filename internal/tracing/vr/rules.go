@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
@@ -36,14 +35,12 @@ func surroundingAgent(getenv func(string) string) (id, session string) {
 
 // rules say which files may be shown.
 type rules struct {
-	// deciding lets one goroutine at a time look at the project.
-	deciding sync.Mutex
-	policy   *engine.Policy
-	agentID  string
-	home     string
-	root     string
-	moved    engine.Moved
-	store    string
+	policy  *engine.Policy
+	agentID string
+	home    string
+	root    string
+	moved   engine.Moved
+	store   string
 }
 
 func loadRules(o Options, in *repo.Repo, log trace.Log) (*rules, error) {
@@ -77,8 +74,6 @@ func (r *rules) check(path string) error {
 		AgentID: r.agentID, Meta: map[string]string{engine.MetaCwd: r.root},
 	}
 	req = engine.Observe(req, r.home, r.moved)
-	r.deciding.Lock()
-	defer r.deciding.Unlock()
 	switch d := r.policy.Decide(req, engine.Env{}); d.Decision {
 	case engine.Allow:
 		return nil

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/taint"
@@ -122,7 +123,9 @@ func (x *Index) compare(ctx context.Context, onDisk, changed *view, names []stri
 // The index must be up to date.
 func (x *Index) Scan(files []string) protocol.Response {
 	var answer protocol.Response
-	wanted := func(name string) bool { return len(files) == 0 || slices.ContainsFunc(files, within(name)) }
+	wanted := func(name string) bool {
+		return len(files) == 0 || slices.ContainsFunc(files, func(asked string) bool { return repo.Within(name, asked) })
+	}
 	results := map[string]taint.Result{}
 	for _, name := range slices.Sorted(maps.Keys(x.files)) {
 		f := x.files[name]
@@ -153,11 +156,6 @@ func (x *Index) Limits() []string {
 		return []string{fmt.Sprintf("only the first %d files of the project are indexed", maxFiles)}
 	}
 	return nil
-}
-
-// within returns a test of whether a file is, or is inside, a path.
-func within(name string) func(string) bool {
-	return func(p string) bool { return p == "." || name == p || len(name) > len(p) && name[:len(p)+1] == p+"/" }
 }
 
 func skipped(name string, c *content) string { return name + " was not analysed: " + c.Skipped }

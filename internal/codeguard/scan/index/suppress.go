@@ -13,7 +13,7 @@ import (
 const marker = "vanzik-ignore"
 
 // comment matches the marker in a comment, a rule, and a reason after a colon.
-var comment = regexp.MustCompile(`(^\s*)?(?://|#|/\*|<!--|--)\s*` + marker + `\b:?\s*([\w-]*)[\s:–—-]*(.*)`)
+var comment = regexp.MustCompile(`(?://|#|/\*|<!--|--)\s*` + marker + `\b:?\s*([\w-]*)[\s:–—-]*(.*)`)
 
 // suppression is a comment that accepts a finding on its own line or, when it
 // stands alone, on the next.
@@ -50,8 +50,8 @@ func parseSuppressions(src []byte) []suppression {
 			continue
 		}
 		if at := comment.FindStringSubmatchIndex(line); at != nil {
-			s := suppression{line: i, target: i, rule: line[at[4]:at[5]], text: strings.TrimSpace(line[at[0]:])}
-			s.reason = strings.Trim(line[at[6]:], "*/->} \t\r")
+			s := suppression{line: i, target: i, rule: line[at[2]:at[3]], text: strings.TrimSpace(line[at[0]:])}
+			s.reason = strings.Trim(line[at[4]:], "*/->} \t\r")
 			code := strings.Trim(line[:at[0]], "{ \t\ufeff")
 			if code == "" {
 				s.target++
@@ -68,7 +68,8 @@ func (s *suppressions) of(name string) []suppression {
 	if done {
 		return found
 	}
-	if found = parseSuppressions(s.now(name)); len(found) == 0 {
+	found = parseSuppressions(s.now(name))
+	if len(found) == 0 {
 		s.files[name] = nil
 		return nil
 	}

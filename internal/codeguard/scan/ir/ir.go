@@ -141,6 +141,14 @@ func Named(op Op, line int32, text string, kids ...*Node) *Node {
 	return &Node{Op: op, Line: line, Text: text, Kids: kids}
 }
 
+// Nothing returns an expression that holds no data, for a part that is missing or left out.
+func Nothing() *Node { return Make(Opaque, 0) }
+
+// Declare returns the statement that declares a variable with a value.
+func Declare(line int32, name string, value *Node) *Node {
+	return Make(Let, line, Named(Name, line, name), value)
+}
+
 // Walk calls visit for n and, while it returns true, for what n holds,
 // functions included.
 func (n *Node) Walk(visit func(*Node) bool) {

@@ -13,6 +13,7 @@ import (
 	markdown "github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/syntax"
@@ -41,10 +42,7 @@ const maxSignature = 160
 func symbol(depth int, signature string, line, endLine int) protocol.Symbol {
 	signature = strings.Join(strings.Fields(signature[:min(len(signature), 20*maxSignature)]), " ")
 	signature = strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.TrimRight(signature, " {:=;"))
-	if runes := []rune(signature); len(runes) > maxSignature {
-		signature = string(runes[:maxSignature]) + "…"
-	}
-	return protocol.Symbol{Depth: depth, Signature: signature, Line: line, EndLine: endLine}
+	return protocol.Symbol{Depth: depth, Signature: term.Shorten(signature, maxSignature), Line: line, EndLine: endLine}
 }
 
 func headings(src []byte) []protocol.Symbol {

@@ -13,12 +13,15 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 )
 
 const (
 	// tick is how often changes are taken in between requests.
 	tick = 500 * time.Millisecond
+	// coldTick is how soon the first indexing goes on after a request has interrupted it.
+	coldTick = 20 * time.Millisecond
 	// ioTimeout is how long a client may take to send its request or read the answer.
 	ioTimeout = 10 * time.Second
 	// unusedFor is how long the saved index of a project that nobody opens is kept.
@@ -64,29 +67,25 @@ func (p *project) serve(ctx context.Context, socket string, idle time.Duration) 
 			go s.handle(ctx, conn)
 		}
 	}()
-	for warm := false; ctx.Err() == nil && !s.idleFor(idle) && exists(socket) && exists(p.root); time.Sleep(s.pause(warm)) {
+	wanted := func() bool {
+		return ctx.Err() == nil && !s.idleFor(idle) && paths.Exists(socket) && paths.Exists(p.root)
+	}
+	for warm := false; wanted(); {
 		warm = s.work(ctx, warm)
+		if warm {
+			time.Sleep(tick)
+		} else {
+			time.Sleep(coldTick)
+		}
 	}
 	_ = listener.Close()
 	_ = lock.Close()
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	if exists(p.root) {
+	if paths.Exists(p.root) {
 		p.save()
 	}
 	return nil
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
-func (*server) pause(warm bool) time.Duration {
-	if warm {
-		return tick
-	}
-	return tick / 25
 }
 
 func (s *server) idleFor(d time.Duration) bool {

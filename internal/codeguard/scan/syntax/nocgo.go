@@ -8,7 +8,4 @@ import "errors"
 const Available = false
 
 // Parse fails: the parsers are written in C.
-func Parse(name string, _ []byte) (*Node, error) {
-	_ = grammarOf(name)
-	return nil, errors.New("built without cgo")
-}
+func Parse(string, []byte) (*Node, error) { return nil, errors.New("built without cgo") }

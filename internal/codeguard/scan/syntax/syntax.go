@@ -2,11 +2,7 @@
 // is the only package that needs cgo: it hands back plain Go trees.
 package syntax
 
-import (
-	"errors"
-	"path"
-	"strings"
-)
+import "errors"
 
 // ErrTooComplex means that a file nests deeper, or takes longer to parse, than
 // any that people write.
@@ -77,22 +73,4 @@ func (n *Node) Before(part *Node) string {
 		return n.String()
 	}
 	return n.Text[:part.Start-n.Start]
-}
-
-type grammar int
-
-const (
-	python grammar = iota
-	typescript
-	tsx // also reads JavaScript
-)
-
-func grammarOf(name string) grammar {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".py":
-		return python
-	case ".ts", ".mts", ".cts":
-		return typescript
-	}
-	return tsx
 }

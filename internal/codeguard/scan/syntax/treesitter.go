@@ -6,6 +6,8 @@ package syntax
 import "C"
 
 import (
+	"path"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -36,10 +38,20 @@ type language struct {
 	named         []bool
 }
 
-var languages = [...]func() *language{
-	python:     load(tspython.Language),
-	typescript: load(tstypescript.LanguageTypescript),
-	tsx:        load(tstypescript.LanguageTSX),
+var (
+	python     = load(tspython.Language)
+	typescript = load(tstypescript.LanguageTypescript)
+	tsx        = load(tstypescript.LanguageTSX) // also reads JavaScript
+)
+
+func languageOf(name string) *language {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".py":
+		return python()
+	case ".ts", ".mts", ".cts":
+		return typescript()
+	}
+	return tsx()
 }
 
 func load(grammar func() unsafe.Pointer) func() *language {
@@ -59,7 +71,7 @@ func load(grammar func() unsafe.Pointer) func() *language {
 // Parse returns the tree of a file, without comments. What does not parse is in
 // nodes of the kind "ERROR".
 func Parse(name string, src []byte) (*Node, error) {
-	lang := languages[grammarOf(name)]()
+	lang := languageOf(name)
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(lang.Language); err != nil {

@@ -207,7 +207,7 @@ func (r *run) blank(c *class) *value {
 	if c.blank == nil {
 		c.blank = c.instance() // for a constructor that takes its own class
 		if r.linked && r.dialect.Constructors {
-			r.aside(c.file, c.scope, func() { c.blank = r.construct(c, &call{node: ir.Make(ir.Opaque, 0), unknown: true}) })
+			r.aside(c.file, c.scope, func() { c.blank = r.construct(c, &call{node: ir.Nothing(), unknown: true}) })
 		}
 	}
 	return c.blank

@@ -38,7 +38,7 @@ func (r *run) implementations(c *call) (methods []closure, sure bool) {
 			class := classOf(v)
 			method := r.member(r.blank(class), c.name).funcs
 			if len(method) == 0 && len(v.funcs) > 0 { // a factory
-				r.aside(file, nil, func() { method = r.member(r.callback(v, ir.Make(ir.Opaque, 0)), c.name).funcs })
+				r.aside(file, nil, func() { method = r.member(r.callback(v, ir.Nothing()), c.name).funcs })
 			}
 			switch {
 			case byInterface:

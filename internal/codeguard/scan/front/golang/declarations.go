@@ -46,12 +46,6 @@ func Lower(src []byte) (*ir.Node, error) {
 	return out, nil
 }
 
-func nothing() *ir.Node { return ir.Make(ir.Opaque, 0) }
-
-func let(line int32, name string, value *ir.Node) *ir.Node {
-	return ir.Make(ir.Let, line, ir.Named(ir.Name, line, name), value)
-}
-
 func (l *lowerer) line(pos token.Pos) int32 {
 	return int32(l.file.PositionFor(pos, false).Line) //nolint:gosec // Files are small.
 }
@@ -72,7 +66,7 @@ func (l *lowerer) declaration(d ast.Decl) *ir.Node {
 			}
 			name = f.Owner + "." + name
 		}
-		return let(line, name, value)
+		return ir.Declare(line, name, value)
 	case *ast.GenDecl:
 		for _, spec := range d.Specs {
 			out.Kids = append(out.Kids, l.spec(spec))
@@ -92,38 +86,38 @@ func (l *lowerer) spec(spec ast.Spec) *ir.Node {
 		} else if base := path.Base(module); base == "v1" {
 			name = base
 		}
-		return let(line, name, ir.Named(ir.Import, line, module))
+		return ir.Declare(line, name, ir.Named(ir.Import, line, module))
 	case *ast.TypeSpec:
 		if s.Assign.IsValid() {
-			return let(line, s.Name.Name, l.typeOf(s.Type))
+			return ir.Declare(line, s.Name.Name, l.typeOf(s.Type))
 		}
 		class := l.typeOf(s.Type)
 		if class.Op != ir.Class {
 			class = ir.Make(ir.Class, line, ir.Make(ir.List, line, class))
 		}
 		class.Text = s.Name.Name
-		return let(line, s.Name.Name, class)
+		return ir.Declare(line, s.Name.Name, class)
 	case *ast.ValueSpec:
 		names := make([]ast.Expr, len(s.Names))
 		out := ir.Make(ir.Seq, line)
 		for i, name := range s.Names {
 			names[i] = name
-			out.Kids = append(out.Kids, let(line, name.Name, l.zero(s.Type)))
+			out.Kids = append(out.Kids, ir.Declare(line, name.Name, l.zero(s.Type)))
 		}
 		if len(s.Values) > 0 {
 			return l.assign(ir.Let, line, names, s.Values)
 		}
 		return out
 	}
-	return nothing()
+	return ir.Nothing()
 }
 
 // zero returns an unknown value of a type.
 func (l *lowerer) zero(t ast.Expr) *ir.Node {
 	if t == nil {
-		return nothing()
+		return ir.Nothing()
 	}
-	return ir.Make(ir.Typed, l.line(t.Pos()), nothing(), l.typeOf(t))
+	return ir.Make(ir.Typed, l.line(t.Pos()), ir.Nothing(), l.typeOf(t))
 }
 
 // typeOf returns the class that a type names. A pointer or a slice stands for
@@ -149,7 +143,7 @@ func (l *lowerer) typeOf(t ast.Expr) *ir.Node {
 	case *ast.InterfaceType:
 		return l.class(t.Methods, ir.Interface)
 	}
-	return nothing()
+	return ir.Nothing()
 }
 
 func (l *lowerer) class(fields *ast.FieldList, kind string) *ir.Node {
@@ -189,7 +183,7 @@ func (l *lowerer) function(signature *ast.FuncType, body *ast.BlockStmt) *ir.Nod
 	l.results = flatten(signature.Results)
 	for _, result := range l.results {
 		if name := result.Names[0].Name; name != "_" {
-			f.Body.Kids = append(f.Body.Kids, let(line, name, l.zero(result.Type)))
+			f.Body.Kids = append(f.Body.Kids, ir.Declare(line, name, l.zero(result.Type)))
 		}
 	}
 	if body != nil {

@@ -20,7 +20,7 @@ func (l *lowerer) expr(e ast.Expr) *ir.Node {
 	l.depth++
 	defer func() { l.depth-- }()
 	if l.tooDeep = l.tooDeep || l.depth > maxDepth; e == nil || l.tooDeep {
-		return nothing()
+		return ir.Nothing()
 	}
 	line := l.line(e.Pos())
 	switch e := e.(type) {
@@ -65,7 +65,7 @@ func (l *lowerer) expr(e ast.Expr) *ir.Node {
 	case *ast.BinaryExpr:
 		return binary(line, e.Op, l.expr(e.X), l.expr(e.Y))
 	}
-	return nothing()
+	return ir.Nothing()
 }
 
 func binary(line int32, operator token.Token, left, right *ir.Node) *ir.Node {

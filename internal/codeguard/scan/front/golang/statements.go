@@ -19,7 +19,7 @@ func (l *lowerer) block(op ir.Op, list []ast.Stmt) *ir.Node {
 
 func (l *lowerer) statement(s ast.Stmt) *ir.Node {
 	if s == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	line := l.line(s.Pos())
 	switch s := s.(type) {
@@ -56,7 +56,7 @@ func (l *lowerer) statement(s ast.Stmt) *ir.Node {
 		pair := ir.Make(ir.Elem, line, ir.Make(ir.Call, line, ir.Named(ir.Name, line, "range"), l.expr(s.X)))
 		key := l.expr(s.Key)
 		if key.Text == "i" || key.Text == "idx" || key.Text == "index" {
-			key = nothing()
+			key = ir.Nothing()
 		}
 		each := ir.Make(ir.Let, line, ir.Make(ir.List, line, key, l.expr(s.Value)), pair)
 		return ir.Make(ir.Loop, line, ir.Make(ir.Block, line, each, l.statement(s.Body)))
@@ -76,16 +76,16 @@ func (l *lowerer) statement(s ast.Stmt) *ir.Node {
 			return ir.Make(ir.Continue, line)
 		}
 	}
-	return nothing()
+	return ir.Nothing()
 }
 
 // cases makes a chain of ifs. Only an expression switch has tests.
 func (l *lowerer) cases(line int32, tag ast.Expr, tested bool, body *ast.BlockStmt) *ir.Node {
 	const subject = "switch"
 	chain := ir.Make(ir.Seq, line)
-	last, otherwise := chain, nothing()
+	last, otherwise := chain, ir.Nothing()
 	for _, clause := range body.List {
-		test, then := nothing(), nothing()
+		test, then := ir.Nothing(), ir.Nothing()
 		switch c := clause.(type) {
 		case *ast.CommClause:
 			then = l.block(ir.Block, append([]ast.Stmt{c.Comm}, c.Body...))
@@ -110,7 +110,7 @@ func (l *lowerer) cases(line int32, tag ast.Expr, tested bool, body *ast.BlockSt
 		last = next
 	}
 	last.Kids = append(last.Kids, otherwise)
-	return ir.Make(ir.Block, line, let(line, subject, l.expr(tag)), ir.Make(ir.Switch, line, chain))
+	return ir.Make(ir.Block, line, ir.Declare(line, subject, l.expr(tag)), ir.Make(ir.Switch, line, chain))
 }
 
 func (l *lowerer) assign(op ir.Op, line int32, left, right []ast.Expr) *ir.Node {

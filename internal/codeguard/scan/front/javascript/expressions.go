@@ -18,7 +18,7 @@ func exprs(nodes []*syntax.Node) []*ir.Node {
 
 func expr(n *syntax.Node) *ir.Node {
 	if n == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	line := n.Line
 	switch n.Kind {
@@ -148,7 +148,7 @@ func call(n *syntax.Node) *ir.Node {
 			return template(arguments)
 		}
 		// A tag gets the literal text apart from the values.
-		out.Kids = append(out.Kids, nothing())
+		out.Kids = append(out.Kids, ir.Nothing())
 		for _, part := range arguments.Kids {
 			if part.Is("template_substitution") {
 				out.Kids = append(out.Kids, expr(part.At(0)))
@@ -235,7 +235,7 @@ func assignment(n *syntax.Node) *ir.Node {
 	if to.Op == ir.Attr && value.Op == ir.Lambda {
 		if proto := to.Kids[0]; proto.Op == ir.Attr && proto.Text == "prototype" && proto.Kids[0].Op == ir.Name {
 			value.Func.Name, value.Func.Owner = to.Text, proto.Kids[0].Text
-			return let(n.Line, value.Func.Owner+"."+to.Text, value)
+			return ir.Declare(n.Line, value.Func.Owner+"."+to.Text, value)
 		}
 	}
 	return ir.Make(ir.Assign, n.Line, to, value)
@@ -265,7 +265,7 @@ func object(n *syntax.Node) *ir.Node {
 // target lowers the left side of an assignment.
 func target(n *syntax.Node) *ir.Node {
 	if n == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	switch n.Kind {
 	case "array_pattern":

@@ -62,7 +62,7 @@ func parameter(f *ir.Func, n *syntax.Node) {
 		p.Name = "argument " + strconv.Itoa(len(f.Params)+1)
 	}
 	if marks := decorators(n.Kids); len(marks) > 0 && f.Name != ir.Constructor {
-		f.Body.Kids = append(f.Body.Kids, let(n.Line, p.Name, supplied(p, marks, n.Get("type"))))
+		f.Body.Kids = append(f.Body.Kids, ir.Declare(n.Line, p.Name, supplied(p, marks, n.Get("type"))))
 	}
 	if !pattern.Is("identifier") {
 		f.Body.Kids = append(f.Body.Kids, ir.Make(ir.Let, n.Line, target(pattern), ir.Named(ir.Name, n.Line, p.Name)))
@@ -157,7 +157,7 @@ func iface(n *syntax.Node) *ir.Node {
 	}
 	for _, member := range n.Get("body").Children() {
 		if member.Is("method_signature") {
-			out.Kids = append(out.Kids, ir.Named(ir.Keyword, member.Line, text(member.Get("name")), nothing()))
+			out.Kids = append(out.Kids, ir.Named(ir.Keyword, member.Line, text(member.Get("name")), ir.Nothing()))
 		}
 	}
 	return out

@@ -11,12 +11,6 @@ import (
 // Lower returns the top-level code of a file.
 func Lower(program *syntax.Node) *ir.Node { return block(ir.Seq, 1, program.Kids) }
 
-func nothing() *ir.Node { return ir.Make(ir.Opaque, 0) }
-
-func let(line int32, name string, value *ir.Node) *ir.Node {
-	return ir.Make(ir.Let, line, ir.Named(ir.Name, line, name), value)
-}
-
 // block hoists function declarations, as the language does.
 func block(op ir.Op, line int32, statements []*syntax.Node) *ir.Node {
 	var hoisted, rest []*ir.Node
@@ -32,7 +26,7 @@ func block(op ir.Op, line int32, statements []*syntax.Node) *ir.Node {
 
 func statement(n *syntax.Node) *ir.Node {
 	if n == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	line := n.Line
 	switch n.Kind {
@@ -48,13 +42,13 @@ func statement(n *syntax.Node) *ir.Node {
 		name := n.Get("name")
 		return ir.Make(ir.Let, line, target(name), typed(named(expr(n.Get("value")), name.String()), n.Get("type")))
 	case "function_declaration", "generator_function_declaration":
-		return let(line, n.Get("name").String(), function(n))
+		return ir.Declare(line, n.Get("name").String(), function(n))
 	case "class_declaration", "abstract_class_declaration":
-		return let(line, n.Get("name").String(), class(n))
+		return ir.Declare(line, n.Get("name").String(), class(n))
 	case "interface_declaration":
-		return let(line, n.Get("name").String(), iface(n))
+		return ir.Declare(line, n.Get("name").String(), iface(n))
 	case "enum_declaration":
-		return let(line, n.Get("name").String(), ir.Make(ir.Object, line))
+		return ir.Declare(line, n.Get("name").String(), ir.Make(ir.Object, line))
 	case "import_statement":
 		return imports(n)
 	case "export_statement":
@@ -72,7 +66,7 @@ func statement(n *syntax.Node) *ir.Node {
 	case "try_statement":
 		try := ir.Make(ir.Try, line, statement(n.Get("body")), statement(n.Get("finalizer")))
 		if catch := n.Get("handler"); catch != nil {
-			caught := ir.Make(ir.Let, line, target(catch.Get("parameter")), nothing())
+			caught := ir.Make(ir.Let, line, target(catch.Get("parameter")), ir.Nothing())
 			try.Kids = append(try.Kids, ir.Make(ir.Block, line, caught, statement(catch.Get("body"))))
 		}
 		return try
@@ -88,7 +82,7 @@ func statement(n *syntax.Node) *ir.Node {
 	case "continue_statement":
 		return ir.Make(ir.Continue, line)
 	case "type_alias_declaration", "ambient_declaration", "function_signature":
-		return nothing()
+		return ir.Nothing()
 	}
 	return expr(n)
 }
@@ -123,7 +117,7 @@ func switchStatement(n *syntax.Node) *ir.Node {
 		test = nil
 	}
 	last.Kids = otherwise
-	return ir.Make(ir.Block, n.Line, let(n.Line, subject, expr(n.Get("value"))), ir.Make(ir.Switch, n.Line, chain))
+	return ir.Make(ir.Block, n.Line, ir.Declare(n.Line, subject, expr(n.Get("value"))), ir.Make(ir.Switch, n.Line, chain))
 }
 
 func module(source *syntax.Node) *ir.Node { return ir.Named(ir.Import, source.Line, text(source)) }
@@ -131,7 +125,7 @@ func module(source *syntax.Node) *ir.Node { return ir.Named(ir.Import, source.Li
 func imports(n *syntax.Node) *ir.Node {
 	out := ir.Make(ir.Seq, n.Line)
 	if clause := n.Find("import_require_clause"); clause.Get("source") != nil {
-		return let(n.Line, clause.At(0).String(), module(clause.Get("source")))
+		return ir.Declare(n.Line, clause.At(0).String(), module(clause.Get("source")))
 	}
 	source := n.Get("source")
 	if source == nil {
@@ -140,13 +134,13 @@ func imports(n *syntax.Node) *ir.Node {
 	for _, part := range n.Find("import_clause").Children() {
 		switch part.Kind {
 		case "identifier":
-			out.Kids = append(out.Kids, let(n.Line, part.Text, ir.Named(ir.Attr, n.Line, ir.Default, module(source))))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, part.Text, ir.Named(ir.Attr, n.Line, ir.Default, module(source))))
 		case "namespace_import":
-			out.Kids = append(out.Kids, let(n.Line, part.At(0).String(), module(source)))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, part.At(0).String(), module(source)))
 		case "named_imports":
 			for _, spec := range part.Kids {
 				name, alias := specifier(spec)
-				out.Kids = append(out.Kids, let(n.Line, alias, ir.Named(ir.Attr, n.Line, name, module(source))))
+				out.Kids = append(out.Kids, ir.Declare(n.Line, alias, ir.Named(ir.Attr, n.Line, name, module(source))))
 			}
 		}
 	}
@@ -170,24 +164,24 @@ func exports(n *syntax.Node) *ir.Node {
 	case declaration != nil:
 		out.Kids = append(out.Kids, statement(declaration))
 		if strings.HasSuffix(strings.TrimSpace(n.Before(declaration)), "default") {
-			out.Kids = append(out.Kids, let(line, ir.Default, ir.Named(ir.Name, line, declaration.Get("name").String())))
+			out.Kids = append(out.Kids, ir.Declare(line, ir.Default, ir.Named(ir.Name, line, declaration.Get("name").String())))
 		}
 	case n.Get("value") != nil:
-		return let(line, ir.Default, named(expr(n.Get("value")), ir.Default))
+		return ir.Declare(line, ir.Default, named(expr(n.Get("value")), ir.Default))
 	case clause != nil:
 		for _, spec := range clause.Kids {
 			if name, alias := specifier(spec); source != nil {
-				out.Kids = append(out.Kids, let(line, alias, ir.Named(ir.Attr, line, name, module(source))))
+				out.Kids = append(out.Kids, ir.Declare(line, alias, ir.Named(ir.Attr, line, name, module(source))))
 			} else if name != alias {
-				out.Kids = append(out.Kids, let(line, alias, ir.Named(ir.Name, line, name)))
+				out.Kids = append(out.Kids, ir.Declare(line, alias, ir.Named(ir.Name, line, name)))
 			}
 		}
 	case source != nil && n.Find("namespace_export") != nil:
-		return let(line, n.Find("namespace_export").At(0).String(), module(source))
+		return ir.Declare(line, n.Find("namespace_export").At(0).String(), module(source))
 	case source != nil:
-		return let(line, ir.Star, module(source))
+		return ir.Declare(line, ir.Star, module(source))
 	default: // export = value
-		return let(line, ir.Exports, expr(n.At(0)))
+		return ir.Declare(line, ir.Exports, expr(n.At(0)))
 	}
 	return out
 }

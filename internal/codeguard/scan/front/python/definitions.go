@@ -89,7 +89,7 @@ func class(n *syntax.Node) *ir.Node {
 // elements, and a union for its loosest member.
 func annotation(n *syntax.Node) *ir.Node {
 	if n == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	switch n.Kind {
 	case "type", "parenthesized_expression":
@@ -118,7 +118,7 @@ func generic(base *syntax.Node, arguments []*syntax.Node) *ir.Node {
 	case "optional", "union", "list", "set", "sequence", "tuple", "iterable":
 		return union(arguments)
 	case "annotated":
-		out := ir.Make(ir.Either, base.Line, nothing())
+		out := ir.Make(ir.Either, base.Line, ir.Nothing())
 		for _, argument := range arguments {
 			out.Kids = append(out.Kids, annotation(argument))
 		}

@@ -18,7 +18,7 @@ func exprs(nodes []*syntax.Node) []*ir.Node {
 
 func expr(n *syntax.Node) *ir.Node {
 	if n == nil {
-		return nothing()
+		return ir.Nothing()
 	}
 	line := n.Line
 	switch n.Kind {
@@ -153,7 +153,7 @@ func comprehension(clauses []*syntax.Node, element *ir.Node) *ir.Node {
 			test = ir.Make(ir.And, c.Line, expr(c.At(0)), test)
 		case c.Is("for_in_clause"):
 			if test == nil {
-				test = nothing()
+				test = ir.Nothing()
 			}
 			if nested {
 				element = ir.Make(ir.Elem, c.Line, element)

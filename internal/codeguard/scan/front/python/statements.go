@@ -12,12 +12,6 @@ import (
 // Lower returns the top-level code of a file.
 func Lower(module *syntax.Node) *ir.Node { return block(module) }
 
-func nothing() *ir.Node { return ir.Make(ir.Opaque, 0) }
-
-func let(line int32, name string, value *ir.Node) *ir.Node {
-	return ir.Make(ir.Let, line, ir.Named(ir.Name, line, name), value)
-}
-
 func block(n *syntax.Node) *ir.Node {
 	out := ir.Make(ir.Seq, 0)
 	for _, s := range n.Children() {
@@ -40,7 +34,7 @@ func statement(n *syntax.Node) *ir.Node {
 		return block(n)
 	case "function_definition", "class_definition", "decorated_definition":
 		name, value := definition(n, false)
-		return let(line, name, value)
+		return ir.Declare(line, name, value)
 	case "import_statement", "import_from_statement":
 		return imports(n)
 	case "if_statement":
@@ -48,7 +42,7 @@ func statement(n *syntax.Node) *ir.Node {
 	case "for_statement":
 		each := ir.Make(ir.Let, line, expr(n.Get("left")), ir.Make(ir.Elem, line, expr(n.Get("right"))))
 		return ir.Make(ir.Seq, line, ir.Make(ir.Loop, line, ir.Make(ir.Seq, line, each, block(n.Get("body")))),
-			ir.Make(ir.If, line, nothing(), block(n.Get("alternative")), nothing()))
+			ir.Make(ir.If, line, ir.Nothing(), block(n.Get("alternative")), ir.Nothing()))
 	case "while_statement":
 		return ir.Make(ir.Seq, line, expr(n.Get("condition")), ir.Make(ir.Loop, line, block(n.Get("body"))))
 	case "try_statement":
@@ -77,7 +71,7 @@ func statement(n *syntax.Node) *ir.Node {
 	case "raise_statement":
 		return ir.Make(ir.Throw, line, expr(n.At(0)))
 	case "assert_statement":
-		return ir.Make(ir.If, line, expr(n.At(0)), nothing(), ir.Make(ir.Throw, line, nothing()))
+		return ir.Make(ir.If, line, expr(n.At(0)), ir.Nothing(), ir.Make(ir.Throw, line, ir.Nothing()))
 	case "break_statement":
 		return ir.Make(ir.Break, line)
 	case "continue_statement":
@@ -88,7 +82,7 @@ func statement(n *syntax.Node) *ir.Node {
 
 // conditional lowers an if or elif clause, whose alternatives are among rest.
 func conditional(n *syntax.Node, rest []*syntax.Node) *ir.Node {
-	otherwise := nothing()
+	otherwise := ir.Nothing()
 	for i, clause := range rest {
 		if clause.Is("elif_clause") {
 			otherwise = conditional(clause, rest[i+1:])
@@ -103,14 +97,14 @@ func conditional(n *syntax.Node, rest []*syntax.Node) *ir.Node {
 // match makes a chain of ifs, in which literal patterns are comparisons.
 func match(n *syntax.Node) *ir.Node {
 	subject := ir.Named(ir.Name, n.Line, "match subject")
-	chain := nothing()
+	chain := ir.Nothing()
 	for _, c := range slices.Backward(n.Get("body").Children()) {
 		pattern, body := c.Find("case_pattern"), block(c.Get("consequence"))
 		if pattern.String() == "_" && c.Get("guard") == nil {
 			chain = body
 			continue
 		}
-		test, first := nothing(), pattern.At(0)
+		test, first := ir.Nothing(), pattern.At(0)
 		if first.Is("union_pattern") {
 			first = first.At(0)
 		}
@@ -134,14 +128,14 @@ func imports(n *syntax.Node) *ir.Node {
 		switch {
 		case item == from:
 		case item.Is("wildcard_import"):
-			out.Kids = append(out.Kids, let(n.Line, ir.Star, module(from.String())))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, ir.Star, module(from.String())))
 		case from != nil:
-			out.Kids = append(out.Kids, let(n.Line, alias, ir.Named(ir.Attr, n.Line, name, module(from.Text))))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, alias, ir.Named(ir.Attr, n.Line, name, module(from.Text))))
 		case item.Is("aliased_import"):
-			out.Kids = append(out.Kids, let(n.Line, alias, module(name)))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, alias, module(name)))
 		default: // import a.b declares a
 			top, _, _ := strings.Cut(name, ".")
-			out.Kids = append(out.Kids, let(n.Line, top, module(top)))
+			out.Kids = append(out.Kids, ir.Declare(n.Line, top, module(top)))
 		}
 	}
 	return out
