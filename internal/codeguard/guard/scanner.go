@@ -103,9 +103,11 @@ func (s Scanner) Run(ctx context.Context, root string, req protocol.Request, pro
 	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
 	answer, readErr := receive(stdout, progress)
 	_ = stdout.Close()
-	if err := cmd.Wait(); ctx.Err() != nil {
+	err = cmd.Wait()
+	if ctx.Err() != nil {
 		return answer, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return answer, failure(err, stderr.Bytes())
 	}
 	return answer, readErr

@@ -83,7 +83,8 @@ func (in *invocation) allowed(ctx context.Context) bool {
 		if id := in.installedFor.Info().ID; req.AgentID != id {
 			req.Meta[engine.MetaRulesOf] = id
 		}
-		if req = observe(req); source.InForce(policy, req).Decide(req, engine.Env{}).Decision != engine.Allow {
+		req = observe(req)
+		if source.InForce(policy, req).Decide(req, engine.Env{}).Decision != engine.Allow {
 			return false
 		}
 		if !up {

@@ -95,10 +95,13 @@ func hasOwn(c *shell.Command, sub string, flags names) bool {
 			name, _, _ := strings.Cut(long, "=")
 			return flags.has(name)
 		}
-		letters, ok := strings.CutPrefix(word, "-")
+		letters, isFlag := strings.CutPrefix(word, "-")
+		if !isFlag {
+			return false
+		}
 		for _, letter := range letters {
-			if !ok || flags.has(string(letter)) {
-				return ok
+			if flags.has(string(letter)) {
+				return true
 			}
 			if strings.ContainsRune("mSGnF", letter) { // The rest is its value.
 				break

@@ -122,7 +122,8 @@ func readLine(in *bufio.Reader, buf []byte) ([]byte, int64, error) {
 	var size int64
 	for {
 		part, err := in.ReadSlice('\n')
-		if size += int64(len(part)); size <= maxLineSize {
+		size += int64(len(part))
+		if size <= maxLineSize {
 			buf = append(buf, part...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

@@ -95,10 +95,15 @@ func (r *Record) Seen() []Excerpt {
 	if r.Op != OpRead {
 		return r.Shown
 	}
+	return []Excerpt{r.own()}
+}
+
+// own returns the step's own file and lines.
+func (r *Record) own() Excerpt {
 	if r.Range == (Range{}) {
-		return []Excerpt{{Version: r.Version}}
+		return Excerpt{Version: r.Version}
 	}
-	return []Excerpt{{Version: r.Version, Ranges: []Range{r.Range}}}
+	return Excerpt{Version: r.Version, Ranges: []Range{r.Range}}
 }
 
 // check lets those who show a log rely on its file names and ranges.
@@ -106,17 +111,11 @@ func (r *Record) check() error {
 	if r.Op == "" || r.Time.IsZero() {
 		return errors.New("no op or no time")
 	}
-	switch {
-	case r.Range != Range{}:
-		if err := (Excerpt{Version: r.Version, Ranges: []Range{r.Range}}).check(); err != nil {
-			return err
-		}
-	case r.File != "" || r.Op == OpRead || r.Op == OpNote:
-		if err := (Excerpt{Version: r.Version}).check(); err != nil {
-			return err
-		}
+	excerpts := r.Shown
+	if r.Range != (Range{}) || r.File != "" || r.Op == OpRead || r.Op == OpNote {
+		excerpts = append([]Excerpt{r.own()}, excerpts...)
 	}
-	for _, excerpt := range r.Shown {
+	for _, excerpt := range excerpts {
 		if err := excerpt.check(); err != nil {
 			return err
 		}

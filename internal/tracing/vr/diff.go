@@ -71,6 +71,7 @@ func (r *Reader) Diff(ctx context.Context, c Comparison) (*Changes, error) {
 			continue
 		}
 		change, sides := r.compare(old, name)
+		mayRunOver := size == 0 && slices.Contains(dirs, name) // The diff of one named file is printed in full.
 		switch {
 		case change.Status == "":
 			continue
@@ -79,7 +80,7 @@ func (r *Reader) Diff(ctx context.Context, c Comparison) (*Changes, error) {
 			continue
 		case c.NamesOnly:
 			change.Patch, sides = "", nil
-		case (size > 0 || !slices.Contains(dirs, name)) && size+len(change.Patch) > pageSize && change.Patch != "":
+		case change.Patch != "" && size+len(change.Patch) > pageSize && !mayRunOver:
 			change.Patch, sides, changes.More = "", nil, true
 		}
 		for _, side := range sides {

@@ -78,7 +78,8 @@ func (s Search) covers(name, shown string) bool {
 
 // globMatches reports whether a glob matches a file or, if asked, a folder above it.
 func globMatches(glob, name string, orFolder bool) bool {
-	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+	glob = strings.TrimSuffix(glob, "/")
+	if !strings.Contains(glob, "/") {
 		glob = "**/" + glob
 	}
 	glob = strings.TrimPrefix(glob, "./")
@@ -172,7 +173,8 @@ func (f *Found) add(s Search, re *regexp.Regexp, path string, lines []string) tr
 		if !re.MatchString(line) {
 			continue
 		}
-		if f.More = f.matches == s.Max || f.size > pageSize; f.More {
+		f.More = f.matches == s.Max || f.size > pageSize
+		if f.More {
 			break
 		}
 		f.matches++

@@ -39,7 +39,8 @@ func ParseTarget(arg string) (Target, error) {
 		valid = valid && (text == "" || err == nil && n > 0)
 		return n
 	}
-	if t.Start, t.End = number(first), number(last); !valid || t.End != 0 && t.End < t.Start {
+	t.Start, t.End = number(first), number(last)
+	if !valid || t.End != 0 && t.End < t.Start {
 		return t, fmt.Errorf("%q is not a range of lines: write START-END, counting from 1, as in %s:10-20", lines, t.Path)
 	}
 	return t, nil
@@ -80,7 +81,8 @@ func (r *Reader) Read(t Target) (*Page, error) {
 	page := &Page{Version: f.Version, Path: r.display(f.File), Range: lines, Text: []string{}}
 	if f.Lines > 0 {
 		for n, size := lines.Start, 0; t.End == 0 && n <= lines.End; n++ {
-			if size += len(f.lines[n-1]) + lineOverhead; size > pageSize && n > lines.Start {
+			size += len(f.lines[n-1]) + lineOverhead
+			if size > pageSize && n > lines.Start {
 				page.End, page.More = n-1, true
 				break
 			}

@@ -165,8 +165,11 @@ func (r *Reader) open(arg string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(r.rules.check(r.abs(arg)), r.rules.check(r.repo.Path(name))); err != nil {
-		return nil, r.refuse(arg, err)
+	// Behind a link, the file has two paths.
+	for _, path := range slices.Compact([]string{r.abs(arg), r.repo.Path(name)}) {
+		if err := r.rules.check(path); err != nil {
+			return nil, r.refuse(arg, err)
+		}
 	}
 	f, err := r.at.read(name)
 	switch {

@@ -57,7 +57,8 @@ func (x *Index) ignoreRules(name string) (patterns []gitignore.Pattern, text []b
 		domain, patterns = strings.Split(name, "/"), slices.Clip(x.dirs[path.Dir(name)].ignore)
 	}
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) != "" && line[0] != '#' {
 			patterns = append(patterns, gitignore.ParsePattern(line, domain))
 		}
 	}

@@ -54,7 +54,8 @@ func (f *file) load(x *Index) *file {
 			return
 		}
 		src := x.readFile(f.Path)
-		if f.Content = f.admitted; f.Content == nil || f.Content.Sum != sha256.Sum256(src) {
+		f.Content = f.admitted
+		if f.Content == nil || f.Content.Sum != sha256.Sum256(src) {
 			f.Content = x.digest(f.Path, src, true)
 		}
 	})
@@ -174,7 +175,8 @@ func (x *Index) loadRules() error {
 		return nil
 	}
 	set, err := rules.Load(own)
-	if x.rulesErr = err; err != nil {
+	x.rulesErr = err
+	if err != nil {
 		if set, err = rules.Load(nil); err != nil {
 			return err
 		}

@@ -138,7 +138,8 @@ func (x *Index) batches(ctx context.Context, set map[string]bool) iter.Seq[[]str
 
 func (x *Index) setResult(f *file, result taint.Result) {
 	for _, symbol := range f.Result.Reads {
-		if delete(x.readers[symbol], f.Path); len(x.readers[symbol]) == 0 {
+		delete(x.readers[symbol], f.Path)
+		if len(x.readers[symbol]) == 0 {
 			delete(x.readers, symbol)
 		}
 	}
@@ -148,7 +149,8 @@ func (x *Index) setResult(f *file, result taint.Result) {
 		}
 		x.readers[symbol][f.Path] = true
 	}
-	if delete(x.reporting, f.Path); len(result.Findings) > 0 || result.Cut {
+	delete(x.reporting, f.Path)
+	if len(result.Findings) > 0 || result.Cut {
 		x.reporting[f.Path] = true
 	}
 	f.Result, x.changed = result, true

@@ -28,7 +28,8 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 			continue
 		}
 		var after *content
-		if texts[c.Path] = c.Content; !c.Remove {
+		texts[c.Path] = c.Content
+		if !c.Remove {
 			after = x.digest(c.Path, c.Content, false)
 		}
 		before := onDisk.content(c.Path)
@@ -85,8 +86,9 @@ func (x *Index) compare(ctx context.Context, onDisk, changed *view, names []stri
 	seen := map[string]bool{}
 	for complete = true; len(names) > 0; {
 		names = slices.DeleteFunc(names, func(name string) bool {
-			defer func() { seen[name] = true }()
-			return seen[name]
+			again := seen[name]
+			seen[name] = true
+			return again
 		})
 		// Taken in turns, so that each file's two results are there when time runs out.
 		var related []string

@@ -41,7 +41,8 @@ func appendNode(b []byte, n *Node, keep detail) []byte {
 		b = appendText(appendText(b, p.Name), p.Rest)
 		b = appendNode(appendNode(b, p.Type, keep), p.Default, keep)
 	}
-	if b = appendNodes(b, f.Decorators, keep); keep == withoutBodies {
+	b = appendNodes(b, f.Decorators, keep)
+	if keep == withoutBodies {
 		return b
 	}
 	return appendNode(b, f.Body, keep)

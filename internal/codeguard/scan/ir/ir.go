@@ -149,6 +149,17 @@ func Declare(line int32, name string, value *Node) *Node {
 	return Make(Let, line, Named(Name, line, name), value)
 }
 
+// Find returns the first node that [Node.Walk] comes to for which wanted holds, or nil.
+func (n *Node) Find(wanted func(*Node) bool) (found *Node) {
+	n.Walk(func(part *Node) bool {
+		if found == nil && wanted(part) {
+			found = part
+		}
+		return found == nil
+	})
+	return found
+}
+
 // Walk calls visit for n and, while it returns true, for what n holds,
 // functions included.
 func (n *Node) Walk(visit func(*Node) bool) {

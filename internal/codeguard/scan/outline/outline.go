@@ -122,7 +122,7 @@ func declarations(symbols []protocol.Symbol, parent *syntax.Node, depth int) []p
 			signature = n.Before(body)
 		case body != nil:
 			signature = statement.Before(body)
-		case short && n.Get("name") == nil || short && depth > 0:
+		case short && (n.Get("name") == nil || depth > 0):
 			continue
 		default:
 			signature, _, _ = strings.Cut(statement.Text, "\n")
@@ -133,9 +133,9 @@ func declarations(symbols []protocol.Symbol, parent *syntax.Node, depth int) []p
 		}
 		symbols = append(symbols, symbol(depth, signature, int(statement.Line), int(statement.EndLine)))
 		// The members of a class are listed, and the insides of anything too long to read at once.
-		if isClass := body.Is("class_body") || n.Is("class_definition"); isClass || body.Is("object") && !short {
-			symbols = declarations(symbols, body, depth+1)
-		} else if body != nil && body.EndLine-body.Line > longBody {
+		hasMembers := body.Is("class_body") || n.Is("class_definition") || body.Is("object") && !short
+		isLong := body != nil && body.EndLine-body.Line > longBody
+		if hasMembers || isLong {
 			symbols = declarations(symbols, body, depth+1)
 		}
 	}
@@ -152,11 +152,11 @@ func bodyOf(n *syntax.Node, depth int) *syntax.Node {
 	if n == nil || depth > 6 || strings.HasPrefix(n.Kind, "for") || strings.HasPrefix(n.Kind, "while") || strings.HasSuffix(n.Kind, "comprehension") {
 		return nil
 	}
-	if body := n.Get("body"); body != nil || n.Is("object") && n.EndLine-n.Line >= 3 {
-		if body == nil {
-			return n
-		}
+	if body := n.Get("body"); body != nil {
 		return body
+	}
+	if n.Is("object") && n.EndLine-n.Line >= 3 {
+		return n
 	}
 	if n.Is("call_expression") && n.Get("function").Is("parenthesized_expression") {
 		return bodyOf(n.Get("function"), depth+1)

@@ -56,7 +56,8 @@ func (c *compiler) node(keys ...string) *yaml.Node {
 func each[T any](c *compiler, entries []T, compile func(T), keys ...string) {
 	list := c.node(keys...)
 	for i, entry := range entries {
-		if c.entry = list.Line; i < len(list.Content) {
+		c.entry = list.Line
+		if i < len(list.Content) {
 			c.entry = list.Content[i].Line
 		}
 		compile(entry)

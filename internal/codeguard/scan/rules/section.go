@@ -26,7 +26,8 @@ func (c *compiler) section(language ir.Language, s section) {
 }
 
 func (c *compiler) addType(e typeEntry) {
-	if c.need(e.Type.text != "" && len(e.Values) > 0, "type and values"); e.Type.text == "" {
+	c.need(e.Type.text != "" && len(e.Values) > 0, "type and values")
+	if e.Type.text == "" {
 		return
 	}
 	types := c.names(e.Type)
@@ -83,7 +84,8 @@ func (c *compiler) addSource(e sourceEntry) {
 
 func (c *compiler) sink(e sinkEntry) *Sink {
 	s := &Sink{Filter: c.filter(e.filterEntry), Kind: c.kinds(words{e.Kind}, 0), Rule: c.set.rules[e.Kind.text], Args: e.Args.texts()}
-	if s.DoubtedBy, s.HarmlessWith = e.DoubtedBy.texts(), e.HarmlessWith.texts(); len(s.Args) == 0 {
+	s.DoubtedBy, s.HarmlessWith = e.DoubtedBy.texts(), e.HarmlessWith.texts()
+	if len(s.Args) == 0 {
 		s.Args = []string{"0"}
 	}
 	if e.When.text != "" {

@@ -129,7 +129,8 @@ func (s *server) handle(ctx context.Context, conn net.Conn) {
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.waiting--; req.Op != protocol.Ping {
+		s.waiting--
+		if req.Op != protocol.Ping {
 			s.lastUsed = time.Now()
 		}
 	}()

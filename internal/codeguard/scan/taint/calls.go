@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
@@ -36,10 +37,7 @@ func (c *call) arg(i int) *value {
 func (c *call) after(i int) []*value { return c.args[min(i, len(c.args)):] }
 
 func (c *call) keyword(name string) *value {
-	if v := (&value{fields: c.keywords}).field(name); v != nil {
-		return v
-	}
-	return unknown
+	return cmp.Or((&value{fields: c.keywords}).field(name), unknown)
 }
 
 // values returns the arguments, then the keywords' values.
@@ -88,7 +86,10 @@ func (r *run) call(n *ir.Node, then string) *value {
 			c.recv = r.eval(object)
 		}
 		c.callee = r.member(c.recv, c.name)
-	} else if c.callee = r.eval(target); target.Op == ir.Super {
+	} else {
+		c.callee = r.eval(target)
+	}
+	if target.Op == ir.Super {
 		c.recv, c.callee = c.callee, r.member(c.callee, ir.Constructor)
 	}
 	for _, kid := range n.Kids[1:] {
@@ -102,7 +103,8 @@ func (r *run) call(n *ir.Node, then string) *value {
 			for _, f := range spread.fields {
 				c.args = append(c.args, f.value)
 			}
-			if c.unknown = true; spread.rest != nil {
+			c.unknown = true
+			if spread.rest != nil {
 				c.args = append(c.args, spread.rest)
 			}
 		default:

@@ -175,7 +175,8 @@ func (r *run) guards(c *call, names []*rules.Name, v *value) *value {
 			}
 			var shown facts
 			for _, operand := range c.operands(name) {
-				if shown = vouch(operand.flat(), safeFor(g.Kinds)); g.Kinds == rules.All {
+				shown = vouch(operand.flat(), safeFor(g.Kinds))
+				if g.Kinds == rules.All {
 					shown = pinned(operand.flat(), safeFor(g.Kinds))
 				}
 				if len(shown) > 0 {

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
@@ -16,10 +17,7 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 	case "promise":
 		var resolved *value
 		r.callback(first, c.node, &value{sink: &resolved})
-		if resolved == nil {
-			return unknown
-		}
-		return resolved
+		return cmp.Or(resolved, unknown)
 	case "chunks":
 		r.callback(c.arg(1), c.node, holding(r.request("body", &rules.Source{}, c.node)))
 		return first
@@ -31,7 +29,8 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 	case "partial":
 		if len(first.funcs) == 1 && first.funcs[0].bound == nil {
 			f := first.funcs[0]
-			if f.bound = (&call{args: c.after(1), keywords: c.keywords}); c.recv == first && f.self == nil {
+			f.bound = &call{args: c.after(1), keywords: c.keywords}
+			if c.recv == first && f.self == nil {
 				f.self = c.arg(0)
 			}
 			return &value{funcs: []closure{f}}

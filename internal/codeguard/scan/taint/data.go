@@ -193,7 +193,8 @@ func (r *run) through(v *value, line int32, note string, node *ir.Node) *value {
 
 // request returns new request data that the expression n reads.
 func (r *run) request(id string, source *rules.Source, n *ir.Node) []*taint {
-	if r.handlesRequests, r.serving = true, true; !r.linked {
+	r.handlesRequests, r.serving = true, true
+	if !r.linked {
 		return nil
 	}
 	file := r.frame.file.Path

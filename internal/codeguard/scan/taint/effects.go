@@ -77,7 +77,7 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 	case "wrap":
 		return first
 	case "derive":
-		return (&value{taints: derived(taints, c.name), text: first.text, form: min(first.form, 1) * built}).sealed()
+		return (&value{taints: derived(taints, c.name), text: first.text, form: first.form.altered()}).sealed()
 	case "decode":
 		return decoded(holding(derived(taints, c.name)))
 	case "path", "normalise":

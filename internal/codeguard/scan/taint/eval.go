@@ -1,6 +1,10 @@
 package taint
 
-import "github.com/vanzik/vanzik/internal/codeguard/scan/ir"
+import (
+	"cmp"
+
+	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
+)
 
 var (
 	yes = &value{truth: 1, text: "true"}
@@ -9,7 +13,8 @@ var (
 
 // eval runs a statement or an expression. It never returns nil.
 func (r *run) eval(n *ir.Node) *value {
-	if r.steps++; r.steps%4096 == 0 && r.ctx.Err() != nil {
+	r.steps++
+	if r.steps%4096 == 0 && r.ctx.Err() != nil {
 		r.stopped = true
 	}
 	if r.dead || r.stopped {
@@ -103,7 +108,8 @@ func (r *run) statement(n *ir.Node) *value {
 	switch n.Op {
 	case ir.Let, ir.Assign:
 		target := n.Kids[0]
-		if v = r.eval(n.Kids[1]); !r.dead {
+		v = r.eval(n.Kids[1])
+		if !r.dead {
 			r.assignment(target, n.Kids[1])
 			r.assign(target, v, n.Op == ir.Let)
 		}
@@ -158,8 +164,5 @@ func result(v *value, position string) *value {
 	if v.form != tuple {
 		return v
 	}
-	if f := v.field(position); f != nil {
-		return f
-	}
-	return unknown
+	return cmp.Or(v.field(position), unknown)
 }

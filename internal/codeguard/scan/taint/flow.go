@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
@@ -69,7 +70,8 @@ func (r *run) save() *state {
 
 // restore continues on a path, which must not be used again.
 func (r *run) restore(s *state) {
-	if r.dead = s == nil; !r.dead {
+	r.dead = s == nil
+	if !r.dead {
 		r.frame.scope.vars, r.checked = s.vars, s.checked
 	}
 }
@@ -94,7 +96,10 @@ func merge(a, b *state) *state {
 		var mine *binding
 		if i < len(out.vars) && out.vars[i].name == theirs.name {
 			mine = &out.vars[i]
-		} else if mine = find(out.vars, theirs.name); mine == nil {
+		} else {
+			mine = find(out.vars, theirs.name)
+		}
+		if mine == nil {
 			theirs.value = settle(b, theirs.value)
 			out.vars = append(out.vars, theirs)
 			continue
@@ -138,10 +143,7 @@ func (r *run) branch(condition, then, otherwise *ir.Node) *value {
 		afterA.checked = afterA.checked.plus(c.ifTrue.enforced())
 	}
 	r.restore(merge(afterA, afterB))
-	if v := join(a, b); v != nil {
-		return v
-	}
-	return unknown
+	return cmp.Or(join(a, b), unknown)
 }
 
 // isFlag reports whether a condition only tests a parameter. Any other

@@ -63,7 +63,8 @@ func (r *run) enter(f closure, via *route) *summary {
 	if via == nil {
 		return r.execute(f, args, nil)
 	}
-	if r.handlesRequests = true; !r.linked {
+	r.handlesRequests = true
+	if !r.linked {
 		return &summary{}
 	}
 	if f.owner != nil && via.Inputs == "route" {
@@ -96,7 +97,8 @@ func (r *run) decorated(f closure) *route {
 		callee, path := d, ""
 		r.aside(f.file, f.scope, func() {
 			if d.Op == ir.Call {
-				if callee = d.Kids[0]; len(d.Kids) > 1 {
+				callee = d.Kids[0]
+				if len(d.Kids) > 1 {
 					path = r.eval(d.Kids[1]).text
 				}
 			}
@@ -126,13 +128,14 @@ func (r *run) convention(f closure) *route {
 		for i, names := range h.Signature {
 			matches = matches && slices.Contains(names, strings.TrimPrefix(params[i].Name, "_"))
 		}
-		if !matches || h.Files != nil && !slices.ContainsFunc(h.Files, func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.file.Path) }) {
+		inFile := func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.file.Path) }
+		if !matches || h.Files != nil && !slices.ContainsFunc(h.Files, inFile) {
 			continue
 		}
 		if h.Without != "" && (!r.linked || r.Exists(path.Join(path.Dir(f.file.Path), h.Without)) || isCalled(f)) {
 			continue
 		}
-		if d := h.Directive; d != "" && !hasDirective(f.fn.Body, d) && (f.scope != nil || !hasDirective(f.file.Body, d) || f.fn.Name == "" || isCalled(f)) {
+		if h.Directive != "" && !f.isUnder(h.Directive) {
 			continue
 		}
 		if h.Types == nil {
@@ -143,6 +146,12 @@ func (r *run) convention(f closure) *route {
 		}
 	}
 	return nil
+}
+
+// isUnder reports whether a function has a directive, or is one that its file offers under it.
+func (c closure) isUnder(directive string) bool {
+	isTopLevel := c.scope == nil && c.fn.Name != ""
+	return hasDirective(c.fn.Body, directive) || isTopLevel && hasDirective(c.file.Body, directive) && !isCalled(c)
 }
 
 // hasDirective reports whether one of some statements is a string by itself.
@@ -159,10 +168,13 @@ func (r *run) typedFrom(f closure, types []*rules.Name) int {
 	r.aside(f.file, f.scope, func() {
 		matched := 0
 		for i, p := range f.fn.Params {
-			if p.Type == nil || p.Type.Op != ir.Attr && p.Type.Op != ir.Name ||
-				!slices.Contains(rules.Step(nil, r.eval(p.Type).names, "()"), types[matched]) {
+			isNamed := p.Type != nil && (p.Type.Op == ir.Attr || p.Type.Op == ir.Name)
+			if !isNamed || !slices.Contains(rules.Step(nil, r.eval(p.Type).names, "()"), types[matched]) {
 				matched = 0
-			} else if matched++; matched == len(types) {
+				continue
+			}
+			matched++
+			if matched == len(types) {
 				found = i + 1 - matched
 				return
 			}
@@ -173,10 +185,6 @@ func (r *run) typedFrom(f closure, types []*rules.Name) int {
 
 // isCalled reports whether a function's own file calls it, which makes it a helper.
 func isCalled(f closure) bool {
-	called := false
-	f.file.Body.Walk(func(n *ir.Node) bool {
-		called = called || n.Op == ir.Call && n.Kids[0].Text == f.fn.Name && f.owner == nil
-		return !called
-	})
-	return called || strings.HasPrefix(f.fn.Name, "_")
+	calls := func(n *ir.Node) bool { return n.Op == ir.Call && n.Kids[0].Text == f.fn.Name }
+	return strings.HasPrefix(f.fn.Name, "_") || f.owner == nil && f.file.Body.Find(calls) != nil
 }

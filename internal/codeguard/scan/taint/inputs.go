@@ -57,7 +57,8 @@ func (r *run) input(f closure, p ir.Param, via *route) *value {
 		}
 	})
 	if via.TypedBy != "" {
-		if declared = r.member(cmp.Or(f.self, unknown), via.TypedBy); declared.class == nil {
+		declared = r.member(cmp.Or(f.self, unknown), via.TypedBy)
+		if declared.class == nil {
 			return unknown
 		}
 	}
@@ -103,10 +104,5 @@ func (r *run) dependency(f closure, declared *value, via *route) *value {
 }
 
 func yields(fn *ir.Func) bool {
-	found := false
-	fn.Body.Walk(func(n *ir.Node) bool {
-		found = found || n.Op == ir.Yield
-		return !found
-	})
-	return found
+	return fn.Body.Find(func(n *ir.Node) bool { return n.Op == ir.Yield }) != nil
 }

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -94,7 +95,8 @@ func (r *run) export(module, name string) *value {
 	}
 	var v *value
 	if file := r.program.File(module); file != nil {
-		if v = r.declared(file, name); v == nil && name != ir.Exports && name != ir.Default {
+		v = r.declared(file, name)
+		if v == nil && name != ir.Exports && name != ir.Default {
 			v = r.starred(file, name)
 		}
 	}
@@ -135,9 +137,7 @@ func (r *run) declared(file *ir.File, name string) *value {
 			}
 		}
 	})
-	if v == nil {
-		v = unknown
-	}
+	v = cmp.Or(v, unknown)
 	if names := r.customNames(rules.Step(nil, r.ownNames(file.Module()), name), name); len(names) > 0 {
 		v = v.clone()
 		v.names = union(names, v.names)

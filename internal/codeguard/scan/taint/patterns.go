@@ -143,7 +143,8 @@ func matches(function string, operands []*value) *value {
 		source = "^(?:" + source + ")"
 	}
 	allowed := allowedBy(source)
-	if v.ifTrue = vouch(data, safeFor(allowed)); allowed&urls != 0 {
+	v.ifTrue = vouch(data, safeFor(allowed))
+	if allowed&urls != 0 {
 		v.ifTrue = v.ifTrue.plus(wholes(data))
 	}
 	return v.sealed().cleaned(safeFor(allowed))
@@ -156,7 +157,7 @@ func (r *run) replaced(n *ir.Node, subject, old, with *value, everywhere bool) *
 		return r.concat(n, &value{taints: subject.taints, text: before, form: subject.form}, with, text(after)).sealed()
 	}
 	if len(subject.taints) == 0 {
-		return &value{text: subject.text, form: min(subject.form, 1) * built}
+		return &value{text: subject.text, form: subject.form.altered()}
 	}
 	var s safety
 	source := regexp.QuoteMeta(old.text)

@@ -26,7 +26,8 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	if r.quiet || r.frame.file != r.file {
 		return !loose
 	}
-	if r.handlesRequests = true; !r.linked {
+	r.handlesRequests = true
+	if !r.linked {
 		return !loose
 	}
 	var handlers []closure
@@ -68,7 +69,8 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 		if f.file != r.file && f.fn.Name != "" && len(before) > 0 && !r.result.Cut {
 			r.result.Routed = append(r.result.Routed, f.id())
 		}
-		if r.checked = before; passed != nil {
+		r.checked = before
+		if passed != nil {
 			r.checked = before.plus(passed.ifTrue)
 		}
 	}

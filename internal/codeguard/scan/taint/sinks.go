@@ -107,8 +107,11 @@ func usesShell(c *call) bool {
 // applies reports whether a sink's condition holds, or gives a doubt when it only may.
 func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) {
 	if s.DoubtedBy != nil {
-		if name := r.mention(s.DoubtedBy); name != "" {
-			return "the file's use of " + name + " may make it harmless", true
+		doubts := func(n *ir.Node) bool {
+			return (n.Op == ir.Attr || n.Op == ir.Keyword) && slices.Contains(s.DoubtedBy, n.Text)
+		}
+		if use := r.frame.file.Body.Find(doubts); use != nil {
+			return "the file's use of " + use.Text + " may make it harmless", true
 		}
 		if c.recv != nil && c.recv.checked {
 			return "the client was made with a transport of its own, which may refuse some hosts", true
@@ -157,11 +160,12 @@ func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) 
 // mediaType returns the fact about the response that some arguments declare, or "".
 // Express also takes short names, such as "html".
 func mediaType(values []*value, short bool) string {
+	short = short && len(values) == 1
 	for _, v := range values {
-		if strings.HasPrefix(v.text, "text/html") || short && len(values) == 1 && v.text == "html" {
+		if strings.HasPrefix(v.text, "text/html") || short && v.text == "html" {
 			return sendsHTML
 		}
-		if otherType.MatchString(v.text) || short && len(values) == 1 && slices.Contains([]string{"text", "txt", "json"}, v.text) {
+		if otherType.MatchString(v.text) || short && slices.Contains([]string{"text", "txt", "json"}, v.text) {
 			return sendsOther
 		}
 		for _, f := range v.fields {
@@ -175,31 +179,12 @@ func mediaType(values []*value, short bool) string {
 	return ""
 }
 
-// mention returns one of some members or keywords that the current file uses, or "".
-func (r *run) mention(names []string) string {
-	found := ""
-	r.frame.file.Body.Walk(func(n *ir.Node) bool {
-		if (n.Op == ir.Attr || n.Op == ir.Keyword) && slices.Contains(names, n.Text) {
-			found = n.Text
-		}
-		return found == ""
-	})
-	return found
-}
-
 // mentionsOtherType reports whether the current function may set the type after making the response.
 func (r *run) mentionsOtherType() bool {
-	found := false
-	if fn := r.frame.fn; fn != nil {
-		for _, part := range append(slices.Clip(fn.Decorators), fn.Body) {
-			part.Walk(func(n *ir.Node) bool {
-				setsType := n.Op == ir.Str && otherType.MatchString(n.Text)
-				found = found || setsType
-				return !found
-			})
-		}
-	}
-	return found
+	fn := r.frame.fn
+	isType := func(n *ir.Node) bool { return n.Op == ir.Str && otherType.MatchString(n.Text) }
+	mentions := func(part *ir.Node) bool { return part.Find(isType) != nil }
+	return fn != nil && (mentions(fn.Body) || slices.ContainsFunc(fn.Decorators, mentions))
 }
 
 // respond treats what a handler returns as the argument of a sink.

@@ -21,7 +21,7 @@ func fixesHost(prefix string) bool { return fixedHost.MatchString(prefix) }
 
 // concat joins strings, or lists. Data that comes after a URL's host cannot change it.
 func (r *run) concat(n *ir.Node, parts ...*value) *value {
-	if len(parts) > 0 && parts[0].form == list && len(parts) == 2 && parts[1].form != exact && parts[1].form != built {
+	if len(parts) == 2 && parts[0].form == list && !parts[1].form.isText() {
 		return extended(parts[0], parts[1])
 	}
 	v := &value{form: exact}
@@ -42,7 +42,7 @@ func (r *run) concat(n *ir.Node, parts ...*value) *value {
 			v.form = built
 		}
 		if piece := part.text; len(v.text) < maxText {
-			if part.form != exact && part.form != built {
+			if !part.form.isText() {
 				piece = hole
 			}
 			v.text += piece
@@ -113,12 +113,12 @@ func (r *run) formatBraces(c *call) *value {
 }
 
 func (r *run) fillIn(n *ir.Node, template *value, slot *regexp.Regexp, args []*value, operand func([]string) *value) *value {
-	if template.form != exact && template.form != built || len(template.text) >= maxText {
+	if !template.form.isText() || len(template.text) >= maxText {
 		return r.concat(n, append([]*value{template, text(" ")}, args...)...)
 	}
-	parts := []*value{holding(template.taints)}
-	if parts[0].form = built; template.form == exact {
-		parts = nil
+	var parts []*value
+	if template.form == built {
+		parts = append(parts, (&value{taints: template.taints, form: built}).sealed())
 	}
 	rest := template.text
 	for m := slot.FindStringSubmatch(rest); m != nil; m = slot.FindStringSubmatch(rest) {
@@ -159,7 +159,7 @@ func split(function string, whole, separator *value) *value {
 	if len(whole.taints) == 0 {
 		return nil
 	}
-	pieces := (&value{taints: derived(whole.taints, function), text: whole.text, form: min(whole.form, 1) * built}).sealed()
+	pieces := (&value{taints: derived(whole.taints, function), text: whole.text, form: whole.form.altered()}).sealed()
 	if separator.text != "." && separator.text != "/" && function != "splitext" {
 		return pieces
 	}

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -164,22 +165,17 @@ func (r *run) execute(f closure, args []*value, returns []*rules.Sink) *summary 
 	vars := make([]binding, 0, len(args)+8)
 	for i, p := range f.fn.Params {
 		v := args[i]
-		if v == nil {
-			if v = unknown; p.Default != nil {
-				v = r.eval(p.Default)
-			}
+		if v == nil && p.Default != nil {
+			v = r.eval(p.Default)
 		}
+		v = cmp.Or(v, unknown)
 		if p.Type != nil {
 			v = r.typed(v, r.eval(p.Type))
 		}
 		vars, r.serving = append(vars, binding{p.Name, v, true}), r.serving || v.live
 	}
 	if f.fn.Self != "" {
-		self := f.self
-		if self == nil {
-			self = unknown
-		}
-		vars = append(vars, binding{f.fn.Self, self, true})
+		vars = append(vars, binding{f.fn.Self, cmp.Or(f.self, unknown), true})
 	}
 	own.scope.vars = slices.Clone(vars)
 	r.eval(f.fn.Body)
@@ -232,7 +228,8 @@ func (r *run) fingerprint(f closure, c *call, idle bool) uint64 {
 }
 
 func (v *value) digest(h *maphash.Hash, room *int) {
-	if *room--; v == nil || *room < 0 {
+	*room--
+	if v == nil || *room < 0 {
 		_ = h.WriteByte(0)
 		return
 	}

@@ -192,7 +192,9 @@ func IsTest(name string) bool {
 	dir, base := path.Split(name)
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	// In Next.js, folders are the parts of a URL.
-	if strings.Contains("/"+dir, "/pages/api/") && !strings.Contains(stem, ".") || strings.Contains("/"+dir, "/app/") && (stem == "route" || stem == "page") {
+	isPagesRoute := strings.Contains("/"+dir, "/pages/api/") && !strings.Contains(stem, ".")
+	isAppRoute := strings.Contains("/"+dir, "/app/") && (stem == "route" || stem == "page")
+	if isPagesRoute || isAppRoute {
 		return false
 	}
 	for part := range strings.SplitSeq(dir, "/") {

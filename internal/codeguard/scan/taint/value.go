@@ -71,6 +71,17 @@ const (
 	objectForm
 )
 
+// isText reports whether the form is that of a string.
+func (f form) isText() bool { return f == exact || f == built }
+
+// altered returns the form of text that was computed from a value of this form.
+func (f form) altered() form {
+	if f == anything {
+		return anything
+	}
+	return built
+}
+
 const hole = "\x00"
 
 // closure is a function with its surroundings.
@@ -199,11 +210,14 @@ func joinTo(a, b *value, depth int) *value {
 	}
 	v.module, v.schema = cmp.Or(a.module, b.module), cmp.Or(a.schema, b.schema)
 	// The text that says most is kept: that around request data, or else the longer.
-	if a.form == anything && len(a.taints) == 0 || b.form != anything && (b.live && !a.live || a.live == b.live && len(b.text) > len(a.text)) {
+	saysNothing := a.form == anything && len(a.taints) == 0
+	saysMore := b.live && !a.live || a.live == b.live && len(b.text) > len(a.text)
+	if saysNothing || b.form != anything && saysMore {
 		v.form, v.text = b.form, b.text
 	}
 	if v.form == exact && (a.text != b.text || a.form != b.form) {
-		if v.form = built; len(v.taints) > 0 {
+		v.form = built
+		if len(v.taints) > 0 {
 			v.form, v.text = anything, ""
 		}
 	}

@@ -46,8 +46,9 @@ func Tokens(name, src string) iter.Seq2[Class, string] {
 func (l *language) token(src string, at int) (Class, int) {
 	rest := src[at:]
 	if isWord(rest[0]) {
+		isDecimalPoint := func(i int) bool { return isDigit(rest[0]) && rest[i] == '.' && i+1 < len(rest) && isDigit(rest[i+1]) }
 		size := 1
-		for size < len(rest) && (isWord(rest[size]) || isDigit(rest[0]) && rest[size] == '.' && size+1 < len(rest) && isDigit(rest[size+1])) {
+		for size < len(rest) && (isWord(rest[size]) || isDecimalPoint(size)) {
 			size++
 		}
 		return l.classOfWord(rest[:size], rest[size:]), size

@@ -19,7 +19,8 @@ func (l *lowerer) exprs(list []ast.Expr) []*ir.Node {
 func (l *lowerer) expr(e ast.Expr) *ir.Node {
 	l.depth++
 	defer func() { l.depth-- }()
-	if l.tooDeep = l.tooDeep || l.depth > maxDepth; e == nil || l.tooDeep {
+	l.tooDeep = l.tooDeep || l.depth > maxDepth
+	if e == nil || l.tooDeep {
 		return ir.Nothing()
 	}
 	line := l.line(e.Pos())

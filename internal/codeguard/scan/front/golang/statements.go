@@ -90,7 +90,8 @@ func (l *lowerer) cases(line int32, tag ast.Expr, tested bool, body *ast.BlockSt
 		case *ast.CommClause:
 			then = l.block(ir.Block, append([]ast.Stmt{c.Comm}, c.Body...))
 		case *ast.CaseClause:
-			if then = l.block(ir.Block, c.Body); c.List == nil {
+			then = l.block(ir.Block, c.Body)
+			if c.List == nil {
 				otherwise = then
 				continue
 			}

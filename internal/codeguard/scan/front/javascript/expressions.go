@@ -79,7 +79,8 @@ func expr(n *syntax.Node) *ir.Node {
 		}
 		return binary(line, n.Get("operator").String(), expr(n.Get("left")), expr(n.Get("right")))
 	case "unary_expression":
-		switch operand := expr(n.Get("argument")); n.Get("operator").String() {
+		operand := expr(n.Get("argument"))
+		switch n.Get("operator").String() {
 		case "!":
 			return ir.Make(ir.Not, line, operand)
 		case "+":
@@ -88,10 +89,8 @@ func expr(n *syntax.Node) *ir.Node {
 			if operand.Op == ir.Const {
 				return ir.Named(ir.Const, line, "-"+operand.Text)
 			}
-			return ir.Make(ir.Opaque, line, operand)
-		default:
-			return ir.Make(ir.Opaque, line, operand)
 		}
+		return ir.Make(ir.Opaque, line, operand)
 	case "ternary_expression":
 		return ir.Make(ir.Cond, line, expr(n.Get("condition")), expr(n.Get("consequence")), expr(n.Get("alternative")))
 	case "yield_expression":
@@ -167,22 +166,19 @@ func call(n *syntax.Node) *ir.Node {
 func binary(line int32, operator string, left, right *ir.Node) *ir.Node {
 	// list.indexOf(x) compared with -1 or 0 is a test of membership.
 	if left.Op == ir.Call && left.Kids[0].Op == ir.Attr && left.Kids[0].Text == "indexOf" && right.Op == ir.Const {
-		method, negated := "", false
+		asCallOf := func(method string) *ir.Node {
+			left.Kids[0].Text = method
+			return left
+		}
 		switch strings.Replace(operator, "==", "=", 1) + right.Text {
 		case "!=-1", ">-1", ">=0":
-			method = "includes"
+			return asCallOf("includes")
 		case "=-1", "==-1", "<0":
-			method, negated = "includes", true
+			return ir.Make(ir.Not, line, asCallOf("includes"))
 		case "=0", "==0":
-			method = "startsWith"
+			return asCallOf("startsWith")
 		case "!=0":
-			method, negated = "startsWith", true
-		}
-		if method != "" {
-			if left.Kids[0].Text = method; negated {
-				return ir.Make(ir.Not, line, left)
-			}
-			return left
+			return ir.Make(ir.Not, line, asCallOf("startsWith"))
 		}
 	}
 	op := ir.Opaque

@@ -32,12 +32,10 @@ func statement(n *syntax.Node) *ir.Node {
 	switch n.Kind {
 	case "statement_block":
 		return block(ir.Block, line, n.Kids)
-	case "ERROR", "else_clause", "finally_clause", "expression_statement":
+	case "ERROR", "else_clause", "finally_clause", "expression_statement", "lexical_declaration", "variable_declaration":
 		return block(ir.Seq, line, n.Kids)
 	case "labeled_statement":
 		return statement(n.Get("body"))
-	case "lexical_declaration", "variable_declaration":
-		return block(ir.Seq, line, n.Kids)
 	case "variable_declarator":
 		name := n.Get("name")
 		return ir.Make(ir.Let, line, target(name), typed(named(expr(n.Get("value")), name.String()), n.Get("type")))
