@@ -149,6 +149,15 @@ func Declare(line int32, name string, value *Node) *Node {
 	return Make(Let, line, Named(Name, line, name), value)
 }
 
+// Each returns what lower makes of each of some syntax.
+func Each[T any](list []T, lower func(T) *Node) []*Node {
+	nodes := make([]*Node, len(list))
+	for i, item := range list {
+		nodes[i] = lower(item)
+	}
+	return nodes
+}
+
 // Find returns the first node that [Node.Walk] comes to for which wanted holds, or nil.
 func (n *Node) Find(wanted func(*Node) bool) (found *Node) {
 	n.Walk(func(part *Node) bool {

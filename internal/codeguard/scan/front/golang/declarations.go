@@ -36,10 +36,7 @@ func Lower(src []byte) (*ir.Node, error) {
 	// The tree holds whatever did parse.
 	file, _ := parser.ParseFile(files, "", src, parser.SkipObjectResolution|parser.AllErrors)
 	l := &lowerer{file: files.File(file.FileStart)}
-	out := ir.Make(ir.Seq, 1)
-	for _, d := range file.Decls {
-		out.Kids = append(out.Kids, l.declaration(d))
-	}
+	out := ir.Make(ir.Seq, 1, ir.Each(file.Decls, l.declaration)...)
 	if l.tooDeep {
 		return nil, syntax.ErrTooComplex
 	}
@@ -52,7 +49,6 @@ func (l *lowerer) line(pos token.Pos) int32 {
 
 func (l *lowerer) declaration(d ast.Decl) *ir.Node {
 	line := l.line(d.Pos())
-	out := ir.Make(ir.Seq, line)
 	switch d := d.(type) {
 	case *ast.FuncDecl:
 		value := l.function(d.Type, d.Body)
@@ -68,11 +64,9 @@ func (l *lowerer) declaration(d ast.Decl) *ir.Node {
 		}
 		return ir.Declare(line, name, value)
 	case *ast.GenDecl:
-		for _, spec := range d.Specs {
-			out.Kids = append(out.Kids, l.spec(spec))
-		}
+		return ir.Make(ir.Seq, line, ir.Each(d.Specs, l.spec)...)
 	}
-	return out
+	return ir.Make(ir.Seq, line)
 }
 
 func (l *lowerer) spec(spec ast.Spec) *ir.Node {

@@ -8,13 +8,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 )
 
-func (l *lowerer) exprs(list []ast.Expr) []*ir.Node {
-	out := make([]*ir.Node, len(list))
-	for i, e := range list {
-		out[i] = l.expr(e)
-	}
-	return out
-}
+func (l *lowerer) exprs(list []ast.Expr) []*ir.Node { return ir.Each(list, l.expr) }
 
 func (l *lowerer) expr(e ast.Expr) *ir.Node {
 	l.depth++

@@ -10,11 +10,7 @@ import (
 )
 
 func (l *lowerer) block(op ir.Op, list []ast.Stmt) *ir.Node {
-	out := ir.Make(op, 0)
-	for _, s := range list {
-		out.Kids = append(out.Kids, l.statement(s))
-	}
-	return out
+	return ir.Make(op, 0, ir.Each(list, l.statement)...)
 }
 
 func (l *lowerer) statement(s ast.Stmt) *ir.Node {

@@ -8,13 +8,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/syntax"
 )
 
-func exprs(nodes []*syntax.Node) []*ir.Node {
-	out := make([]*ir.Node, len(nodes))
-	for i, n := range nodes {
-		out[i] = expr(n)
-	}
-	return out
-}
+func exprs(nodes []*syntax.Node) []*ir.Node { return ir.Each(nodes, expr) }
 
 func expr(n *syntax.Node) *ir.Node {
 	if n == nil {
@@ -98,11 +92,7 @@ func expr(n *syntax.Node) *ir.Node {
 	case "jsx_element", "jsx_self_closing_element":
 		return element(n)
 	}
-	out := ir.Make(ir.Opaque, line)
-	for _, kid := range n.Kids {
-		out.Kids = append(out.Kids, statement(kid))
-	}
-	return out
+	return ir.Make(ir.Opaque, line, ir.Each(n.Kids, statement)...)
 }
 
 // text returns the value of a string literal, or of one piece of it.
@@ -265,11 +255,7 @@ func target(n *syntax.Node) *ir.Node {
 	}
 	switch n.Kind {
 	case "array_pattern":
-		out := ir.Make(ir.List, n.Line)
-		for _, kid := range n.Kids {
-			out.Kids = append(out.Kids, target(kid))
-		}
-		return out
+		return ir.Make(ir.List, n.Line, ir.Each(n.Kids, target)...)
 	case "object_pattern":
 		out := ir.Make(ir.Object, n.Line)
 		for _, kid := range n.Kids {

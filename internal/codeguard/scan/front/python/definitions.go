@@ -118,11 +118,7 @@ func generic(base *syntax.Node, arguments []*syntax.Node) *ir.Node {
 	case "optional", "union", "list", "set", "sequence", "tuple", "iterable":
 		return union(arguments)
 	case "annotated":
-		out := ir.Make(ir.Either, base.Line, ir.Nothing())
-		for _, argument := range arguments {
-			out.Kids = append(out.Kids, annotation(argument))
-		}
-		return out
+		return ir.Make(ir.Either, base.Line, append([]*ir.Node{ir.Nothing()}, ir.Each(arguments, annotation)...)...)
 	}
 	return expr(base)
 }

@@ -8,13 +8,7 @@ import (
 	"github.com/vanzik/vanzik/internal/codeguard/scan/syntax"
 )
 
-func exprs(nodes []*syntax.Node) []*ir.Node {
-	out := make([]*ir.Node, len(nodes))
-	for i, n := range nodes {
-		out[i] = expr(n)
-	}
-	return out
-}
+func exprs(nodes []*syntax.Node) []*ir.Node { return ir.Each(nodes, expr) }
 
 func expr(n *syntax.Node) *ir.Node {
 	if n == nil {
