@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ import (
 // cannot be had, as in flow style, the error is [ErrLayout]. If the mapping
 // already has one of the block's keys, it is [ErrDuplicateKey].
 func InsertYAML(name string, data []byte, key string, block []byte) ([]byte, error) {
-	file, err := parseYAML(text{name, data})
+	f, err := parseYAMLToEdit(text{name, data})
 	if err != nil {
 		return nil, err
 	}
@@ -30,25 +29,23 @@ func InsertYAML(name string, data []byte, key string, block []byte) ([]byte, err
 		return nil, fileError(name, ErrValue, "the text to add is not YAML: %v", err)
 	}
 	if !blockStyle(addition.root) {
-		return nil, fileError(name, ErrValue, "the text to add must be a mapping or sequence with an entry on each line")
+		return nil, notABlock(name)
 	}
-	want, err := file.merged(key, addition)
-	if err != nil {
-		return nil, err
+	if f.root != nil && f.root.Kind == yaml.MappingNode && !blockStyle(f.root) {
+		return nil, f.errorAt(f.offset(f.root), ErrLayout, "the file is written in flow style ({...}); put each key on a line of its own")
 	}
-
-	place := file.place(key, addition.root.Kind)
-	lines := splitLines(strings.TrimPrefix(string(block), bom))
-	// Moving the block as a whole is safe for any text that the file's steps would change.
-	for _, body := range [][]string{file.indentation().apply(lines), dedent(lines)} {
-		for _, ending := range []string{"", file.eol()} {
-			out := file.spliced(place.splices(file.text, body, ending)...)
-			if got, err := parseYAML(text{name, out}); err == nil && sameYAML(got.documents, want) {
-				return out, nil
-			}
+	if _, v := member(f.root, key); v != nil {
+		if v.Kind == addition.root.Kind && !blockStyle(v) && len(v.Content) > 0 {
+			return nil, f.errorAt(f.offset(v), ErrLayout, "%s is written in flow style ({...} or [...]); put each entry on a line of its own", key)
 		}
+		// The block goes into a copy of the node, so a result in which an alias of it has changed is refused.
+		f.root.Content[slices.Index(f.root.Content, v)] = new(*v)
 	}
-	return nil, file.errorAt(place.at, ErrLayout, "text cannot be added under %s here without changing other values", key)
+	return f.append([]string{key}, block, false)
+}
+
+func notABlock(name string) error {
+	return fileError(name, ErrValue, "the text to add must be a mapping or sequence with an entry on each line")
 }
 
 type yamlFile struct {
@@ -78,7 +75,8 @@ func parseYAML(src text) (*yamlFile, error) {
 		if err != nil {
 			return nil, f.explainYAML(err)
 		}
-		if f.documents = append(f.documents, value); len(f.documents) == 1 && value != nil {
+		f.documents = append(f.documents, value)
+		if len(f.documents) == 1 && value != nil {
 			f.root = document.Content[0]
 		}
 	}
@@ -133,51 +131,6 @@ func member(mapping *yaml.Node, key string) (k, v *yaml.Node) {
 		}
 	}
 	return nil, nil
-}
-
-// merged returns the documents that the file should hold once the block is in it.
-func (f *yamlFile) merged(key string, block *yamlFile) ([]any, error) {
-	top := map[string]any{}
-	if f.root != nil {
-		existing, ok := f.documents[0].(map[string]any)
-		if !ok {
-			return nil, f.errorAt(f.offset(f.root), ErrType, "the top level must be a mapping with text keys")
-		}
-		if !blockStyle(f.root) {
-			return nil, f.errorAt(f.offset(f.root), ErrLayout, "the file is written in flow style ({...}); put each key on a line of its own")
-		}
-		maps.Copy(top, existing)
-	}
-	value, err := f.mergedValue(key, top[key], block)
-	top[key] = value
-	return append([]any{top}, f.documents[min(1, len(f.documents)):]...), err
-}
-
-func (f *yamlFile) mergedValue(key string, old any, block *yamlFile) (any, error) {
-	_, v := member(f.root, key)
-	switch {
-	case v == nil || old == nil:
-		return block.documents[0], nil
-	case v.Kind == yaml.AliasNode:
-		return nil, f.errorAt(f.offset(v), ErrLayout, "%s is an alias of another value; write it out in full", key)
-	case v.Kind != block.root.Kind && block.root.Kind == yaml.MappingNode:
-		return nil, f.errorAt(f.offset(v), ErrType, "%s must be a mapping", key)
-	case v.Kind != block.root.Kind:
-		return nil, f.errorAt(f.offset(v), ErrType, "%s must be a sequence", key)
-	case !blockStyle(v) && len(v.Content) > 0:
-		return nil, f.errorAt(f.offset(v), ErrLayout, "%s is written in flow style ({...} or [...]); put each entry on a line of its own", key)
-	}
-	for i := 0; i < len(block.root.Content); i += 2 {
-		if k, _ := member(v, block.root.Content[i].Value); k != nil {
-			return nil, f.errorAt(f.offset(k), ErrDuplicateKey, "%s already has %s", key, k.Value)
-		}
-	}
-	var value any
-	both := yaml.Node{Kind: v.Kind, Content: slices.Concat(v.Content, block.root.Content)}
-	if err := both.Decode(&value); err != nil {
-		return nil, f.explainYAML(err)
-	}
-	return value, nil
 }
 
 // sameYAML compares encodings, which unlike Go's equality take NaN for itself.

@@ -2,6 +2,7 @@ package settingsedit
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,8 @@ import (
 // block style the text keeps its comments, and takes the file's indentation and
 // line endings. In flow style it is written on one line.
 //
-// The result is parsed again and must differ by the block alone, or the error is [ErrLayout].
+// The result is parsed again and must differ by the block alone, or the error
+// is [ErrLayout]. Aliases of a value that gains the block gain it too.
 func AppendYAML(name string, data []byte, keys []string, block []byte) ([]byte, error) {
 	return appendYAML(text{name, data}, keys, block, false)
 }
@@ -44,6 +46,10 @@ func appendYAML(src text, keys []string, block []byte, reversible bool) ([]byte,
 	if err != nil {
 		return nil, err
 	}
+	return f.append(keys, block, reversible)
+}
+
+func (f *yamlFile) append(keys []string, block []byte, reversible bool) ([]byte, error) {
 	// key and node are the last of the keys that exist, and its value.
 	var key, parent *yaml.Node
 	node := f.root
@@ -63,7 +69,7 @@ func appendYAML(src text, keys []string, block []byte, reversible bool) ([]byte,
 	}
 	addition, err := parseYAML(text{"block", []byte(strings.Join(lines, "\n") + "\n")})
 	if err != nil || !blockStyle(addition.root) {
-		return nil, fileError(src.name, ErrValue, "the text to add must be a mapping or sequence with an entry on each line")
+		return nil, notABlock(f.name)
 	}
 	if err := f.accepts(key, node, addition.root); err != nil {
 		return nil, err
@@ -122,7 +128,8 @@ func (f *yamlFile) accepts(key, node, addition *yaml.Node) error {
 	if node.Kind == yaml.MappingNode && node.Decode(&merged) == nil {
 		for pair := range slices.Chunk(addition.Content, 2) {
 			if _, has := merged[pair[0].Value]; has {
-				return f.errorAt(f.offset(node), ErrDuplicateKey, "%s already has %s", what, pair[0].Value)
+				twin, _ := member(node, pair[0].Value) // It is nil if the key comes from a merge.
+				return f.errorAt(f.offset(cmp.Or(twin, node)), ErrDuplicateKey, "%s already has %s", what, pair[0].Value)
 			}
 		}
 	}

@@ -1,8 +1,7 @@
 package settingsedit
 
 import (
-	"bytes"
-	"strconv"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -11,76 +10,14 @@ import (
 // A yamlPlace is where a block goes, and what goes with it.
 type yamlPlace struct {
 	at          int      // the end of the line that the block follows
-	lead        []string // lines before the block: a blank one, the new key
+	lead        []string // a blank line before the block, if its neighbours have one
 	indent      int
 	placeholder span // an empty value such as {} or null, which the block replaces
 }
 
 func (p yamlPlace) splices(t text, body []string, ending string) []splice {
-	lines := append([]string{}, p.lead...)
-	for _, line := range body {
-		if line != "" {
-			line = strings.Repeat(" ", p.indent) + line
-		}
-		lines = append(lines, line)
-	}
+	lines := slices.Concat(p.lead, indented(body, p.indent))
 	return []splice{{span: p.placeholder}, t.linesAfter(p.at, lines), insertAt(p.at, ending)}
-}
-
-func (f *yamlFile) place(key string, kind yaml.Kind) yamlPlace {
-	steps, margin, from := f.indentation(), 0, f.begin()
-	if f.root != nil {
-		from = f.offset(f.root.Content[0])
-		margin = len(f.indent(from))
-	}
-	p := yamlPlace{indent: margin + steps.before(kind == yaml.SequenceNode)}
-
-	k, v := member(f.root, key)
-	if k == nil {
-		p.at = f.lastLine(from, func(line []byte) (belongs, ends bool) {
-			return !blank(line), f.root != nil && documentMarker(line)
-		})
-		if !bare(key) {
-			key = strconv.Quote(key)
-		}
-		p.lead = []string{strings.Repeat(" ", margin) + key + ":"}
-		if f.spacedOut(f.root) {
-			p.lead = []string{"", p.lead[0]}
-		}
-		return p
-	}
-
-	// Comments at the margin introduce the next key. Indented ones belong to this one.
-	end := len(f.src)
-	for i := 0; i+2 < len(f.root.Content); i += 2 {
-		if f.root.Content[i] == k {
-			end = f.lineStart(f.offset(f.root.Content[i+2]))
-		}
-	}
-	p.at = text{src: f.src[:end]}.lastLine(min(f.offset(k), end), func(line []byte) (belongs, ends bool) {
-		comment := bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("#")) && indentOf(string(line)) <= margin
-		return !blank(line) && !comment, documentMarker(line)
-	})
-	if blockStyle(v) {
-		first := f.offset(v.Content[0])
-		for v.Kind == yaml.SequenceNode && f.startsLine(first) && first > f.offset(v) {
-			first = trimBlank(f.src, first) - 1 // Its dash is on an earlier line.
-		}
-		p.indent = len(f.indent(first))
-		if f.spacedOut(v) {
-			p.lead = []string{""}
-		}
-	} else if v.Value != "" || v.Kind != yaml.ScalarNode {
-		start := f.offset(v)
-		end := start + len(v.Value)
-		if v.Kind != yaml.ScalarNode {
-			end = start + bytes.IndexAny(f.src[start:], "]}") + 1
-		}
-		if end <= p.at {
-			p.placeholder = span{f.spaceBefore(start), end}
-		}
-	}
-	return p
 }
 
 // lastLine returns the end of the last line that belongs, from the one that holds from up to one that ends the search.

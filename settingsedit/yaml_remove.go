@@ -29,7 +29,8 @@ func (s yamlStep) alone() bool { return len(s.collection.Content) == s.width() }
 // RemoveYAML removes the key or the item that path leads to, and each key or
 // item above it that is left empty. Comments stay, on lines of their own.
 //
-// The result is parsed again and must differ by that alone, or the error is [ErrLayout].
+// The result is parsed again and must differ by that alone, or the error is
+// [ErrLayout]. Aliases of a value that loses the entry lose it too.
 func RemoveYAML(name string, data []byte, path Path) ([]byte, error) {
 	f, err := parseYAMLToEdit(text{name, data})
 	if err != nil {
