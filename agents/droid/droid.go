@@ -61,7 +61,7 @@ func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {
 	if scope == agents.Managed {
 		return settings, true
 	}
-	if !kit.ReadJSON(own).Get(beforeTool).Exists() && hasHooks(settings) {
+	if !kit.ReadJSON(own).Get(beforeTool).Exists() && kit.HasHooks(settings) {
 		return settings, true
 	}
 	return own, true
@@ -74,15 +74,6 @@ func ownFile(dir string, exists func(string) bool) string {
 		return older
 	}
 	return newer
-}
-
-func hasHooks(settings string) bool {
-	for _, list := range kit.ReadJSON(settings).Get("hooks").Map() {
-		if list.Get("0").Exists() {
-			return true
-		}
-	}
-	return false
 }
 
 func (p plugin) OtherFiles(h agents.Host, scope agents.Scope) []string {

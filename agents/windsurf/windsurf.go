@@ -42,11 +42,8 @@ func (plugin) File(h agents.Host, scope agents.Scope) (string, bool) {
 // preferred returns the file in the newer folder if that defines a hook, since
 // the older one is then ignored.
 func preferred(newer, older string) string {
-	file := filepath.Join(newer, "hooks.json")
-	for _, list := range kit.ReadJSON(file).Get("hooks").Map() {
-		if len(list.Array()) > 0 {
-			return file
-		}
+	if file := filepath.Join(newer, "hooks.json"); kit.HasHooks(file) {
+		return file
 	}
 	return filepath.Join(older, "hooks.json")
 }

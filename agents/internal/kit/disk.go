@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,18 +11,26 @@ import (
 )
 
 // ReadJSON returns what a settings file holds, and nothing when it cannot be read.
-func ReadJSON(file string) gjson.Result {
-	// A repository can link a settings file to a pipe or a device.
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return gjson.Result{}
+func ReadJSON(path string) gjson.Result {
+	file, _ := settingsedit.Read(path)
+	data := settingsedit.TrimBOM(file.Data)
+	if !gjson.ValidBytes(data) {
+		// It may have comments. Of a broken file, whatever can be made out counts.
+		if doc, err := settingsedit.ParseJSON(path, data); err == nil {
+			data = doc.JSON()
+		}
 	}
-	f, err := os.Open(file)
-	if err != nil {
-		return gjson.Result{}
+	return gjson.ParseBytes(data)
+}
+
+// HasHooks reports whether a file has a hook under any event in its "hooks".
+func HasHooks(path string) bool {
+	for _, list := range ReadJSON(path).Get("hooks").ForEach {
+		if list.Get("0").Exists() {
+			return true
+		}
 	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, 16<<20))
-	return gjson.ParseBytes(settingsedit.TrimBOM(data))
+	return false
 }
 
 // FindServer returns the longest name among the MCP servers in files that match accepts.
@@ -31,7 +38,8 @@ func FindServer(match func(name string, server gjson.Result) bool, files ...stri
 	var found string
 	for _, file := range files {
 		for name, server := range ReadJSON(file).Get("mcpServers").Map() {
-			if (len(name) > len(found) || len(name) == len(found) && name < found) && match(name, server) {
+			winsTie := len(name) == len(found) && name < found
+			if (len(name) > len(found) || winsTie) && match(name, server) {
 				found = name
 			}
 		}
