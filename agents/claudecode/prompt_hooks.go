@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -47,11 +49,15 @@ func (p plugin) PromptHooks(h agents.Host, top string) []agents.Placed {
 	return hooks
 }
 
-// hasPromptHook also suspects hooks beside an escape, which could spell the event's name.
+// hasPromptHook also suspects a text that hides a letter, since it could spell the event's name.
 func hasPromptHook(text []byte) bool {
-	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
-	return has(promptEvent) || has("hooks") && (has(`\u00`) || has(`\x`))
+	return bytes.Contains(text, []byte(promptEvent)) || hiddenLetter().Match(text)
 }
+
+// hiddenLetter matches a letter that is written as an escape of JSON or YAML, or joined to the line before it.
+var hiddenLetter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\\(?:(?:x|u00|u000000)(?:[46][1-9a-f]|[57][0-9a])|[\r\n]\s*[a-z])`)
+})
 
 func frontMatter(markdown []byte) []byte {
 	rest, ok := bytes.CutPrefix(bytes.TrimSpace(settingsedit.TrimBOM(markdown)), []byte("---"))
