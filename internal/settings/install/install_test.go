@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -283,5 +284,17 @@ func TestCompanionGoesWithItsLastHook(t *testing.T) {
 	u.place = other
 	if u.remove(feature.CodeGuard); !maps.Equal(u.tree(), tree) {
 		t.Errorf("left behind: %q", u.tree())
+	}
+}
+
+func TestACopyThatCannotRunIsMended(t *testing.T) {
+	dir := t.TempDir()
+	p := install.Program{Path: filepath.Join(dir, "vanzik.exe"), CopyFrom: filepath.Join(dir, "built")}
+	for _, path := range []string{p.Path, p.CopyFrom} {
+		testkit.Must(t, os.WriteFile(path, []byte("program"), 0o600))
+	}
+	testkit.Must(t, p.Keep(state.Dir(dir)))
+	if _, err := exec.LookPath(p.Path); err != nil {
+		t.Error(err)
 	}
 }

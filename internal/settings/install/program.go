@@ -110,7 +110,8 @@ func (p Program) Keep(dir state.Dir) error {
 		return err
 	}
 	old, err := os.ReadFile(p.Path)
-	if bytes.Equal(old, data) {
+	// A run that was killed can leave the right bytes without the right mode.
+	if _, notRunnable := exec.LookPath(p.Path); notRunnable == nil && bytes.Equal(old, data) {
 		return nil
 	}
 	if errors.Is(err, fs.ErrNotExist) {
