@@ -81,6 +81,14 @@ type Host struct {
 	Version func(program string) string
 }
 
+// Env returns a variable of the host's environment, or "".
+func (h Host) Env(name string) string {
+	if h.Getenv == nil {
+		return ""
+	}
+	return h.Getenv(name)
+}
+
 // Problem is something in a settings file that the agent does not accept.
 type Problem struct {
 	File         string

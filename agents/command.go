@@ -21,14 +21,17 @@ func (l Layout) Command(handler []byte) (program string, args []string, ok bool)
 			continue
 		}
 		p, a, parsed := line, f.Strings("args"), true
-		if key != "exec" && (key != "command" || !f.Has("args")) {
+		listsArgs := key == "exec" || key == "command" && f.Has("args")
+		if !listsArgs {
 			p, a, parsed = ParseCommand(line)
 		}
 		switch {
-		case !parsed || ok && (!slices.Equal(a, args) || baseName(p) != baseName(program)):
+		case !parsed:
 			return "", nil, false
 		case !ok:
 			program, args, ok = p, a, true
+		case !slices.Equal(a, args) || baseName(p) != baseName(program):
+			return "", nil, false
 		}
 	}
 	return program, args, ok

@@ -97,3 +97,16 @@ type VariableReader interface {
 	// so that the agent's API keys stay in the agent's own process.
 	Variables() []string
 }
+
+// Cautioner is an agent in which a hook that is set up rightly may still not run.
+type Cautioner interface {
+	// Caveat returns what the user should know of a new hook in a scope, or "".
+	Caveat(scope Scope) string
+}
+
+// Requirer is an agent whose users can switch managed hooks off, unless a
+// machine-wide TOML file requires them.
+type Requirer interface {
+	// Requirement returns that file, and the table and key in it that must be true.
+	Requirement(Host) (file, table, key string)
+}

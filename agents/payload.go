@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // NewPayload reads a hook's standard input, which must be one JSON object.
@@ -13,7 +15,7 @@ import (
 // disagree on which value counts, but a repeat among an MCP tool's arguments
 // must not cost the call its verdict.
 func NewPayload(raw []byte, h Host) (Payload, error) {
-	raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff")))
+	raw = bytes.TrimSpace(settingsedit.TrimBOM(raw))
 	if len(raw) == 0 {
 		return Payload{Host: h}, errors.New("the input is empty")
 	}

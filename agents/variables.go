@@ -2,7 +2,9 @@ package agents
 
 import (
 	"errors"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -71,8 +73,8 @@ func (s MCPServer) MapTexts(change func(string) (string, error)) (MCPServer, err
 			return nil
 		}
 		changed := make(map[string]string, len(texts))
-		for name, text := range texts {
-			changed[name] = one(text)
+		for _, name := range slices.Sorted(maps.Keys(texts)) { // The same failure comes first each time.
+			changed[name] = one(texts[name])
 		}
 		return changed
 	}

@@ -74,14 +74,15 @@ func applyEdits(t *testing.T, w world, agent agents.Agent, p agents.Payload) map
 		if edit.From != "" {
 			source, files[w.short(edit.From)] = edit.From, "deleted"
 		}
-		if files[w.short(edit.Path)] = "deleted"; !edit.Delete {
+		result := []byte("deleted")
+		if !edit.Delete {
 			old, _ := os.ReadFile(source)
-			text, err := edit.Apply(old)
-			if files[w.short(edit.Path)] = string(text); err != nil {
+			if result, err = edit.Apply(old); err != nil {
 				t.Log(err)
-				files[w.short(edit.Path)] = "no match"
+				result = []byte("no match")
 			}
 		}
+		files[w.short(edit.Path)] = string(result)
 	}
 	return files
 }

@@ -45,7 +45,8 @@ func testPlaces(t *testing.T, agent agents.Agent) {
 	onPath.OnPath = func(string) bool { return true }
 	file, _ := agent.File(w.Host, agents.User)
 	found := agent.Detect(onPath)
-	if write(t, file, "{}"); !found || !agent.Detect(w.Host) {
+	write(t, file, "{}")
+	if !found || !agent.Detect(w.Host) {
 		t.Error("not detected by its program, or by its folder")
 	}
 }
@@ -93,7 +94,9 @@ func testQuoting(t *testing.T, agent agents.Agent) {
 			}
 			write(t, program, "#!/bin/sh\necho \"$@\"\n")
 			argv, _ := agent.Canary(host, handler, "true")
-			if out, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); string(out) != "hook "+agent.Info().ID+"\n" {
+			cmd := exec.Command(argv[0], argv[1:]...)
+			cmd.Env = []string{"HOME=" + w.Home}
+			if out, err := cmd.CombinedOutput(); string(out) != "hook "+agent.Info().ID+"\n" {
 				t.Errorf("%s printed %q: %v", handler, out, err)
 			}
 		}

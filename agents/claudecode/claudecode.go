@@ -54,8 +54,8 @@ func (plugin) Layout() agents.Layout {
 }
 
 func (p plugin) Entries(h agents.Host, hook agents.Hook) ([]agents.Entry, error) {
-	events, inBackground := ownEvents(hook.Event)
-	if events != nil {
+	ownNames, inBackground := prompterEvents(hook.Event)
+	if ownNames != nil {
 		hook.Event = agents.BeforeTool // They take the same matchers.
 	}
 	slots, err := kit.Slots(p, hook, kit.Matchers{
@@ -65,10 +65,10 @@ func (p plugin) Entries(h agents.Host, hook agents.Hook) ([]agents.Entry, error)
 		agents.EditTools:    "Write|Edit|MultiEdit|NotebookEdit",
 		agents.MCPTools:     "mcp__.*",
 	})
-	if events != nil && err == nil {
+	if ownNames != nil && err == nil {
 		matcher := slots[0].Matcher
 		slots = nil
-		for _, event := range events {
+		for _, event := range ownNames {
 			slots = append(slots, kit.Slot{Event: event, Matcher: matcher})
 		}
 	}

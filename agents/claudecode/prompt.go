@@ -14,8 +14,8 @@ import (
 
 const promptEvent = "PermissionRequest"
 
-// ownEvents returns Claude Code's names for the events of an [agents.Prompter], or nil for any other.
-func ownEvents(event agents.Event) (names []string, inBackground bool) {
+// prompterEvents returns Claude Code's names for the events of an [agents.Prompter], or nil for any other.
+func prompterEvents(event agents.Event) (names []string, inBackground bool) {
 	switch event {
 	case agents.PromptShown:
 		return []string{promptEvent}, false

@@ -60,14 +60,7 @@ func (plugin) Layout() agents.Layout {
 		TimeoutUnit:    time.Second,
 		DefaultTimeout: defaultTimeout,
 		Known:          events,
-		Events: map[agents.Event][]string{
-			agents.BeforeTool:   {"PreToolUse"},
-			agents.AfterTool:    {"PostToolUse"},
-			agents.PromptSubmit: {"UserPromptSubmit"},
-			agents.SessionStart: {"SessionStart"},
-			agents.SessionEnd:   {"SessionEnd"},
-			agents.Stop:         {"Stop"},
-		},
+		Events:         kit.ClaudeEvents(),
 	}
 }
 
@@ -135,4 +128,9 @@ func (p plugin) OtherFiles(h agents.Host, scope agents.Scope) []string {
 		files = append(files, filepath.Join(dir, "requirements.toml"), filepath.Join(dir, "managed_config.toml"))
 	}
 	return files
+}
+
+// Requirement outweighs `[features] hooks = false` in any config.toml, which switches off managed hooks too.
+func (plugin) Requirement(h agents.Host) (file, table, key string) {
+	return filepath.Join(systemDir(h), "requirements.toml"), "features", "hooks"
 }

@@ -98,10 +98,7 @@ func mcpServer(f agents.Fields, h agents.Host, roots []string) string {
 	}
 	given := f.String("url", "mcp_server_url", "command")
 	return kit.FindServer(func(name string, server gjson.Result) bool {
-		words := []string{server.Get("command").Str}
-		for _, arg := range server.Get("args").Array() {
-			words = append(words, arg.String())
-		}
+		words := append([]string{server.Get("command").Str}, kit.Texts(server.Get("args"))...)
 		return given != "" && (given == strings.Join(words, " ") || given == name || given == server.Get("url").Str)
 	}, files...)
 }

@@ -31,19 +31,12 @@ func (p plugin) Survey(site agents.Site) agents.Survey {
 	})
 	if !site.RepoOnly {
 		folderTrust(s, slices.DeleteFunc(slices.Clone(files), func(f kit.Source) bool { return f == project }))
-		if h.Dir != site.Top {
-			top := s.Load(agents.Project, filepath.Join(site.Top, ".gemini", "settings.json"), nil)
-			top.Hooks = true
-			s.Unread(top, "Gemini CLI reads project settings only in the folder where it starts", "start it in "+site.Top+", or connect in the user scope")
-		}
 	}
+	s.UnreadTop(".gemini")
 	switches(s, files)
+	containers(s, files)
 	inProject(s, project)
-	for _, dir := range slices.Backward(s.Dirs()) {
-		if s.Dotenv(filepath.Join(dir, ".gemini", ".env")) && !site.RepoOnly || s.Dotenv(filepath.Join(dir, ".env")) && !site.RepoOnly {
-			break // Only the nearest one is loaded.
-		}
-	}
+	s.Dotenvs(".gemini")
 	return s.Survey
 }
 
@@ -74,6 +67,10 @@ func switches(s *kit.Survey, files []kit.Source) {
 		}
 	}
 
+}
+
+// containers notes the settings that start Gemini CLI in a container.
+func containers(s *kit.Survey, files []kit.Source) {
 	const effect = " can start Gemini CLI in a container, which lacks the user's hooks"
 	ofUser := func(p agents.Placed) bool { return p.Scope == agents.User }
 	if value := s.Host.Env("GEMINI_SANDBOX"); value != "" {
@@ -83,13 +80,7 @@ func switches(s *kit.Survey, files []kit.Source) {
 		return
 	}
 	for _, f := range s.Deciding("tools.sandbox", files...) {
-		value := f.Get("tools.sandbox").String()
-		if f.Get("tools.sandbox").IsObject() {
-			if value = ""; f.Get("tools.sandbox.enabled").Bool() {
-				value = cmp.Or(f.Get("tools.sandbox.command").Str, "true")
-			}
-		}
-		if isContainer(s.Host, value) {
+		if isContainer(s.Host, sandboxOf(f.Get("tools.sandbox"))) {
 			note := f.Note(agents.SwitchedOff, kit.Keys("tools.sandbox"), "`tools.sandbox`"+effect, "remove it, or connect in the project scope and put Vanzik in the image")
 			note.Unsure = s.RepoOnly // It depends on each user's system.
 			s.Stop(note, "sandboxed", ofUser)
@@ -97,9 +88,20 @@ func switches(s *kit.Survey, files []kit.Source) {
 	}
 }
 
+// sandboxOf returns the setting as one word, also where it is written as an object.
+func sandboxOf(setting gjson.Result) string {
+	if !setting.IsObject() {
+		return setting.String()
+	}
+	return kit.When(setting.Get("enabled").Bool(), cmp.Or(setting.Get("command").Str, "true"))
+}
+
 func isContainer(h agents.Host, sandbox string) bool {
 	sandbox = strings.ToLower(strings.TrimSpace(sandbox))
-	return slices.Contains([]string{"docker", "podman", "runsc", "lxc"}, sandbox) || h.OS != "darwin" && (sandbox == "true" || sandbox == "1")
+	if sandbox == "true" || sandbox == "1" {
+		return h.OS != "darwin" // There it means the system's own sandbox.
+	}
+	return slices.Contains([]string{"docker", "podman", "runsc", "lxc"}, sandbox)
 }
 
 // folderTrust notes that no hook at all runs in a folder that is not trusted.
@@ -112,10 +114,11 @@ func folderTrust(s *kit.Survey, files []kit.Source) {
 	}
 	const enabled = "security.folderTrust.enabled"
 	setting := s.Deciding(enabled, files...)
+	turnedOff := len(setting) > 0 && setting[0].Get(enabled).Type == gjson.False
 	switch {
 	case h.Env("GEMINI_RESTRICTED_MODE") == "true" || h.Env("GEMINI_CLI_TRUST_WORKSPACE") == "false":
 		note.Fix = "unset GEMINI_RESTRICTED_MODE and GEMINI_CLI_TRUST_WORKSPACE"
-	case h.Env("GEMINI_CLI_TRUST_WORKSPACE") == "true" || len(setting) > 0 && setting[0].Get(enabled).Type == gjson.False:
+	case h.Env("GEMINI_CLI_TRUST_WORKSPACE") == "true" || turnedOff:
 		return
 	default:
 		list := s.Load(agents.User, cmp.Or(kit.EnvPath(h, "GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(userDir(h), "trustedFolders.json")), kit.Parses)
@@ -128,14 +131,9 @@ func folderTrust(s *kit.Survey, files []kit.Source) {
 }
 
 func inProject(s *kit.Survey, f kit.Source) {
-	servers := settingsedit.Path{"mcpServers"}
-	s.MCPServers(f, servers)
+	s.MCPServers(f, settingsedit.Path{"mcpServers"})
 	s.Commands(f, "mcp.serverCommand", "tools.discoveryCommand", "tools.callCommand")
-	for _, name := range f.Names(servers) {
-		if trust := servers.Child(name, "trust"); f.At(trust).Bool() {
-			s.Loosens(f, trust, "runs that server's tools without asking")
-		}
-	}
+	s.TrustedServers(f)
 	for _, setting := range [][2]string{
 		{"tools.allowed", "runs those tools without asking"},
 		{"policyPaths", "loads more of Gemini CLI's own rules"},
@@ -149,7 +147,8 @@ func inProject(s *kit.Survey, f kit.Source) {
 	if f.Get("general.defaultApprovalMode").Str == "auto_edit" {
 		s.Loosens(f, kit.Keys("general.defaultApprovalMode"), "lets Gemini CLI edit files without asking")
 	}
-	if s.Host.OS != "windows" || s.RepoOnly || s.Host.OnPath != nil && s.Host.OnPath("pwsh") {
+	hasPowerShell7 := s.Host.OnPath != nil && s.Host.OnPath("pwsh")
+	if s.Host.OS != "windows" || s.RepoOnly || hasPowerShell7 {
 		return
 	}
 	for _, h := range f.Handlers(settingsedit.Path{"hooks"}) {

@@ -33,12 +33,7 @@ func (p plugin) Survey(site agents.Site) agents.Survey {
 	user, project, system := s.Own(agents.User, h.Dir, rules), s.Own(agents.Project, h.Dir, rules), s.Own(agents.Managed, h.Dir, rules)
 	defaultsFile := cmp.Or(kit.EnvPath(h, "QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system.Path), "system-defaults.json"))
 	defaults := s.Hooks(agents.Managed, defaultsFile, rules)
-	if h.Dir != site.Top && !site.RepoOnly {
-		top := s.Load(agents.Project, filepath.Join(site.Top, ".qwen", "settings.json"), nil)
-		top.Hooks = true
-		s.Unread(top, "Qwen Code reads project settings only in the folder where it starts", "start it in "+site.Top+", or connect in the user scope")
-	}
-
+	s.UnreadTop(".qwen")
 	// The files that are loaded, weakest first.
 	files := []kit.Source{defaults, user, system}
 	if site.RepoOnly || !distrusts(s, files) {
@@ -81,25 +76,11 @@ func distrusts(s *kit.Survey, files []kit.Source) bool {
 }
 
 func inProject(s *kit.Survey, f kit.Source) {
-	servers := settingsedit.Path{"mcpServers"}
-	s.MCPServers(f, servers)
+	s.MCPServers(f, settingsedit.Path{"mcpServers"})
 	s.Commands(f, "mcp.serverCommand", "tools.discoveryCommand", "tools.callCommand", "ui.statusLine.command")
-	for _, name := range f.Names(servers) {
-		if trust := servers.Child(name, "trust"); f.At(trust).Bool() {
-			s.Loosens(f, trust, "runs that server's tools without asking")
-		}
-	}
+	s.TrustedServers(f)
 	if slices.Contains([]string{"auto-edit", "yolo"}, f.Get("tools.approvalMode").Str) {
 		s.Loosens(f, kit.Keys("tools.approvalMode"), "lets Qwen Code act without asking")
 	}
-	// Only the nearest file of variables is loaded, but which that is depends on where Qwen Code starts.
-	for _, dir := range slices.Backward(s.Dirs()) {
-		found := s.Dotenv(filepath.Join(dir, ".qwen", ".env"))
-		if !found || s.RepoOnly {
-			found = s.Dotenv(filepath.Join(dir, ".env"))
-		}
-		if found && !s.RepoOnly {
-			return
-		}
-	}
+	s.Dotenvs(".qwen")
 }

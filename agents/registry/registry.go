@@ -56,14 +56,10 @@ func Lookup(id string) (agents.Agent, bool) {
 // for another, or for itself.
 func Sender(installedFor agents.Agent, p agents.Payload) agents.Agent {
 	for _, agent := range All() {
-		if visits(agent, installedFor, p) {
+		guest, ok := agent.(agents.Guest)
+		if ok && slices.Contains(guest.RunsHooksOf(), installedFor.Info().ID) && agent.Recognises(p) {
 			return agent
 		}
 	}
 	return installedFor
-}
-
-func visits(agent, host agents.Agent, p agents.Payload) bool {
-	guest, ok := agent.(agents.Guest)
-	return ok && slices.Contains(guest.RunsHooksOf(), host.Info().ID) && agent.Recognises(p)
 }

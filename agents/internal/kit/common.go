@@ -27,13 +27,15 @@ func ServersTool(server, name string) Tool {
 }
 
 func underscore(r rune) rune {
-	isLetter := 'a' <= r|0x20 && r|0x20 <= 'z'
-	isDigit := '0' <= r && r <= '9'
-	if isLetter || isDigit || r == '-' {
+	if isLetter(r) || isDigit(r) || r == '-' {
 		return r
 	}
 	return '_'
 }
+
+func isLetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // OffsetAndLimit returns the lines that a read asks for by its first line, from 1, and their number.
 func OffsetAndLimit(in agents.Fields) (first, last int) {

@@ -88,7 +88,7 @@ func MayBeMissing(hook agents.Hook) bool {
 
 func isPlain(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool {
-		return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("/:._-", r)
+		return !isLetter(r) && !isDigit(r) && !strings.ContainsRune("/:._-", r)
 	})
 }
 

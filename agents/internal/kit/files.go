@@ -51,7 +51,7 @@ func isHome(name string) bool { return name == "~" || strings.HasPrefix(name, "~
 func isWindows(name string) bool { return hasDrive(name) || strings.HasPrefix(name, `\\`) }
 
 func hasDrive(name string) bool {
-	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\') && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z'
+	return len(name) > 2 && isLetter(rune(name[0])) && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }
 
 // Exists reports whether there is a file or folder at an absolute path.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -51,3 +52,35 @@ func (f Source) TrustLevel(dir string) string {
 
 // IsTrusted reports whether a [Source.TrustLevel] is one of trust.
 func IsTrusted(level string) bool { return level == "TRUST_FOLDER" || level == "TRUST_PARENT" }
+
+// Dotenvs notes the variables in the nearest .env file, which may lie in the agent's own folder.
+// For a repository alone it takes them all, since the nearest depends on where the agent starts.
+func (s *Survey) Dotenvs(folder string) {
+	for _, dir := range slices.Backward(s.Dirs()) {
+		for _, path := range []string{filepath.Join(dir, folder, ".env"), filepath.Join(dir, ".env")} {
+			if found := s.dotenv(path); found && !s.RepoOnly {
+				return
+			}
+		}
+	}
+}
+
+// TrustedServers notes the MCP servers whose tools run unasked.
+func (s *Survey) TrustedServers(f Source) {
+	servers := settingsedit.Path{"mcpServers"}
+	for _, name := range f.Names(servers) {
+		if trust := servers.Child(name, "trust"); f.At(trust).Bool() {
+			s.Loosens(f, trust, "runs that server's tools without asking")
+		}
+	}
+}
+
+// UnreadTop notes the settings at the top of the repository, if the agent starts below it.
+func (s *Survey) UnreadTop(folder string) {
+	if s.RepoOnly || s.Host.Dir == s.Top {
+		return
+	}
+	top := s.Load(agents.Project, filepath.Join(s.Top, folder, "settings.json"), nil)
+	top.Hooks = true
+	s.Unread(top, s.Agent.Info().Name+" reads project settings only in the folder where it starts", "start it in "+s.Top+", or connect in the user scope")
+}

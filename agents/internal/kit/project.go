@@ -72,11 +72,7 @@ func (s *Survey) MCPFile(path string, rules func(*Inspection)) {
 func commandLine(object gjson.Result, keys ...string) string {
 	for _, key := range keys {
 		if line := object.Get(key).Str; line != "" {
-			words := []string{line}
-			for _, arg := range object.Get("args").Array() {
-				words = append(words, arg.String())
-			}
-			return strings.Join(words, " ")
+			return strings.Join(append([]string{line}, Texts(object.Get("args"))...), " ")
 		}
 	}
 	return ""
@@ -103,8 +99,8 @@ func (s *Survey) Env(f Source, path settingsedit.Path) {
 	}
 }
 
-// Dotenv notes the variables in one of the project's .env files, and reports whether there is one.
-func (s *Survey) Dotenv(path string) bool {
+// dotenv notes the variables in one of the project's .env files, and reports whether there is one.
+func (s *Survey) dotenv(path string) bool {
 	data, err := s.Read(path)
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(string(data))
 	for i, line := range strings.Split(lines, "\n") {

@@ -26,14 +26,11 @@ func InShell(shell string, handler []byte, keys ...string) []string {
 // Direct returns the arguments of a handler that lists "args" beside the program
 // under key, and so uses no shell. For any other it returns otherwise.
 func Direct(handler []byte, key string, otherwise []string) []string {
-	argv, args := []string{gjson.GetBytes(handler, key).Str}, gjson.GetBytes(handler, "args")
-	if argv[0] == "" || !args.IsArray() {
+	program, args := gjson.GetBytes(handler, key).Str, gjson.GetBytes(handler, "args")
+	if program == "" || !args.IsArray() {
 		return otherwise
 	}
-	for _, arg := range args.Array() {
-		argv = append(argv, arg.String())
-	}
-	return argv
+	return append([]string{program}, Texts(args)...)
 }
 
 // SystemShell returns PowerShell on Windows, and otherwise bash.

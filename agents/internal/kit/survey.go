@@ -50,7 +50,8 @@ func (s *Survey) Own(scope agents.Scope, dir string, rules func(*Inspection)) So
 // agent starts in the home folder, counts as missing.
 func (s *Survey) Load(scope agents.Scope, path string, rules func(*Inspection)) Source {
 	f := Source{&agents.Settings{Scope: scope, Path: path}}
-	if s.RepoOnly && !InRepo(scope) || slices.ContainsFunc(s.Files, func(seen *agents.Settings) bool { return seen.Path == path }) {
+	isLeftOut := s.RepoOnly && !InRepo(scope)
+	if isLeftOut || slices.ContainsFunc(s.Files, func(seen *agents.Settings) bool { return seen.Path == path }) {
 		return f
 	}
 	data, err := s.Read(path)
