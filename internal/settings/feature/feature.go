@@ -7,6 +7,7 @@
 package feature
 
 import (
+	"regexp"
 	"slices"
 	"sync"
 
@@ -110,4 +111,9 @@ func HookKinds() []Kind {
 func is[Ability any](agent agents.Agent) bool {
 	_, ok := agent.(Ability)
 	return ok
+}
+
+// pattern compiles on first use, which keeps the program's start short.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }

@@ -2,11 +2,9 @@ package feature
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/vanzik/vanzik/agents"
@@ -141,8 +139,8 @@ var (
 	confineLine     = commandLine(`^confine hook( --strict)? [a-z][\w-]*( --strict)?$`)
 )
 
-func commandLine(pattern string) func(string, []string) bool {
-	line := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func commandLine(text string) func(string, []string) bool {
+	line := pattern(text)
 	return func(_ string, args []string) bool { return line().MatchString(strings.Join(args, " ")) }
 }
 

@@ -3,10 +3,8 @@ package feature
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/tidwall/gjson"
@@ -38,8 +36,8 @@ func (p Permission) String() string {
 func (Permission) Kind() Kind { return Permissions }
 
 var (
-	hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\*\.)?[\pL\pN_.-]+$`) })
-	toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]+(:[\w.-]+)?$`) })
+	hostName = pattern(`^(\*\.)?[\pL\pN_.-]+$`)
+	toolName = pattern(`^[\w.-]+(:[\w.-]+)?$`)
 )
 
 // Check implements [Spec].

@@ -1,10 +1,8 @@
 package feature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,10 +14,6 @@ import (
 
 // This file judges what is about to be copied into a committed file, or
 // printed. It is stricter than `vanzik verify`, which must raise no false alarm.
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 var (
 	// secretName matches a name that says what its value is, as DB_PASSWORD and --api-key do.

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -29,9 +27,9 @@ func (s Server) String() string { return fmt.Sprintf("the MCP server %q", s.Name
 func (Server) Kind() Kind { return Servers }
 
 var (
-	serverName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
+	serverName = pattern(`^\w[\w.-]*$`)
 	// bareVariable matches a value that is meant as a variable, and that only some agents would take for one.
-	bareVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\w+ )?\$([A-Z_][A-Z0-9_]*)$`) })
+	bareVariable = pattern(`^(?:\w+ )?\$([A-Z_][A-Z0-9_]*)$`)
 )
 
 // Check implements [Spec].

@@ -3,10 +3,8 @@ package feature
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -162,9 +160,7 @@ func Amend(layout agents.Layout, handler, want []byte, exact bool) []byte {
 }
 
 // projectVariable matches $X_PROJECT_DIR and ${X_PROJECT_DIR}, but not one with a default.
-var projectVariable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$(?:([A-Z]+_PROJECT_DIR)\b|\{([A-Z]+_PROJECT_DIR)\})`)
-})
+var projectVariable = pattern(`\$(?:([A-Z]+_PROJECT_DIR)\b|\{([A-Z]+_PROJECT_DIR)\})`)
 
 // Caveat says why the hook, though it is installed, may not work in an agent. It is empty if nothing is known.
 func (h TeamHook) Caveat(agent agents.Agent) string {

@@ -109,7 +109,8 @@ func waysToDeclare(agent agents.Agent, found install.Found) []feature.TeamHook {
 		h.Timeout = max(layout.Timeout(handler.Get(layout.TimeoutAlias).Float()), 0)
 	}
 	var ways []feature.TeamHook
-	if h.Event = string(feature.CommonEvent(agent, found.Event)); h.Event != "" {
+	h.Event = string(feature.CommonEvent(agent, found.Event))
+	if h.Event != "" {
 		for _, tools := range append([]agents.Tools{agents.AllTools}, feature.ToolKinds()...) {
 			ofKind := h
 			ofKind.Tools = tools

@@ -64,7 +64,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := &run{Result: Result{Counts: map[feature.Kind]int{}}, session: s, files: &feature.Files{Read: posture.OnDisk(s.Host, "").Read}}
+	r := &run{Result: Result{Counts: map[feature.Kind]int{}}, session: s, files: &feature.Files{Read: posture.ReadFile}}
 	if r.m, err = start(file, scope); err != nil {
 		return Result{}, hint.Wrap(err, "nothing was written")
 	}
@@ -105,7 +105,8 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 func start(file settingsedit.File, scope agents.Scope) (*manifest.Manifest, error) {
 	m, err := manifest.Load(file.Path)
 	isBlank := file.Exists && isEmptyYAML(file.Data)
-	if _, invalid := errors.AsType[*manifest.Error](err); err != nil && !isBlank && (file.Exists || invalid) {
+	_, invalid := errors.AsType[*manifest.Error](err)
+	if err != nil && !isBlank && (file.Exists || invalid) {
 		return nil, err
 	}
 	if m == nil {
@@ -150,7 +151,8 @@ func (r *run) chooseOwnHooks(stocks []*stock) {
 				r.m.FailMode = found.Mode()
 			}
 			r.m.Own = map[feature.Kind]bool{f.Kind: true}
-			if wanted[f.Kind] = r.inForce(list...); !wanted[f.Kind] {
+			wanted[f.Kind] = r.inForce(list...)
+			if !wanted[f.Kind] {
 				r.m.FailMode = mode
 			}
 		}

@@ -91,14 +91,15 @@ func listItem(layout agents.Layout, e agents.Entry) []byte {
 }
 
 func (f *File) update(have Found, want agents.Entry) error {
-	handler := Updated(f.Agent.Layout(), f.Scope, have, want.Handler)
+	layout := f.Agent.Layout()
+	handler := Updated(layout, f.Scope, have, want.Handler)
 	if f.relabels {
-		handler = merged(f.Agent.Layout(), f.Scope, have, want.Handler)
+		handler = merged(layout, f.Scope, have, want.Handler)
 	}
-	if program, _, ok := f.Agent.Layout().Command(handler); ok && have.Kind != "" {
+	if program, _, ok := layout.Command(handler); ok && have.Kind != "" {
 		f.noteProgram(have.Program, program)
 	}
-	if err := f.doc.Set(have.Path, handler); err != nil || !f.Agent.Layout().Grouped || have.Matcher == want.Matcher {
+	if err := f.doc.Set(have.Path, handler); err != nil || !layout.Grouped || have.Matcher == want.Matcher {
 		return err
 	}
 	if have.shared {
@@ -122,7 +123,8 @@ func (f *File) remove(hooks []Found) error {
 		})
 	}
 	// Hooks that the user added meanwhile may depend on the version.
-	if version := (settingsedit.Path{"version"}); len(hooks) > 0 && f.doc.Created(version) && !f.holdsOurs() && f.others() <= f.undo.Others {
+	version := settingsedit.Path{"version"}
+	if len(hooks) > 0 && f.doc.Created(version) && !f.holdsOurs() && f.others() <= f.undo.Others {
 		return f.doc.Remove(version)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -63,10 +64,11 @@ func (s *Session) load(place Place) (*File, error) {
 		f.undo.Wrapped = f.record.isWrapped()
 	}
 	f.original, _ = doc.Get(nil)
-	if f.fresh = f.record.Undo == nil || !f.holdsOurs(); f.fresh {
+	f.fresh = f.record.Undo == nil || !f.holdsOurs()
+	if f.fresh {
 		// What was remembered is of an entry that has gone, or that a killed run never wrote.
 		dirs := f.undo.Dirs
-		f.undo = undo{Created: !read.Exists, BehindLink: !read.Exists && exists(place.Path), Others: f.others()}
+		f.undo = undo{Created: !read.Exists, BehindLink: !read.Exists && paths.Exists(place.Path), Others: f.others()}
 		if !read.Exists {
 			f.undo.Dirs = dirs
 		}
@@ -129,31 +131,16 @@ func (f *File) warn(format string, args ...any) {
 
 // finish returns what is to become of the file, and what to remember of it.
 func (f *File) finish() (settingsedit.Change, record) {
-	change := settingsedit.Change{File: f.read, New: f.doc.Bytes()}
 	r := f.record
-	if r.Undo = nil; f.recordKey == f.Path {
+	r.Undo = nil
+	if f.recordKey == f.Path {
 		r.Agent, r.Scope, r.Project = f.Agent.Info().ID, f.Scope, f.Project
 	}
 	if !f.holdsOurs() {
-		// A file of Vanzik's own name is ours even where nothing was remembered.
-		ownFile := f.fresh && f.Changed() && filepath.Base(f.Path) == "vanzik.json" && f.bare()
-		emptied := f.undo.Created && f.doc.IsEmpty() && len(f.doc.Comments()) == 0
-		switch {
-		case emptied && f.read.Exists && isLink(f.recordKey) && !f.undo.BehindLink:
-			// The user has since moved the file, as into their dotfiles. Some agents choke on an empty one.
-			change.New = []byte("{}\n")
-			if f.Agent.Layout().Versioned {
-				change.New = []byte(`{"version": 1}` + "\n")
-			}
-			if isTOML(f.Path) {
-				change.New = []byte{}
-			}
-		case emptied || ownFile || f.isLeftOver():
-			change.Remove, change.New, change.RemoveDirs = true, nil, f.undo.Dirs
-		}
-		return change, r
+		return f.handBack(), r
 	}
 
+	change := settingsedit.Change{File: f.read, New: f.doc.Bytes()}
 	u := f.undo
 	u.Ledger, u.Ours = f.doc.Ledger, map[feature.Kind][]string{}
 	for _, h := range f.Hooks() {
@@ -167,21 +154,47 @@ func (f *File) finish() (settingsedit.Change, record) {
 			change.Mode = 0o600 // Agents keep credentials beside their servers.
 		}
 	}
-	if f.fresh && f.read.Exists && f.Changed() && f.gainedAnything() {
+	if f.needsBackup() {
 		change.Backup = f.Path + BackupSuffix
-		// An entry that was added by hand is not the first, so an earlier backup stays.
-		if before, err := feature.Parse(f.Path, f.read.Data); err == nil && exists(change.Backup) &&
-			slices.ContainsFunc(Find(before, f.Agent), f.addedByUs) {
-			change.Backup = ""
-		} else {
-			r.Backup = change.Backup
-		}
+		r.Backup = change.Backup
 	}
-	if len(f.wanted) > 0 {
+	if f.Gained() {
 		r.Program = f.program()
 	}
 	r.Undo = &u
 	return change, r
+}
+
+// handBack returns what is to become of a file that holds nothing of Vanzik's any more.
+func (f *File) handBack() settingsedit.Change {
+	change := settingsedit.Change{File: f.read, New: f.doc.Bytes()}
+	// A file of Vanzik's own name is ours even where nothing was remembered.
+	ownFile := f.fresh && f.Changed() && filepath.Base(f.Path) == "vanzik.json" && f.bare()
+	emptied := f.undo.Created && f.doc.IsEmpty() && len(f.doc.Comments()) == 0
+	// The user has since moved such a file, as into their dotfiles. Some agents choke on an empty one.
+	moved := emptied && f.read.Exists && isLink(f.recordKey) && !f.undo.BehindLink
+	switch {
+	case moved && strings.HasSuffix(f.Path, ".toml"):
+		change.New = []byte{}
+	case moved && f.Agent.Layout().Versioned:
+		change.New = []byte(`{"version": 1}` + "\n")
+	case moved:
+		change.New = []byte("{}\n")
+	case emptied || ownFile || f.isLeftOver():
+		change.Remove, change.New, change.RemoveDirs = true, nil, f.undo.Dirs
+	}
+	return change
+}
+
+// needsBackup reports whether the edits are the first to put something into a file that exists.
+func (f *File) needsBackup() bool {
+	if !f.fresh || !f.read.Exists || !f.Changed() || !f.gainedAnything() {
+		return false
+	}
+	// An entry that was added by hand is not the first, so an earlier backup stays.
+	before, err := feature.Parse(f.Path, f.read.Data)
+	hadEntry := err == nil && slices.ContainsFunc(Find(before, f.Agent), f.addedByUs)
+	return !hadEntry || !paths.Exists(f.Path+BackupSuffix)
 }
 
 func (f *File) gainedAnything() bool { return f.Gained() || f.gainedValues }
@@ -197,8 +210,6 @@ func (f *File) bare() bool {
 	top, _ := f.doc.Get(nil)
 	return len(f.doc.Comments()) == 0 && !slices.ContainsFunc(top.Keys(), func(key string) bool { return key != "version" })
 }
-
-func isTOML(path string) bool { return strings.HasSuffix(path, ".toml") }
 
 func isLink(path string) bool {
 	_, err := os.Readlink(path)

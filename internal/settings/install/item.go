@@ -18,9 +18,7 @@ type item struct {
 
 // find returns the path of the item's list, and its index there or -1.
 func (it item) find(doc *settingsedit.Document) (list settingsedit.Path, index int) {
-	for _, key := range it.Keys {
-		list = append(list, key)
-	}
+	list = feature.PathOf(it.Keys)
 	value, _ := doc.Get(list)
 	return list, slices.IndexFunc(value.Elements(), func(v settingsedit.Value) bool { return gjson.ParseBytes(v.JSON()).Str == it.Value })
 }

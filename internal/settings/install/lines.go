@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (s *Session) lineFile(kind feature.Kind, path string) (*lineFile, error) {
 	}
 	text := string(settingsedit.TrimBOM(data))
 	l := &lineFile{session: s, kind: kind, file: file, bom: string(data[:len(data)-len(text)]), eol: "\n"}
-	if strings.Count(text, "\r\n") == strings.Count(text, "\n") && bytes.Contains(data, []byte("\r\n")) {
+	if strings.Count(text, "\r\n") == strings.Count(text, "\n") && strings.Contains(text, "\r\n") {
 		l.eol = "\r\n"
 	}
 	body, ended := strings.CutSuffix(text, l.eol)

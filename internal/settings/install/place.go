@@ -10,6 +10,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 )
 
 // Place is one of an agent's settings files.
@@ -43,7 +44,7 @@ func (s *Session) Place(agent agents.Agent, scope agents.Scope) (Place, error) {
 	if !ok {
 		return Place{}, fmt.Errorf("%s has no %s scope", agent.Info().Name, scope)
 	}
-	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "~") && !exists(filepath.Dir(path)) {
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "~") && !paths.Exists(filepath.Dir(path)) {
 		return Place{}, hint.Wrap(fmt.Errorf("the settings of %s would be %s, in a folder named ~", agent.Info().Name, path),
 			"a shell does not expand ~ inside quotes; write $HOME in the variable that moves them")
 	}

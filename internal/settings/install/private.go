@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -16,9 +17,9 @@ import (
 var excluded = settingsedit.Section{Begin: "# BEGIN vanzik", End: "# END vanzik"}
 
 // keepOutOfGit makes git ignore those of the files that lie in a repository.
-func (s *Session) keepOutOfGit(paths []string) ([]other, error) {
+func (s *Session) keepOutOfGit(files []string) ([]other, error) {
 	patterns := map[string][]string{}
-	for _, path := range paths {
+	for _, path := range files {
 		if exclude, pattern := excludeFor(path); exclude != "" {
 			patterns[exclude] = append(patterns[exclude], pattern)
 		}
@@ -51,7 +52,7 @@ func (s *Session) keepOutOfGit(paths []string) ([]other, error) {
 // line that ignores path. Both are empty when git would not pick the file up.
 func excludeFor(path string) (exclude, pattern string) {
 	dir, below := filepath.Dir(path), filepath.Base(path)
-	for !exists(dir) {
+	for !paths.Exists(dir) {
 		dir, below = filepath.Dir(dir), filepath.Base(dir)+"/"+below
 	}
 	git := func(args ...string) (string, bool) {

@@ -14,9 +14,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vanzik/vanzik/internal/local/state"
-
 	"github.com/natefinch/atomic"
+
+	"github.com/vanzik/vanzik/internal/base/paths"
+	"github.com/vanzik/vanzik/internal/local/state"
 )
 
 // Program is the path that entries name Vanzik by.
@@ -120,7 +121,7 @@ func (p Program) Keep(dir state.Dir) error {
 			return err
 		}
 		config.CopiedProgram, config.CopiedDirs = p.Path, nil
-		for parent := filepath.Dir(p.Path); !exists(parent); parent = filepath.Dir(parent) {
+		for parent := filepath.Dir(p.Path); !paths.Exists(parent); parent = filepath.Dir(parent) {
 			config.CopiedDirs = append([]string{parent}, config.CopiedDirs...)
 		}
 		if err := dir.SaveConfig(config); err != nil {

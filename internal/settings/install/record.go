@@ -12,6 +12,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/settingsedit"
@@ -77,12 +78,12 @@ func loadRecords(dir state.Dir) (map[string]record, error) {
 	}
 	files := maps.Collect(maps.All(all.Files))
 	// A project that was deleted is forgotten. One whose parent is gone too may be on a disk that is not mounted.
-	maps.DeleteFunc(files, func(_ string, r record) bool { return r.isAway() && exists(filepath.Dir(r.Project)) })
+	maps.DeleteFunc(files, func(_ string, r record) bool { return r.isAway() && paths.Exists(filepath.Dir(r.Project)) })
 	return files, nil
 }
 
 // isAway reports whether the file's project is not there, as after `git worktree remove`.
-func (r record) isAway() bool { return r.Project != "" && !exists(r.Project) }
+func (r record) isAway() bool { return r.Project != "" && !paths.Exists(r.Project) }
 
 // text is empty for a file that nothing is remembered of.
 func (r record) text() string {

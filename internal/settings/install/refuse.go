@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,9 +26,9 @@ func (f *File) checkShape(want []agents.Entry) error {
 		if !ok || value.Kind() == kind {
 			return nil
 		}
-		name := "the top level"
+		name := path.String()
 		if len(path) > 0 {
-			name = "`" + path.String() + "`"
+			name = "`" + name + "`"
 		}
 		return &settingsedit.Error{
 			File: f.Path, Position: value.Position(), Err: settingsedit.ErrType,
@@ -36,13 +37,8 @@ func (f *File) checkShape(want []agents.Entry) error {
 	}
 	events := f.Agent.Layout().EventsIn(f.Path)
 	for _, entry := range want {
-		if err := expect(nil, settingsedit.Object); err != nil {
-			return err
-		}
-		if err := expect(events, settingsedit.Object); err != nil {
-			return err
-		}
-		if err := expect(events.Child(entry.Event), settingsedit.Array); err != nil {
+		err := cmp.Or(expect(nil, settingsedit.Object), expect(events, settingsedit.Object), expect(events.Child(entry.Event), settingsedit.Array))
+		if err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ package install
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -61,7 +60,8 @@ func (s *Session) Written(path string) (program string, args map[feature.Kind][]
 func (s *Session) File(place Place) (*File, error) {
 	// Links can give one file several names, as when two profiles share their settings.
 	if i := slices.IndexFunc(s.files, func(f *File) bool {
-		return f.Path == place.Path || f.Agent.Info().ID == place.Agent.Info().ID && sameFile(f.Path, place.Path)
+		sameAgent := f.Agent.Info().ID == place.Agent.Info().ID
+		return f.Path == place.Path || sameAgent && sameFile(f.Path, place.Path)
 	}); i >= 0 {
 		return s.files[i], nil
 	}
@@ -131,10 +131,15 @@ func (s *Session) PutEntries(place Place, kind feature.Kind, entries []agents.En
 	}
 	if kind == "" {
 		f.undo.Added = slices.Concat(f.undo.Added, added)
+	} else {
+		s.needsProgram = true
 	}
-	f.wanted, s.needsProgram = append(f.wanted, entries...), s.needsProgram || kind != ""
+	f.wanted = append(f.wanted, entries...)
 	err = f.converge(entries, func(h Found) bool {
-		return kind != "" && h.Kind == kind || kind == "" && slices.Contains(keys, h.Key) && slices.Contains(answersFor, h.Key)
+		if kind != "" {
+			return h.Kind == kind
+		}
+		return slices.Contains(keys, h.Key) && slices.Contains(answersFor, h.Key)
 	})
 	if err == nil {
 		err = f.checkAccepted()
@@ -202,8 +207,9 @@ func (s *Session) plan() (settingsedit.Plan, map[string]record, error) {
 		change, r := f.finish()
 		// A file that was only looked at is not remembered. Nor is a project's that
 		// was right already: its entries are a teammate's, and not for uninstall to take.
-		wanted := len(f.wanted) > 0 && (f.Scope != agents.Project || f.record.Undo != nil)
-		if change.Changed() || wanted || f.record.Undo != nil && r.Undo == nil {
+		wanted := f.Gained() && (f.Scope != agents.Project || f.record.Undo != nil)
+		handedBack := f.record.Undo != nil && r.Undo == nil
+		if change.Changed() || wanted || handedBack {
 			plan, updates[f.recordKey] = append(plan, change), r
 		}
 		if change.Backup != "" {
@@ -240,9 +246,4 @@ func (s *Session) Apply() error {
 		}
 	}
 	return s.commit(plan, updates)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

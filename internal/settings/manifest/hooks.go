@@ -6,6 +6,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -70,7 +71,7 @@ func (p *planner) putHooks(agent agents.Agent, before Applied) (Applied, error) 
 		}
 	}
 	if p.m.Own[feature.Firewall] && p.m.Scope == agents.Managed {
-		err = setup.PinManaged(s, main)
+		err = setup.PinManaged(s, main, state.Team{})
 	}
 	return now, err
 }

@@ -42,7 +42,8 @@ func (p *parser) servers(n *yaml.Node) {
 		var s feature.Server
 		var audience feature.Audience
 		before := p.Faults()
-		s.Name, p.m.ServerKeys = key.Value, append(p.m.ServerKeys, key.Value)
+		s.Name = key.Value
+		p.m.ServerKeys = append(p.m.ServerKeys, key.Value)
 		p.mapping(value, fields{
 			"name":      func(n *yaml.Node) { s.Name = p.text(n) },
 			"command":   func(n *yaml.Node) { s.Command = p.serverText(n, "command") },
@@ -128,7 +129,8 @@ func (p *parser) permission(item *yaml.Node, decision agents.Decision) {
 		p.fail(item, "a `native` rule is in one agent's words; name that agent with `agents: [...]`")
 	}
 	for _, target := range targets {
-		if rule.Target = strings.TrimSpace(p.text(target)); rule.Target != "" {
+		rule.Target = strings.TrimSpace(p.text(target))
+		if rule.Target != "" {
 			permission := feature.NewPermission(rule)
 			p.check(target, permission.Check())
 			p.declare(target, permission, audience)

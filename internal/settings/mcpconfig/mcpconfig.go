@@ -66,8 +66,9 @@ func (s server) args() []string {
 func (s server) isPlain() bool {
 	command, args := s.json.Get("command").Str, s.json.Get("args")
 	first, _, spaced := strings.Cut(command, " ")
-	return command != "" && (!spaced || strings.ContainsAny(first, `/\$`)) && (args.IsArray() || !args.Exists()) &&
-		!slices.ContainsFunc(args.Array(), func(arg gjson.Result) bool { return arg.Type != gjson.String })
+	isProgram := command != "" && (!spaced || strings.ContainsAny(first, `/\$`))
+	isList := args.IsArray() || !args.Exists()
+	return isProgram && isList && !slices.ContainsFunc(args.Array(), func(arg gjson.Result) bool { return arg.Type != gjson.String })
 }
 
 func isGateway(args []string) bool { return args[0] == "mcp-gateway" && args[1] == "--name" }

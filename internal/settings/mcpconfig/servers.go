@@ -60,13 +60,9 @@ func clients(s *install.Session, files *feature.Files, list []agents.Agent, scop
 	return all
 }
 
-func onDisk(s *install.Session) *feature.Files {
-	return &feature.Files{Read: posture.OnDisk(s.Host, "").Read}
-}
-
 // List returns the servers of the agents in the scopes, and the reason for each file that cannot be read.
 func List(s *install.Session, list []agents.Agent, scopes []agents.Scope) ([]Listed, []error) {
-	files, all := onDisk(s), []Listed{}
+	files, all := &feature.Files{Read: posture.ReadFile}, []Listed{}
 	for _, scope := range scopes {
 		peers := clients(s, files, list, scope)
 		for _, c := range peers {
@@ -133,7 +129,7 @@ func Add(s *install.Session, list []agents.Agent, scope agents.Scope, server fea
 
 // Remove plans the removal of a server from some agents, whoever added it.
 func Remove(s *install.Session, list []agents.Agent, scope agents.Scope, name string) error {
-	files := onDisk(s)
+	files := &feature.Files{Read: posture.ReadFile}
 	for _, c := range clients(s, files, list, scope) {
 		if e, ok := c.find(name); ok {
 			if err := s.RemoveValue(c.Target, e.At); err != nil {

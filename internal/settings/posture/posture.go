@@ -15,28 +15,21 @@ import (
 
 // OnDisk returns the site for an agent that starts in host.Dir, in the repository at top.
 func OnDisk(host agents.Host, top string) agents.Site {
-	return agents.Site{
-		Host: host, Top: top,
-		Read: func(path string) ([]byte, error) {
-			file, err := settingsedit.Read(path)
-			if err == nil && !file.Exists {
-				err = fs.ErrNotExist
-			}
-			return file.Data, err
-		},
-		List: func(dir string) []string {
-			// Opening a pipe of that name would wait forever.
-			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-				return nil
-			}
-			entries, _ := os.ReadDir(dir)
-			names := make([]string, len(entries))
-			for i, entry := range entries {
-				names[i] = entry.Name()
-			}
-			return names
-		},
+	return agents.Site{Host: host, Top: top, Read: ReadFile, List: listDir}
+}
+
+// ReadFile returns a settings file's contents, or an error that is [fs.ErrNotExist]. It never waits for a pipe.
+func ReadFile(path string) ([]byte, error) {
+	file, err := settingsedit.Read(path)
+	if err == nil && !file.Exists {
+		err = fs.ErrNotExist
 	}
+	return file.Data, err
+}
+
+func listDir(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*") // The pattern is valid.
+	return names
 }
 
 // Posture is one agent's settings at one site.

@@ -69,8 +69,10 @@ func (c *Choices) Agents(s *install.Session, named []agents.Agent) []agents.Agen
 	var leftOut []string
 	for _, agent := range Detected(s.Host) {
 		id := agent.Info().ID
-		wanted := len(named) == 0 && !slices.Contains(c.LeftOut, id) ||
-			slices.ContainsFunc(named, func(a agents.Agent) bool { return a.Info().ID == id })
+		wanted := !slices.Contains(c.LeftOut, id)
+		if len(named) > 0 {
+			wanted = slices.ContainsFunc(named, func(a agents.Agent) bool { return a.Info().ID == id })
+		}
 		// Only a file that Vanzik wrote to tells that the user has changed their mind.
 		path, _ := agent.File(s.Host, agents.User)
 		if _, hooks := s.Written(path); wanted || hooks[feature.Firewall] != nil {
@@ -79,7 +81,8 @@ func (c *Choices) Agents(s *install.Session, named []agents.Agent) []agents.Agen
 			leftOut = append(leftOut, id)
 		}
 	}
-	if c.LeftOut = leftOut; len(named) > 0 {
+	c.LeftOut = leftOut
+	if len(named) > 0 {
 		return named
 	}
 	return chosen

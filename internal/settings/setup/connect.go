@@ -37,7 +37,7 @@ func (c Connection) connect(s *install.Session, agent agents.Agent, fallback hoo
 	if err != nil || c.Scope != agents.Managed {
 		return err
 	}
-	return pinManaged(s, place, c.Team)
+	return PinManaged(s, place, c.Team)
 }
 
 // Rules is what became of the agents' blocks in the policy.
@@ -50,17 +50,8 @@ type Rules struct {
 	ByHand map[string]error
 }
 
-// PlanPolicy plans the user's policy: the starter where there is none, and a
-// block for each of the agents that has none.
-func PlanPolicy(s *install.Session, list []agents.Agent) (Rules, error) {
-	var ids []string
-	for _, agent := range list {
-		ids = append(ids, agent.Info().ID)
-	}
-	return PlanBlocks(s, ids...)
-}
-
-// PlanBlocks is [PlanPolicy] for the ids of blocks.
+// PlanBlocks plans the user's policy: the starter where there is none, and a
+// block for each of the ids that has none.
 func PlanBlocks(s *install.Session, ids ...string) (Rules, error) {
 	return PlanBlocksIn(s, s.Dir().Policy(), ids)
 }

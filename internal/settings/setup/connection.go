@@ -41,7 +41,11 @@ func (c Connection) Plan(s *install.Session) (Rules, error) {
 	if c.NoPolicy || c.Scope == agents.Managed || s.Dir() == "" {
 		return Rules{}, nil
 	}
-	return PlanPolicy(s, c.Agents)
+	var ids []string
+	for _, agent := range c.Agents {
+		ids = append(ids, agent.Info().ID)
+	}
+	return PlanBlocks(s, ids...)
 }
 
 // Disconnect plans the removal of the agents' firewall entries in a scope.

@@ -33,7 +33,7 @@ type joining struct {
 	// invite is traded for the key only when the choices are saved, so a setup that fails uses none up.
 	invite api.Join
 	bundle api.Bundle
-	// policy is nil for a server from before laptops decided. The hook then asks it about each call.
+	// policy is nil for a server that is too old to hand it out. The hook then asks it about each call.
 	policy *engine.Policy
 	// tried is false in a dry run.
 	tried bool
@@ -65,7 +65,8 @@ func (c *Choices) chooseServer(ctx context.Context, s *install.Session, r Reques
 		}
 		j.key = endpoint.Team().HookKey
 	}
-	if j.tried = try; try {
+	j.tried = try
+	if try {
 		err = j.try(ctx, s, r)
 	}
 	// A rerun on a machine that asks its team about each call looks whether it can decide by now.

@@ -18,13 +18,9 @@ import (
 )
 
 // PinManaged plans the machine-wide configuration that makes every user's hook
-// ignore the VANZIK_* variables. It names the team's server, if this user has one.
-func PinManaged(s *install.Session, place install.Place) error {
-	return pinManaged(s, place, state.Team{})
-}
-
-// pinManaged takes the team that was asked for, else the user's own, else the one that is there.
-func pinManaged(s *install.Session, place install.Place, team state.Team) error {
+// ignore the VANZIK_* variables. It names the team that is given, else the user's
+// own, else the one that is there.
+func PinManaged(s *install.Session, place install.Place, team state.Team) error {
 	managed := state.Dir(filepath.Join(s.Host.Root, string(state.Managed())))
 	config, err := managed.Config()
 	if err != nil {

@@ -109,7 +109,7 @@ func serverStep(svc autostart.Service, config state.Config) Step {
 		would = []string{"The server would be restarted."}
 	}
 	return Step{would, func(ctx context.Context, out Console) error {
-		if err := EnsureServer(ctx, svc, config); err != nil {
+		if err := ensureServer(ctx, svc, config); err != nil {
 			return err
 		}
 		now, _ := svc.Dir.Running()

@@ -47,9 +47,9 @@ func runningPort(dir state.Dir) int {
 	return port
 }
 
-// EnsureServer leaves the server as config asks: running from this build of
+// ensureServer leaves the server as config asks: running from this build of
 // the program, on the saved port, or not at all when a team's server is used.
-func EnsureServer(ctx context.Context, svc autostart.Service, config state.Config) error {
+func ensureServer(ctx context.Context, svc autostart.Service, config state.Config) error {
 	if config.Remote || config.NoService {
 		if err := svc.Unregister(ctx); err != nil {
 			return err

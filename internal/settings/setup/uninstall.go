@@ -14,6 +14,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/local/autostart"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/settings/feature"
@@ -101,7 +102,9 @@ func removeCopyStep(dir state.Dir, name string) Step {
 		if err := os.Remove(config.CopiedProgram); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return hint.Wrap(err, "everything else is removed; delete that file yourself")
 		}
-		removeEmpty(config.CopiedDirs)
+		for _, made := range slices.Backward(config.CopiedDirs) {
+			_ = os.Remove(made) // A folder that holds anything stays.
+		}
 		out.Report("Removed %s", name)
 		config.CopiedProgram, config.CopiedDirs = "", nil
 		return dir.SaveConfig(config)
@@ -110,29 +113,21 @@ func removeCopyStep(dir state.Dir, name string) Step {
 
 // folderStep deletes the state folder, or says that it stays.
 func folderStep(dir state.Dir, name string, purge bool) Step {
-	exists := func() bool {
-		_, err := os.Stat(string(dir))
-		return err == nil
-	}
-	hasSnapshots := func() bool {
-		_, err := os.Stat(dir.Snapshots())
-		return err == nil
-	}
 	var would []string
-	if purge && exists() {
+	if purge && paths.Exists(string(dir)) {
 		would = []string{"Your policy, keys and audit log in " + name + " would be deleted."}
-		if hasSnapshots() {
+		if paths.Exists(dir.Snapshots()) {
 			would = append(would, "So would the snapshots that `vanzik undo` restores.")
 		}
 	}
 	return Step{would, func(_ context.Context, out Console) error {
 		// Removing an entry that was added by hand can have made the folder since.
-		if !exists() {
+		if !paths.Exists(string(dir)) {
 			return nil
 		}
 		if !purge {
 			out.Report("Kept your policy and audit log in %s (--purge deletes them)", name)
-			if hasSnapshots() {
+			if paths.Exists(dir.Snapshots()) {
 				out.Report("Kept the snapshots there too, which hold copies of your files")
 			}
 			return nil
@@ -150,12 +145,6 @@ func folderStep(dir state.Dir, name string, purge bool) Step {
 	}}
 }
 
-func removeEmpty(dirs []string) {
-	for _, dir := range slices.Backward(dirs) {
-		_ = os.Remove(dir) // A folder that holds anything stays.
-	}
-}
-
 // checkPurge refuses to delete a folder that is plainly not Vanzik's alone, as
 // when VANZIK_HOME was pointed at the home folder or a project.
 func checkPurge(dir state.Dir, home string) error {
@@ -163,10 +152,8 @@ func checkPurge(dir state.Dir, home string) error {
 	if err != nil {
 		return err
 	}
-	within, _ := filepath.Rel(path, home)
-	_, err = os.Stat(dir.Path(".git"))
-	isProject := err == nil && dir != state.Default(home)
-	if isProject || filepath.IsLocal(within) {
+	isProject := paths.Exists(dir.Path(".git")) && dir != state.Default(home)
+	if isProject || paths.Within(home, path) {
 		return hint.Wrap(fmt.Errorf("%s holds more than Vanzik's files", path), "run `vanzik uninstall` without --purge, and delete what you no longer need")
 	}
 	return nil

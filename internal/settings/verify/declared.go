@@ -22,7 +22,7 @@ func (r *run) target(agent agents.Agent) feature.Target {
 
 // declaredValues checks that the manifest's servers, permissions and settings are in force.
 func (r *run) declaredValues() {
-	r.values = &feature.Files{Read: r.files.site(r.Dir).Read}
+	r.values = &feature.Files{Read: r.files.read}
 	for _, agent := range r.manifest.Agents {
 		if !r.declares(agent) {
 			continue

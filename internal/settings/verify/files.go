@@ -13,6 +13,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
@@ -96,7 +97,7 @@ func (w *workingCopy) readNow(file string) ([]byte, error) {
 	if _, err := w.repo.Resolve(file); err != nil {
 		return nil, fs.ErrNotExist
 	}
-	data, err := posture.OnDisk(agents.Host{}, w.dir).Read(file)
+	data, err := posture.ReadFile(file)
 	if name, _ := filepath.Rel(w.dir, file); err == nil && w.ignores(filepath.ToSlash(name)) {
 		return nil, fs.ErrNotExist
 	}
@@ -111,7 +112,7 @@ func (w *workingCopy) site(dir string) agents.Site {
 	list := site.List
 	site.RepoOnly, site.Read = true, w.read
 	site.List = func(dir string) []string {
-		if name, err := filepath.Rel(w.dir, dir); err != nil || !filepath.IsLocal(name) {
+		if !paths.Within(dir, w.dir) {
 			return nil
 		}
 		return list(dir)
@@ -198,7 +199,8 @@ func (b *baseCopy) readEarlier(file string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 	data, err := b.tree.Read(target)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, repo.ErrFolder) && !errors.Is(err, repo.ErrTooLarge) && !errors.Is(err, repo.ErrNotRegular) {
+	notGitsFault := []error{nil, fs.ErrNotExist, repo.ErrFolder, repo.ErrTooLarge, repo.ErrNotRegular}
+	if !slices.ContainsFunc(notGitsFault, func(cause error) bool { return errors.Is(err, cause) }) {
 		b.err = err
 	}
 	return data, err

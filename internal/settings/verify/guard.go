@@ -3,7 +3,6 @@ package verify
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +17,6 @@ import (
 // declares reports whether the manifest is about an agent's committed settings.
 func (r *run) declares(agent agents.Agent) bool {
 	return r.manifest.Scope == agents.Project && r.manifest.Has(agent)
-}
-
-func among(list []agents.Agent, agent agents.Agent) bool {
-	return slices.ContainsFunc(list, func(a agents.Agent) bool { return a.Info().ID == agent.Info().ID })
 }
 
 // guards checks that the required hooks are there, and that those of Vanzik's would work.
@@ -42,7 +37,7 @@ func (r *run) guards(p posture.Posture) {
 
 	for _, kind := range feature.HookKinds() {
 		_, required := declared(kind)
-		if kind == feature.Firewall && among(r.Require, p.Agent) {
+		if kind == feature.Firewall && slices.ContainsFunc(r.Require, func(a agents.Agent) bool { return a.Info().ID == id }) {
 			required = true
 		}
 		if required && !slices.ContainsFunc(guards, func(g posture.Guard) bool { return g.Kind == kind && g.Scope == agents.Project }) {
@@ -111,8 +106,8 @@ func isAbsolute(program string) bool {
 }
 
 func inSystemFolder(program string) bool {
-	matched, _ := regexp.MatchString(`^(/usr|/opt|/bin|/snap|/nix|C:/Program Files)/`, program)
-	return matched && !strings.Contains(program, "..")
+	folders := []string{"/usr/", "/opt/", "/bin/", "/snap/", "/nix/", "C:/Program Files/"}
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(program, folder) }) && !strings.Contains(program, "..")
 }
 
 // render returns the handlers that apply would write. They can depend on the

@@ -20,7 +20,8 @@ func (r *run) findSecrets(f *agents.Settings) {
 		previous := ""
 		for _, element := range v.Elements() {
 			walk(previous, element) // An argument is named by the flag before it.
-			if previous = element.Text(); !strings.HasPrefix(previous, "-") {
+			previous = element.Text()
+			if !strings.HasPrefix(previous, "-") {
 				previous = ""
 			}
 		}

@@ -105,12 +105,12 @@ func (r *run) change(dir string, n agents.Note, before func() []agents.Note) str
 	}) {
 		return "new or changed"
 	}
-	read := r.files.site(dir).Read
+	// Git may have checked a file out with other line endings.
+	lf := func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\r\n"), []byte("\n")) }
 	for _, script := range scriptsIn(n.Message, dir, r.Dir) {
-		now, err := read(script)
+		now, err := r.files.read(script)
 		old, oldErr := r.base.read(script)
-		// Git may have checked the file out with other line endings.
-		if lf := func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\r\n"), []byte("\n")) }; err == nil && (oldErr != nil || !bytes.Equal(lf(now), lf(old))) {
+		if err == nil && (oldErr != nil || !bytes.Equal(lf(now), lf(old))) {
 			return r.place(script, 0, 0).File + " changed"
 		}
 	}
@@ -128,9 +128,7 @@ func scriptsIn(text string, dirs ...string) []string {
 		_, rest, _ := strings.Cut(word, "/")
 		for _, name := range []string{word, rest} {
 			for _, dir := range dirs {
-				file := filepath.Join(dir, name)
-				if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) &&
-					(info.Mode()&0o111 != 0 || strings.Contains(scriptEndings, " "+filepath.Ext(name)+" ")) {
+				if file := filepath.Join(dir, name); filepath.IsLocal(name) && isScript(file) {
 					scripts = append(scripts, file)
 				}
 			}
@@ -139,4 +137,11 @@ func scriptsIn(text string, dirs ...string) []string {
 	return scripts
 }
 
-const scriptEndings = " .sh .bash .zsh .py .js .mjs .cjs .ts .mts .rb .pl .php .go .ps1 .cmd .bat "
+func isScript(file string) bool {
+	const endings = " .sh .bash .zsh .py .js .mjs .cjs .ts .mts .rb .pl .php .go .ps1 .cmd .bat "
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	return info.Mode()&0o111 != 0 || strings.Contains(endings, " "+filepath.Ext(file)+" ")
+}

@@ -17,10 +17,14 @@ import (
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
+
+// maxMessage cuts a message that quotes a whole script.
+const maxMessage = 240
 
 // Options says what to check.
 type Options struct {
@@ -64,7 +68,8 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 	if r.files, err = openWorkingCopy(ctx, repository, options.Dir); err != nil {
 		return report, err
 	}
-	if r.Dir = r.files.dir; options.Base != "" {
+	r.Dir = r.files.dir
+	if options.Base != "" {
 		if r.base, err = openBase(ctx, r.files, options.Base); err != nil {
 			return report, err
 		}
@@ -97,7 +102,7 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 
 	r.accept()
 	for i, f := range r.found {
-		r.found[i].Message = shorten(r.redact(f.Message))
+		r.found[i].Message = term.Shorten(r.redact(f.Message), maxMessage)
 		r.found[i].File = path.Join(r.files.prefix, f.File)
 	}
 	report.Findings = r.found
@@ -168,7 +173,8 @@ func (r *run) accept() {
 		used := false
 		for i, f := range found {
 			matched, _ := path.Match(a.File, f.File)
-			if f.Rule == a.Rule && (a.File == "" || matched || path.Clean(a.File) == f.File) && strings.Contains(f.Message, a.Match) {
+			inFile := a.File == "" || matched || path.Clean(a.File) == f.File
+			if f.Rule == a.Rule && inFile && strings.Contains(f.Message, a.Match) {
 				r.found[i].Accepted, used = a.Reason, true
 			}
 		}
@@ -179,13 +185,4 @@ func (r *run) accept() {
 			r.add(nil, acceptanceUnused, findings.Warning, at, "no finding matches this acceptance of "+a.Rule, "remove it")
 		}
 	}
-}
-
-// shorten cuts a message that quotes a whole script.
-func shorten(message string) string {
-	const limit = 240
-	if runes := []rune(message); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return message
 }

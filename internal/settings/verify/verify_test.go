@@ -33,7 +33,7 @@ func read(t testing.TB, path string) string {
 
 func git(t testing.TB, home *testkit.Home, args ...string) string {
 	t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...)
 	cmd.Dir, cmd.Env = home.Project, home.Env
 	out, err := cmd.CombinedOutput()
 	if err != nil {

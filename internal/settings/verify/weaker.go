@@ -189,7 +189,7 @@ func shown(value gjson.Result) string {
 // projectRules checks the manifest's policy section, and compares it with the base's.
 func (r *run) projectRules() {
 	file := r.manifest.File
-	text, _ := r.files.site(r.Dir).Read(file)
+	text, _ := r.files.read(file)
 	now, err := rulebook.ProjectEntries(file, text)
 	if err != nil && !r.unreadable {
 		r.invalid(file, err)
