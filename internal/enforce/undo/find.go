@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
@@ -25,8 +26,8 @@ func InProject(all []store.Summary, dir, home string) []store.Summary {
 	}
 	return slices.DeleteFunc(all, func(s store.Summary) bool {
 		project := string(s.Project)
-		inside := store.Within(project, top) || store.Within(string(s.Folder), top)
-		above := !versioned && project != "" && store.Within(dir, project) && !repo.Shared(project, home)
+		inside := paths.Within(project, top) || paths.Within(string(s.Folder), top)
+		above := !versioned && project != "" && paths.Within(dir, project) && !repo.Shared(project, home)
 		return !inside && !above
 	})
 }

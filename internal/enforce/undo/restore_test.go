@@ -146,6 +146,17 @@ func TestLargeFolderLeavesCommittedFilesToGit(t *testing.T) {
 	wantSame(t, "after undo", u.everything(), before)
 }
 
+func TestACheckoutInABuildFolderIsSaved(t *testing.T) {
+	u := asking(t)
+	u.sh(`printf 'build/\nvendor/\n' >.gitignore; git init -q build; git init -q vendor/lib; mkdir vendor/other
+		echo page >build/index.html; echo patch >vendor/lib/fix.c; echo fetched >vendor/other/a.c`)
+	u.agent("rm -r build vendor")
+	u.MustRun("undo", "last", "--yes")
+	u.wantFile("build/index.html", "page\n")
+	u.wantFile("vendor/lib/fix.c", "patch\n")
+	u.sh("test ! -e vendor/other")
+}
+
 func TestLargeRepositorySavesOnlyTheLostCommits(t *testing.T) {
 	u := asking(t)
 	u.sh(`head -c 17M /dev/urandom >large; git -c core.compression=0 add large; git commit -qm large; git clone -q --bare . ../origin.git

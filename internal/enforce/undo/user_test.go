@@ -31,7 +31,9 @@ type user struct {
 
 func newUser(t testing.TB) *user {
 	u := &user{testkit.NewHome(t), t}
-	u.Write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n[protocol \"file\"]\nallow = always\n")
+	u.Write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n[protocol \"file\"]\nallow = always\n"+
+		// Otherwise a commit leaves a process behind that writes to the repository.
+		"[maintenance]\nauto = false\n[gc]\nauto = 0\n")
 	return u
 }
 

@@ -1,12 +1,12 @@
 package capture
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
@@ -95,8 +95,7 @@ func (s *Survey) discard(r *repoState, scope gitstate.Scope, loss engine.Loss) e
 }
 
 func isFileName(dir, word string) bool {
-	_, err := os.Lstat(filepath.Join(dir, word))
-	return err == nil && word != "" && word != gitstate.Head
+	return word != "" && word != gitstate.Head && paths.Exists(filepath.Join(dir, word))
 }
 
 // deinit adds the submodules in a scope, whose folders git empties.
@@ -113,17 +112,17 @@ func (s *Survey) deinit(r *repoState, scope gitstate.Scope) error {
 func (s *Survey) discardSubmodule(r *repoState, entry gitstate.Tracked, loss engine.Loss) error {
 	dir := r.git.Path(entry.Name)
 	switch {
-	case gitstate.Root(dir) != dir:
+	case !gitstate.IsRoot(dir):
 		return nil
 	case loss.Removes:
 		if err := s.addTracked(r, ".gitmodules", claim{}); err != nil {
 			return err
 		}
 		entries, err := r.git.Index(gitstate.Beneath(".gitmodules"))
-		r.addStaged(".gitmodules", gitstate.ByName(entries)[".gitmodules"], store.Risk{})
 		if err != nil {
 			return err
 		}
+		r.addStaged(".gitmodules", gitstate.ByName(entries)[".gitmodules"], store.Risk{})
 		return s.deleteTree(dir, claim{fate: deleted})
 	case !loss.Submodules && !r.git.RecursesIntoSubmodules():
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
@@ -68,7 +69,7 @@ func (s *Survey) deleteTree(path string, c claim) error {
 func (s *Survey) isDeleted(dir string) bool {
 	return slices.ContainsFunc(s.call.Losses, func(loss engine.Loss) bool {
 		return loss.Kind == engine.LossDelete && !loss.Unknown && slices.ContainsFunc(s.expand(loss.Path, loss.Glob), func(path string) bool {
-			return store.Within(dir, path) || store.Within(path, dir)
+			return paths.Within(dir, path) || paths.Within(path, dir)
 		})
 	})
 }
@@ -142,7 +143,7 @@ func (s *Survey) overwrite(loss engine.Loss) {
 		for _, path := range slices.Compact([]string{path, repo.RealPath(path)}) {
 			file, _ := store.Inspect(path)
 			switch {
-			case isVirtual(path), store.Within(path, "/dev"):
+			case isVirtual(path), paths.Within(path, "/dev"):
 			case file.Kind == store.Folder && !loss.Tree:
 			case file.Kind == store.Folder:
 				for _, source := range sources {

@@ -65,7 +65,7 @@ func (s *Survey) clean(r *repoState, scope gitstate.Scope, loss engine.Loss) err
 	entries, err := r.git.Index(gitstate.Scope{})
 	for _, entry := range entries {
 		dir := r.git.Path(entry.Name)
-		if !gitstate.IsSubmodule(entry.IndexEntry) || gitstate.Root(dir) != dir {
+		if !gitstate.IsSubmodule(entry.IndexEntry) || !gitstate.IsRoot(dir) {
 			continue
 		}
 		sub, err := s.repoAt(dir)
@@ -128,7 +128,8 @@ func (s *Survey) removeWorktrees(r *repoState, loss engine.Loss) error {
 	}
 	linked, named := roots[1:], s.expand(loss.Path, loss.Glob)
 	// Git also takes the end of a worktree's path for its name.
-	ending := string(filepath.Separator) + strings.TrimPrefix(filepath.Clean(native(loss.Path)), filepath.Clean(native(loss.Dir))+string(filepath.Separator))
+	const separator = string(filepath.Separator)
+	ending := separator + strings.TrimPrefix(filepath.Clean(native(loss.Path)), filepath.Clean(native(loss.Dir))+separator)
 	for _, root := range linked {
 		c := claim{fate: deleted}
 		switch {
@@ -147,7 +148,7 @@ func (s *Survey) removeWorktrees(r *repoState, loss engine.Loss) error {
 // removeWorktree adds a linked worktree's files, and its own folder in the
 // repository. Once that is gone, nothing keeps its staged content or its HEAD from git gc.
 func (s *Survey) removeWorktree(root string, c claim) error {
-	if gitstate.Root(root) != root {
+	if !gitstate.IsRoot(root) {
 		return nil
 	}
 	r, err := s.repoAt(root)

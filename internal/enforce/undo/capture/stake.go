@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
@@ -108,7 +109,7 @@ func summarize(snapshot *store.Snapshot) {
 		if folder == "" {
 			folder = dir
 		}
-		for !store.Within(dir, folder) && folder != filepath.Dir(folder) {
+		for !paths.Within(dir, folder) && folder != filepath.Dir(folder) {
 			folder = filepath.Dir(folder)
 		}
 	}

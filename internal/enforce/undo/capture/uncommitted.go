@@ -1,9 +1,7 @@
 package capture
 
 import (
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +53,7 @@ func (s *Survey) addUncommitted(r *repoState, c claim) error {
 // addSubmodule is addNested, and also adds what is checked out if git may replace
 // that with the commit that the outer repository records.
 func (s *Survey) addSubmodule(dir, recorded string, c claim) error {
-	if err := s.addNested(dir, c); err != nil || c.fate != discarded || gitstate.Root(dir) != dir {
+	if err := s.addNested(dir, c); err != nil || c.fate != discarded || !gitstate.IsRoot(dir) {
 		return err
 	}
 	sub, err := s.repoAt(dir)
@@ -69,7 +67,7 @@ func (s *Survey) addSubmodule(dir, recorded string, c claim) error {
 
 // addNested adds the uncommitted work of a submodule, or of another repository inside the project.
 func (s *Survey) addNested(dir string, c claim) error {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || gitstate.Root(dir) != dir {
+	if !gitstate.IsRoot(dir) {
 		return nil // It is not checked out.
 	}
 	nested, err := s.repoAt(dir)
@@ -121,7 +119,8 @@ func (s *Survey) addTracked(r *repoState, name string, c claim) error {
 		}
 		// Git removes a folder that it has emptied, and makes one that it needs.
 		onTheWay := claim{risk: maybe, optional: c.optional}
-		if blocked = file.Kind != store.Folder; blocked {
+		blocked = file.Kind != store.Folder
+		if blocked {
 			onTheWay.risk = c.risk
 		}
 		if err := s.add(file, onTheWay); err != nil {
@@ -132,7 +131,7 @@ func (s *Survey) addTracked(r *repoState, name string, c claim) error {
 	switch {
 	case err != nil:
 		return err
-	case file.Kind == store.Folder && gitstate.Root(string(file.Path)) == string(file.Path):
+	case file.Kind == store.Folder && gitstate.IsRoot(string(file.Path)):
 		return nil // Git leaves another repository alone.
 	case file.Kind == store.Folder:
 		return s.walk(c).from(string(file.Path))

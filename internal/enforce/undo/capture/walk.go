@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
@@ -45,17 +46,42 @@ func (w *walk) from(roots ...string) error {
 	for len(w.builds) > 0 {
 		builds := w.builds
 		w.builds = nil
-		disposable := w.s.ignored(builds)
+		ignored := w.s.ignored(builds)
 		for _, build := range builds {
-			if disposable[build.path] {
-				continue
+			work := []string{build.path}
+			if ignored[build.path] {
+				work = repositoriesIn(build.path)
 			}
-			if err := w.visit(build); err != nil {
-				return err
+			for _, path := range work {
+				if err := w.visit(step{path, build.taken}); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// repositoriesIn returns the checkouts at the top of a build's output, or one level
+// down. Somebody may work in those, so the policy does not call the folder disposable.
+func repositoriesIn(build string) []string {
+	isRepository := func(dir string) bool {
+		return slices.ContainsFunc([]string{".git", ".jj", ".hg"}, func(mark string) bool { return paths.Exists(filepath.Join(dir, mark)) })
+	}
+	if file, _ := store.Inspect(build); file.Kind != store.Folder {
+		return nil
+	}
+	if isRepository(build) {
+		return []string{build}
+	}
+	var found []string
+	entries, _ := os.ReadDir(build) // What cannot be listed cannot be deleted either.
+	for _, entry := range entries {
+		if dir := filepath.Join(build, entry.Name()); entry.IsDir() && isRepository(dir) {
+			found = append(found, dir)
+		}
+	}
+	return found
 }
 
 func (w *walk) approach(at step) error {
@@ -113,7 +139,7 @@ func (w *walk) hasName(file string) bool {
 }
 
 // isVirtual spots the kernel's own files, which hold no work and may never end.
-func isVirtual(path string) bool { return store.Within(path, "/proc") || store.Within(path, "/sys") }
+func isVirtual(path string) bool { return paths.Within(path, "/proc") || paths.Within(path, "/sys") }
 
 func inGitDir(path string) bool { return strings.Contains(filepath.ToSlash(path)+"/", "/.git/") }
 
@@ -130,12 +156,12 @@ func (s *Survey) ignored(steps []step) map[string]bool {
 		byRoot[rootOf[dir]] = append(byRoot[rootOf[dir]], at.path)
 	}
 	ignored := map[string]bool{}
-	for root, paths := range byRoot {
+	for root, builds := range byRoot {
 		r, err := s.repoAt(root)
 		if r == nil || err != nil || r.git.Root != root {
 			continue
 		}
-		found, _ := r.git.Ignored(paths)
+		found, _ := r.git.Ignored(builds)
 		for _, path := range found {
 			ignored[path] = true
 		}
@@ -150,15 +176,15 @@ func (s *Survey) expand(pattern string, glob bool) []string {
 		return nil
 	}
 	follow := strings.HasSuffix(pattern, "/")
-	var paths []string
+	var named []string
 	if glob {
-		paths = s.matches(strings.TrimSuffix(pattern, "/"))
+		named = s.matches(strings.TrimSuffix(pattern, "/"))
 	}
-	if len(paths) == 0 { // A shell passes on a pattern that matches nothing.
-		paths = []string{filepath.Clean(native(pattern))}
+	if len(named) == 0 { // A shell passes on a pattern that matches nothing.
+		named = []string{filepath.Clean(native(pattern))}
 	}
 	var found []string
-	for _, path := range paths {
+	for _, path := range named {
 		if !follow {
 			found = append(found, filepath.Join(repo.RealPath(filepath.Dir(path)), filepath.Base(path)))
 		} else if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 )
 
@@ -35,14 +36,14 @@ type Git struct {
 // Root returns the top of the working tree that holds a folder, or "".
 func Root(dir string) string {
 	r, err := repo.Find(dir)
-	if err != nil || !r.Versioned() {
-		return ""
-	}
-	if _, err := os.Lstat(filepath.Join(r.Root, ".git")); err != nil {
+	if err != nil || !r.Versioned() || !paths.Exists(filepath.Join(r.Root, ".git")) {
 		return "" // A jj workspace has no index or stash.
 	}
 	return r.Root
 }
+
+// IsRoot reports whether a folder is the top of a working tree.
+func IsRoot(dir string) bool { return Root(dir) == dir }
 
 // Open returns the working tree whose top is root. Its commands end with ctx.
 func Open(ctx context.Context, root string) (*Git, error) {

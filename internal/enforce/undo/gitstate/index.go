@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
 
@@ -163,7 +164,7 @@ func (g *Git) SetIndex(all []store.Staged) error {
 
 func (g *Git) existing(names []string) (found []string) {
 	for _, name := range names {
-		if f, err := store.Inspect(g.Path(name)); err == nil && f.Kind != store.Absent {
+		if paths.Exists(g.Path(name)) {
 			found = append(found, name)
 		}
 	}

@@ -3,11 +3,11 @@ package restore
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/enforce/undo/capture"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
@@ -26,7 +26,7 @@ type repoPlan struct {
 
 func openIfThere(ctx context.Context, saved store.Repo) *gitstate.Git {
 	root := string(saved.Root)
-	if resolved, err := filepath.EvalSymlinks(root); err != nil || gitstate.Root(resolved) != resolved {
+	if resolved, err := filepath.EvalSymlinks(root); err != nil || !gitstate.IsRoot(resolved) {
 		return nil
 	}
 	git, _ := gitstate.Open(ctx, root)
@@ -45,16 +45,15 @@ func (p *Plan) planRepo(ctx context.Context, saved store.Repo) error {
 	}
 
 	willBeThere := func(path string) bool {
-		_, err := os.Lstat(path)
 		want := p.saved[path].Want.Kind
-		return err == nil || want != "" && want != store.Absent
+		return paths.Exists(path) || want != "" && want != store.Absent
 	}
 	hasObjects := willBeThere(filepath.Join(string(saved.Common), "HEAD"))
 	hasPointer := willBeThere(pathIn(saved, ".git"))
 	if !hasObjects {
 		// By themselves, a few of git's files would only make a broken repository.
 		for path := range p.saved {
-			if store.Within(path, string(saved.Common)) {
+			if paths.Within(path, string(saved.Common)) {
 				delete(p.saved, path)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/enforce/undo/gitstate"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
@@ -47,10 +48,10 @@ type Change struct {
 // Path returns the path that changes.
 func (c Change) Path() string { return string(c.Want.Path) }
 
-// New plans a restore. With paths, which are absolute and pass through no link,
-// it takes only the files and staged content at or beneath them.
-func New(ctx context.Context, from *store.Store, snapshot *store.Snapshot, paths []string) (*Plan, error) {
-	p := &Plan{Snapshot: snapshot, store: from, only: paths, saved: map[string]Change{}, folders: map[string]bool{}}
+// New plans a restore. With only, whose paths are absolute and pass through no link,
+// it takes just the files and staged content at or beneath them.
+func New(ctx context.Context, from *store.Store, snapshot *store.Snapshot, only []string) (*Plan, error) {
+	p := &Plan{Snapshot: snapshot, store: from, only: only, saved: map[string]Change{}, folders: map[string]bool{}}
 	for _, file := range snapshot.Files {
 		p.saved[string(file.Path)] = Change{Want: file}
 	}
@@ -80,20 +81,20 @@ func (p *Plan) tempDir() (dir string, err error) {
 }
 
 func (p *Plan) chosen(path string) bool {
-	return len(p.only) == 0 || slices.ContainsFunc(p.only, func(dir string) bool { return store.Within(path, dir) })
+	return len(p.only) == 0 || slices.ContainsFunc(p.only, func(dir string) bool { return paths.Within(path, dir) })
 }
 
 // checkPaths refuses a path that the snapshot has nothing for.
 func (p *Plan) checkPaths() error {
 	for _, path := range p.only {
-		found := slices.ContainsFunc(p.Snapshot.Files, func(f store.File) bool { return store.Within(string(f.Path), path) })
+		found := slices.ContainsFunc(p.Snapshot.Files, func(f store.File) bool { return paths.Within(string(f.Path), path) })
 		for _, r := range p.Snapshot.Repos {
 			for _, staged := range r.Index {
-				found = found || store.Within(pathIn(r, staged.Name), path)
+				found = found || paths.Within(pathIn(r, staged.Name), path)
 			}
 			for _, committed := range r.Committed {
 				folder := pathIn(r, committed.Folder)
-				found = found || store.Within(folder, path) || store.Within(path, folder)
+				found = found || paths.Within(folder, path) || paths.Within(path, folder)
 			}
 		}
 		if !found {
@@ -186,7 +187,8 @@ func (p *Plan) isFolder(dir string) bool {
 	}
 	project := string(p.Snapshot.Project)
 	_, saved := p.saved[dir]
-	if saved || dir != project && store.Within(dir, project) {
+	inProject := dir != project && paths.Within(dir, project)
+	if saved || inProject || project == "" {
 		file, _ := store.Inspect(dir)
 		is = file.Kind == store.Folder
 	} else {

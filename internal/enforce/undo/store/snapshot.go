@@ -3,7 +3,6 @@ package store
 import (
 	"crypto/rand"
 	"io/fs"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -207,10 +206,4 @@ func NewID() string { return "sn_" + strings.ToLower(rand.Text()[:10]) }
 func isID(id string) bool {
 	rest, ok := strings.CutPrefix(id, "sn_")
 	return ok && len(rest) == 10 && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz234567") == ""
-}
-
-// Within reports whether a clean path is dir or lies beneath it.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return ok && (rest == "" || rest[0] == filepath.Separator)
 }

@@ -26,6 +26,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/local/state"
 )
 
@@ -129,8 +130,7 @@ func (s *Store) read(id string, summary *Summary, contents *Contents) error {
 		return err
 	}
 	if summary.Undoes != "" {
-		_, err := os.Lstat(s.unfinishedPath(id))
-		summary.Unfinished = err == nil
+		summary.Unfinished = paths.Exists(s.unfinishedPath(id))
 	}
 	if contents == nil {
 		return nil

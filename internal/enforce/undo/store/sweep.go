@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/vanzik/vanzik/internal/base/paths"
 )
 
 // sweepEvery is how long writers go without sweeping a store that has room. A
@@ -89,7 +91,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 
 // Forget removes one snapshot, and the content that no other needs.
 func (s *Store) Forget(ctx context.Context, id string) error {
-	if _, err := os.Lstat(s.recordPath(id)); !isID(id) || err != nil {
+	if !isID(id) || !paths.Exists(s.recordPath(id)) {
 		return ErrNotFound
 	}
 	tx, err := s.Begin(ctx)

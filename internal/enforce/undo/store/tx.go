@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/vanzik/vanzik/internal/base/paths"
 )
 
 // Tx is one writer's turn. It adds at most one snapshot, and nothing is removed
@@ -31,7 +33,7 @@ type Tx struct {
 
 // Begin waits for the other writers.
 func (s *Store) Begin(ctx context.Context) (*Tx, error) {
-	if _, err := os.Lstat(s.path("records")); err != nil {
+	if !paths.Exists(s.path("records")) {
 		if err := errors.Join(s.home.Create(), os.MkdirAll(s.path("records"), 0o700)); err != nil {
 			return nil, err
 		}
@@ -182,7 +184,7 @@ func (tx *Tx) Close() error {
 		return nil
 	}
 	s.sweep(tx.committed)
-	if _, err := os.Lstat(s.recordPath(tx.committed)); tx.committed != "" && err != nil {
+	if tx.committed != "" && !paths.Exists(s.recordPath(tx.committed)) {
 		return fmt.Errorf("the store is at its limit of %d MB", s.MaxBytes>>20)
 	}
 	return nil
