@@ -73,13 +73,14 @@ func (f *anthropicFilter) next(e event) {
 		if block := e.get("content_block"); block.Get("type").Str == "tool_use" && f.calls[index] == nil {
 			f.open(index, &call{id: block.Get("id").Str, name: block.Get("name").Str})
 		}
-		if c := f.calls[index]; c != nil {
+		strayInput := !f.passed[index] && e.get("delta.type").Str == "input_json_delta"
+		switch c := f.calls[index]; {
+		case c != nil:
 			f.hold(c, kind, e)
 			return
-		} else if f.judged[index] || !f.passed[index] && e.get("delta.type").Str == "input_json_delta" {
-			// A client would add this input to a call that has been released.
-			return
-		} else if kind == "content_block_start" {
+		case f.judged[index], strayInput:
+			return // A client would add this input to a call that has been released.
+		case kind == "content_block_start":
 			f.passed[index] = true
 		}
 	case "message_delta", "message_stop", "error":
@@ -104,7 +105,8 @@ func (f *anthropicFilter) hold(c *call, kind string, e event) {
 	}
 	c.add(e.get("delta.partial_json").Str)
 	c.keep(e)
-	if c.done = kind == "content_block_stop"; c.done && len(c.input) == 0 && len(c.events) > 0 {
+	c.done = kind == "content_block_stop"
+	if c.done && len(c.input) == 0 && len(c.events) > 0 {
 		// With no deltas, the input is the one that the block started with.
 		c.input = []byte(c.events[0].get("content_block.input").Raw)
 	}

@@ -23,6 +23,8 @@ type choice struct {
 	pieced bool
 }
 
+func newChoice() *choice { return &choice{position: map[int64]int{}} }
+
 // add takes in the calls of a whole message, or the pieces of calls of a delta.
 func (ch *choice) add(message gjson.Result, whole bool) {
 	pieces := message.Get("tool_calls").Array()
@@ -34,10 +36,10 @@ func (ch *choice) add(message gjson.Result, whole bool) {
 		at, known := ch.position[index.Int()]
 		id, name := piece.Get("id").Str, cmp.Or(piece.Get("function.name").Str, piece.Get("custom.name").Str)
 		// Some providers number nothing, or give every call one number.
-		if whole || !known || name != "" && !index.Exists() || id != "" && ch.calls[at].id != "" && id != ch.calls[at].id {
-			if at = len(ch.calls); ch.position == nil {
-				ch.position = map[int64]int{}
-			}
+		unnumbered := name != "" && !index.Exists()
+		otherID := known && id != "" && ch.calls[at].id != "" && id != ch.calls[at].id
+		if whole || !known || unnumbered || otherID {
+			at = len(ch.calls)
 			ch.calls, ch.position[index.Int()] = append(ch.calls, &call{}), at
 		}
 		c := ch.calls[at]
@@ -99,7 +101,7 @@ func withoutCalls(choice []byte, key string) []byte {
 
 func chatWhole(j *judge, completion []byte) []byte {
 	for i, raw := range gjson.GetBytes(completion, "choices").Array() {
-		var ch choice
+		ch := newChoice()
 		ch.add(raw.Get("message"), true)
 		if released, reasons := ch.settle(j); reasons != "" {
 			completion = set(completion, fmt.Sprint("choices.", i), json.RawMessage(ch.rewrite([]byte(raw.Raw), "message", released, reasons)))
@@ -134,7 +136,10 @@ func (f *chatFilter) next(e event) {
 	for _, raw := range e.get("choices").Array() {
 		index, delta := raw.Get("index").Int(), raw.Get("delta")
 		if len(delta.Get("tool_calls").Array()) > 0 || delta.Get("function_call").IsObject() {
-			hold, f.choices[index] = true, cmp.Or(f.choices[index], &choice{})
+			hold = true
+			if f.choices[index] == nil {
+				f.choices[index] = newChoice()
+			}
 			f.choices[index].add(delta, false)
 		}
 		if ch := f.choices[index]; ch != nil && raw.Get("finish_reason").Str != "" {
@@ -145,12 +150,16 @@ func (f *chatFilter) next(e event) {
 		f.out.write(e.raw)
 		return
 	}
-	if f.size += len(e.raw); f.size <= maxMessage || finishes {
+	f.size += len(e.raw)
+	if f.size <= maxMessage || finishes {
 		f.held = append(f.held, e)
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(f.choices)), func(ch *choice) bool { return !ch.finished }) {
-		f.flush()
+	for _, ch := range f.choices {
+		if !ch.finished {
+			return
+		}
 	}
+	f.flush()
 }
 
 // flush releases the held chunks. In a choice with a refused call, or a pieced name,

@@ -43,7 +43,8 @@ func (c *call) add(piece string) {
 
 // keep holds back an event of the call, unless the call is too large ever to be released.
 func (c *call) keep(e event) {
-	if c.size += len(e.raw); c.tooLarge() {
+	c.size += len(e.raw)
+	if c.tooLarge() {
 		c.events = nil
 	} else {
 		c.events = append(c.events, e)
@@ -80,7 +81,8 @@ func (j *judge) refusal(c *call) string {
 		return malformed("they are not a JSON object")
 	}
 
-	scope, incomplete := c.scope, error(nil)
+	scope := c.scope
+	var incomplete error
 	if scope == "" {
 		scope, incomplete = j.checker.Scope(j.ctx, c.name)
 	}

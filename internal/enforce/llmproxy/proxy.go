@@ -46,7 +46,8 @@ type filter interface {
 
 // formatOf returns the format of a path's replies, or nil if they hold no tool calls to run.
 func formatOf(p string) *format {
-	switch p = path.Clean(p); {
+	p = path.Clean(p)
+	switch {
 	case strings.HasSuffix(p, "/messages"):
 		return &format{anthropicWhole, newAnthropicFilter, "event: ping\ndata: {\"type\": \"ping\"}\n\n"}
 	case strings.HasSuffix(p, "/chat/completions"):
@@ -126,7 +127,8 @@ func inspect(resp *http.Response, checker *gate.Checker) error {
 		return fmt.Errorf("its reply is encoded as %s", resp.Header.Get("Content-Encoding"))
 	}
 	header := resp.Request.Header
-	j := &judge{ctx: resp.Request.Context(), checker: checker, session: cmp.Or(header.Get("X-Claude-Code-Session-Id"), header.Get("Session-Id"), header.Get("Session_id"))}
+	session := cmp.Or(header.Get("X-Claude-Code-Session-Id"), header.Get("Session-Id"), header.Get("Session_id"))
+	j := &judge{ctx: resp.Request.Context(), checker: checker, session: session}
 	upstream := resp.Body
 	filtered, w := io.Pipe()
 	resp.Body, resp.ContentLength = filtered, -1

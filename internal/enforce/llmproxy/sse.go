@@ -67,13 +67,15 @@ func events(r io.Reader) iter.Seq2[event, error] {
 		lines.Split(scanLine)
 		var e event
 		for lines.Scan() {
-			if e.raw = append(e.raw, lines.Bytes()...); len(e.raw) > maxMessage {
+			e.raw = append(e.raw, lines.Bytes()...)
+			if len(e.raw) > maxMessage {
 				yield(event{}, bufio.ErrTooLong)
 				return
 			}
 			line := bytes.TrimRight(lines.Bytes(), "\r\n")
 			field, value, _ := bytes.Cut(line, []byte(":"))
-			switch value = bytes.TrimPrefix(value, []byte(" ")); {
+			value = bytes.TrimPrefix(value, []byte(" "))
+			switch {
 			case string(field) == "event":
 				e.name = string(value)
 			case string(field) == "data":
@@ -132,9 +134,7 @@ func newOutput(w io.Writer, keepAlive string) *output {
 			case <-done:
 				return
 			case <-tick:
-				if o.waiting.Load() {
-					o.write([]byte(keepAlive))
-				}
+				o.keepAlive(keepAlive)
 			}
 		}
 	}()
@@ -146,6 +146,15 @@ func (o *output) write(data []byte) {
 	defer o.mu.Unlock()
 	if o.err == nil {
 		_, o.err = o.w.Write(data)
+	}
+}
+
+// keepAlive looks at waiting under the lock, so that nothing follows the end of a reply.
+func (o *output) keepAlive(text string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.waiting.Load() && o.err == nil {
+		_, o.err = io.WriteString(o.w, text)
 	}
 }
 
