@@ -25,6 +25,14 @@ func TestTryExplainsAndLeavesNoTrace(t *testing.T) {
 	}
 }
 
+func TestOnlyAnAgentsIDIsSuggested(t *testing.T) {
+	for typed, want := range map[string]string{"Claude": "claude-code", "cdoex": "codex", "my-bot": ""} {
+		if got := closestAgent(typed, []string{"claude-code", "codex"}); got != want {
+			t.Errorf("%s: got %q, want %q", typed, got, want)
+		}
+	}
+}
+
 func TestARuleIsFoundByItsID(t *testing.T) {
 	r := start(t, testdb.SQLite(t))
 	id := r.expect(200, "POST /v1/try", adminKey, held).Get("matched_rule").Raw

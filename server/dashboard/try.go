@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/engine/strictyaml"
 	"github.com/vanzik/vanzik/server"
 	"github.com/vanzik/vanzik/server/api"
 )
@@ -47,6 +48,7 @@ func (d dashboard) postTry(w http.ResponseWriter, r *http.Request, caller server
 	return nil
 }
 
+// closestAgent returns the id that typed may stand for, or "".
 func closestAgent(typed string, agents []string) string {
 	typed = strings.ToLower(strings.Join(strings.Fields(typed), "-"))
 	for _, id := range agents {
@@ -54,7 +56,8 @@ func closestAgent(typed string, agents []string) string {
 			return id
 		}
 	}
-	return engine.Suggest(typed, agents)
+	nearest, _ := strictyaml.Nearest(typed, agents)
+	return nearest
 }
 
 // fileFor keeps from other tenants where the server has its files.
