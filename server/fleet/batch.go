@@ -89,7 +89,8 @@ func recordsOf(batch api.Batch, caller server.Caller) ([]api.Record, error) {
 	}
 	records := batch.Records
 	for i, sent := range batch.Records {
-		if sent.Timestamp = sent.Timestamp.Add(skew); sent.Timestamp.Unix() <= 0 {
+		sent.Timestamp = sent.Timestamp.Add(skew)
+		if sent.Timestamp.Unix() <= 0 {
 			sent.Timestamp = time.Time{} // It gets the time of its arrival.
 		}
 		var err error

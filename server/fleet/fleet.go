@@ -56,18 +56,20 @@ func Mount(srv *server.Server, policies *versions.Service) *Service {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		for ctx.Err() == nil {
+		for tick := time.Tick(saveEvery); ; {
 			select {
 			case <-ctx.Done():
-			case <-time.After(saveEvery):
+				return
+			case <-tick:
+				s.saveSightings()
 			}
-			s.saveSightings()
 		}
 	})
 	s.stop = func() {
 		unsubscribe()
 		cancel()
 		running.Wait()
+		s.saveSightings()
 	}
 	return s
 }
