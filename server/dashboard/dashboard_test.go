@@ -37,6 +37,7 @@ const (
 type replica struct {
 	t   *testing.T
 	url string
+	db  *store.Store
 }
 
 func start(t *testing.T, database string) replica {
@@ -53,7 +54,7 @@ func start(t *testing.T, database string) replica {
 		web.Close()
 		testkit.Must(t, srv.Close())
 	})
-	return replica{t, web.URL}
+	return replica{t, web.URL, srv.Store()}
 }
 
 // documented checks each reply of the API, but for the endless one, against the OpenAPI document.
@@ -174,10 +175,26 @@ func TestRoutesNeedAReaderOfTheTenant(t *testing.T) {
 	}
 }
 
+// catchUp waits until r has heard of all that other has done. Notices arrive in order.
+func (r replica) catchUp(other replica) {
+	var heard atomic.Bool
+	defer r.db.Subscribe(func(e store.Event) {
+		if e.Kind == store.RecordWritten && e.Tenant == api.LocalTenant {
+			heard.Store(true)
+		}
+	})()
+	testkit.Eventually(r.t, "the replica hears of a check", func() bool {
+		other.expect(200, "POST /v1/check", "", `{"scope":"shell","command":"ls"}`)
+		return heard.Load()
+	})
+}
+
 func TestEventsReachTheirOwnTenantUntilItsKeyIsRevoked(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database string) {
 		a, b := pair(t, database)
-		quiet := b.send("GET /v1/t/other/events", a.tenant("other"), "")
+		session := a.tenant("other")
+		b.catchUp(a)
+		quiet := b.send("GET /v1/t/other/events", session, "")
 		defer quiet.Body.Close()
 		busy := b.send("GET /v1/events", adminKey, "")
 		defer busy.Body.Close()
@@ -189,9 +206,16 @@ func TestEventsReachTheirOwnTenantUntilItsKeyIsRevoked(t *testing.T) {
 			}
 			delete(missing, lines.Text())
 		}
+		// Whatever had leaked would come before this.
+		b.db.Publish(store.Event{Kind: store.PolicyChanged, Tenant: "other"})
+		for lines := bufio.NewScanner(quiet.Body); lines.Text() != "data: policy"; {
+			if !lines.Scan() || strings.HasPrefix(lines.Text(), "data: a") {
+				t.Fatalf("the other tenant heard %q, %v", lines.Text(), lines.Err())
+			}
+		}
 		a.expect(200, "DELETE /v1/t/other/keys/lead", adminKey, "")
-		if heard, err := io.ReadAll(quiet.Body); err != nil || quiet.StatusCode != http.StatusOK || strings.Contains(string(heard), "data: a") {
-			t.Errorf("the other tenant heard %q, %v", heard, err)
+		if _, err := io.Copy(io.Discard, quiet.Body); err != nil {
+			t.Errorf("the stream did not end with its key: %v", err)
 		}
 	})
 }

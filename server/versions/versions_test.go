@@ -66,6 +66,7 @@ func TestTheFilesHistory(t *testing.T) {
 			decides(late, "local", "make", engine.Deny)
 			late.Stop()
 		}
+		ts.Equal(t, "the promotion", history(b, "local"), "2 admin: promoted from a trial; 1 the policy file: saved")
 
 		// An edit stands, also one that brings the old text back.
 		for _, s := range []ts.Server{a, b} {
