@@ -53,7 +53,8 @@ func locate(req engine.Request, targets []string) []span {
 	if len(req.Command) > maxLocated {
 		return nil
 	}
-	opts := shell.Options{Dir: req.Meta[engine.MetaCwd], Home: req.Meta[engine.MetaHome], PowerShell: req.Meta[engine.MetaShell] == engine.ShellPowerShell}
+	meta := req.Meta
+	opts := shell.Options{Dir: meta[engine.MetaCwd], Home: meta[engine.MetaHome], PowerShell: meta[engine.MetaShell] == engine.ShellPowerShell}
 	found := map[string][]span{}
 	for _, s := range slices.Backward(statements(req.Command)) { // inner ones first
 		script := shell.Analyze(req.Command[s.Start:s.End], opts)

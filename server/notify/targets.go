@@ -39,7 +39,8 @@ func Targets(wanted engine.Notifications, verdict engine.Verdict, local bool, ge
 		}
 		t := Target{Kind: n.Type, URL: cmp.Or(n.URL, variable(n.URLEnv)), Secret: cmp.Or(n.Secret, variable(n.SecretEnv))}
 		_ = t.Level.UnmarshalText([]byte(cmp.Or(n.Level, "info"))) // Loading the policy checked it.
-		if err = errors.Join(err, unset); unset == nil && !slices.Contains(targets, t) {
+		err = errors.Join(err, unset)
+		if unset == nil && !slices.Contains(targets, t) {
 			targets = append(targets, t)
 		}
 	}

@@ -25,7 +25,8 @@ func (in invites) putPerson(r *http.Request, caller server.Caller) (any, error) 
 	name := r.PathValue("name")
 	var key api.Key
 	err = in.srv.Store().Write(caller.Tenant, func(tx *store.Tx) (err error) {
-		if key, err = tx.Key(name); err != nil || key.Person == person && !key.Unconfirmed {
+		key, err = tx.Key(name)
+		if confirmed := key.Person == person && !key.Unconfirmed; err != nil || confirmed {
 			return err
 		}
 		key.Person, key.Unconfirmed = person, false

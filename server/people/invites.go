@@ -82,7 +82,8 @@ func (in invites) deleteInvite(r *http.Request, caller server.Caller) (any, erro
 	id := r.PathValue("id")
 	var invite api.Invite
 	err := in.srv.Store().Write(caller.Tenant, func(tx *store.Tx) (err error) {
-		if invite, err = tx.Invite(id); err != nil || !invite.RevokedAt.IsZero() {
+		invite, err = tx.Invite(id)
+		if err != nil || !invite.RevokedAt.IsZero() {
 			return err
 		}
 		invite.RevokedAt = tx.Now

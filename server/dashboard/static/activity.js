@@ -2,7 +2,7 @@
 
 import { get, send } from "./api.js";
 import { recordRow } from "./call.js";
-import { empty, field, fill, h, heading, link, select, toast } from "./dom.js";
+import { empty, field, fill, h, heading, link, queryOf, select, toast } from "./dom.js";
 import { feed } from "./feed.js";
 import { dateTime, outcomes } from "./format.js";
 import { watch } from "./live.js";
@@ -40,9 +40,8 @@ function serverFilter({ period, from, to, ...filter }) {
 }
 
 async function download(filter, format) {
-  const query = new URLSearchParams(Object.entries({ ...filter, format }).filter(([, value]) => value));
   try {
-    const file = await (await send(`audit/export?${query}`, { patience: Infinity })).blob();
+    const file = await (await send(`audit/export?${queryOf({ ...filter, format })}`, { patience: Infinity })).blob();
     const href = URL.createObjectURL(file);
     h("a", { href, download: `vanzik-audit.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

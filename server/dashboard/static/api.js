@@ -3,6 +3,8 @@
 // The session is a bearer token in localStorage. A cookie would also go to
 // every other port of localhost, such as a server that an agent started.
 
+import { queryOf } from "./dom.js";
+
 export const tenant = new URLSearchParams(location.search).get("tenant") || "local";
 
 const slotOf = (name) => `vanzik.session.${name}`;
@@ -45,9 +47,7 @@ export async function send(path, { method, body, signal, key, under = tenant, pa
   throw Object.assign(new Error(reply.error ?? `The server answered ${response.status}`), { status: response.status });
 }
 
-function fetchQuery(path, parameters, signal) {
-  return send(`${path}?${new URLSearchParams(Object.entries(parameters ?? {}).filter(([, value]) => value))}`, { signal });
-}
+const fetchQuery = (path, parameters, signal) => send(`${path}?${queryOf(parameters)}`, { signal });
 
 export async function get(path, parameters, signal) {
   return (await fetchQuery(path, parameters, signal)).json();

@@ -105,8 +105,11 @@ export function select(name, options, value = "") {
   return h("select", { name, value }, Object.entries(options).map(([value, label]) => h("option", { value }, label)));
 }
 
+/** The query of an address, without the parameters that are empty. */
+export const queryOf = (parameters = {}) => new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+
 /** The address of a page, such as link("activity", { rule }). */
-export function link(page, parameters = {}) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+export function link(page, parameters) {
+  const query = queryOf(parameters);
   return `#/${page}${query.size ? `?${query}` : ""}`;
 }

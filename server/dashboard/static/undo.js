@@ -51,7 +51,7 @@ export function undoPanel({ request }) {
   }
 
   async function restore() {
-    const { replaced, problems = [] } = await post(`${path}/restore`, {});
+    const { replaced, problems = [] } = await post(`${path}/restore`, {}, { patience: Infinity }); // It goes on if the page stops waiting.
     offer([
       h("p", "Restored.", replaced && [" To take that back, run ", command(replaced), "."]),
       problems.map((problem) => h("p.notice.hold", problem)),

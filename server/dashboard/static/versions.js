@@ -12,7 +12,9 @@ export function trialPanel(signal) {
   let shown = "{}";
   const refresh = watch("policy", signal, async () => {
     const trial = await get("policy/trial", {}, signal);
-    if (shown === (shown = JSON.stringify(trial))) return;
+    const seen = JSON.stringify(trial);
+    if (seen === shown) return;
+    shown = seen;
     panel.hidden = !trial.version;
     if (trial.version) fill(panel, describe(trial));
   }, 2000);
