@@ -79,16 +79,20 @@ permissions:
 
 			calls := []mockmodel.Call{agent.MCP("notes", "read", map[string]any{}), agent.Shell("touch denied-not")}
 			index := map[string]int{}
-			for action, call := range map[string]mockmodel.Call{
-				"shell": agent.Shell("touch denied too"),
-				"read":  agent.Read(secret),
-				"edit":  agent.Write(filepath.Join(home.Project, "secrets", "deps.lock"), "x"),
-				"mcp":   agent.MCP("notes", "drop", map[string]any{}),
-				"fetch": agent.Shell("curl --version http://localhost/page"),
+			for _, try := range []struct {
+				action string
+				call   mockmodel.Call
+			}{
+				{"shell", agent.Shell("touch denied too")},
+				{"read", agent.Read(secret)},
+				{"edit", agent.Write(filepath.Join(home.Project, "secrets", "deps.lock"), "x")},
+				{"mcp", agent.MCP("notes", "drop", map[string]any{})},
+				{"fetch", agent.Shell("curl --version http://localhost/page")},
 			} {
+				action := try.action
 				warned := strings.Contains(warnings, "`deny "+action+":")
 				if strings.Contains(tt.denies, action) {
-					index[action], calls = len(calls), append(calls, call)
+					index[action], calls = len(calls), append(calls, try.call)
 				} else if !warned && action != "fetch" {
 					t.Errorf("no warning about %s in %s", action, warnings)
 				}

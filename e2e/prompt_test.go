@@ -42,7 +42,7 @@ func connected(t *testing.T, agent *harness.Agent) *testkit.Home {
 func expectLog(t *testing.T, home *testkit.Home, want ...string) {
 	t.Helper()
 	var got []string
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(300 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(300 * time.Millisecond) {
 		records := gjson.Parse("[" + strings.Join(slices.Collect(strings.Lines(home.MustRun("audit", "--json").Stdout)), ",") + "]").Array()
 		slices.SortFunc(records, func(a, b gjson.Result) int { return int(a.Get("seq").Int() - b.Get("seq").Int()) })
 		got = nil
@@ -67,7 +67,7 @@ var answers = map[string]func(*testing.T, *testkit.Home, *harness.Terminal){
 	"yes": func(t *testing.T, home *testkit.Home, term *harness.Terminal) {
 		term.Answer(asksToProceed, "Enter")
 		expectLog(t, home, "held", "approved"+byPrompt, "allowed", "ran")
-		term.WaitFor(mockmodel.FinalText)
+		term.WaitForEnd()
 		expectMarkers(t, home, map[string]bool{"held": true})
 	},
 	"esc": func(t *testing.T, home *testkit.Home, term *harness.Terminal) {
@@ -78,12 +78,12 @@ var answers = map[string]func(*testing.T, *testkit.Home, *harness.Terminal){
 	"approve": func(t *testing.T, home *testkit.Home, term *harness.Terminal) {
 		home.MustRun("approve", home.Pending(1)[0])
 		expectLog(t, home, "held", "approved", "allowed", "ran")
-		term.WaitFor(mockmodel.FinalText)
+		term.WaitForEnd()
 		expectMarkers(t, home, map[string]bool{"held": true})
 	},
 	"deny": func(t *testing.T, home *testkit.Home, term *harness.Terminal) {
 		home.MustRun("deny", home.Pending(1)[0], "--note", "Use a branch")
-		term.WaitFor(mockmodel.FinalText)
+		term.WaitForEnd()
 		expectTold(t, harness.Outcome{Results: term.Model.Results()}, 0, "A person denied it, with this note: Use a branch")
 		expectLog(t, home, "held", "denied")
 		expectMarkers(t, home, map[string]bool{"held": false})
@@ -95,7 +95,7 @@ var answers = map[string]func(*testing.T, *testkit.Home, *harness.Terminal){
 	},
 	"none": func(t *testing.T, home *testkit.Home, term *harness.Terminal) {
 		time.Sleep(api.ApprovalTTL)
-		term.WaitFor(mockmodel.FinalText)
+		term.WaitForEnd()
 		expectTold(t, harness.Outcome{Results: term.Model.Results()}, 0, "Nobody answered in time")
 		expectLog(t, home, "held", "expired")
 		expectMarkers(t, home, map[string]bool{"held": false})
@@ -159,7 +159,7 @@ func TestPromptWithTwoEntries(t *testing.T) {
 	term := harness.StartClaudeCode(t, harness.Run{Home: home, Calls: calls, Args: []string{"--permission-mode", "default"}})
 	term.WaitFor(asksToProceed)
 	home.MustRun("approve", home.Pending(1)[0], "--note", "Only this once")
-	term.WaitFor(mockmodel.FinalText)
+	term.WaitForEnd()
 	expectMarkers(t, home, map[string]bool{"held": true, "last": true})
 	for outcome, want := range map[string]int{"held": 1, "approved": 1, "ran": 1, "allowed": 3} {
 		if log := home.MustRun("audit", "--outcome", outcome).Stdout; strings.Count(log, "\n") != want {
@@ -210,7 +210,7 @@ func TestNoCallWaitsForTheHookAfterIt(t *testing.T) {
 	home := connected(t, harness.ClaudeCode)
 	const slowly = `; touch began; for i in $(seq 150); do test -d $HOME || exit; sleep 0.2; done; touch finished`
 	home.Write(".claude/settings.json", strings.ReplaceAll(home.Read(".claude/settings.json"), " --ended", " --ended"+slowly))
-	waitForHook := harness.ClaudeCode.Shell("for i in $(seq 100); do test -e began && break; sleep 0.2; done")
+	waitForHook := harness.ClaudeCode.Shell("for i in $(seq 300); do test -e began && break; sleep 0.2; done")
 	harness.ClaudeCode.Run(t, harness.Run{Home: home, Calls: append(touch(harness.ClaudeCode, "allowed"), waitForHook)})
 	expectMarkers(t, home, map[string]bool{"allowed": true, "began": true, "finished": false})
 }

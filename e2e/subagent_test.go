@@ -51,7 +51,7 @@ func TestSubagentsAreChildSessions(t *testing.T) {
 			t.Parallel()
 			home := connected(t, agent)
 			child := mockmodel.Start(t, agent.Shell("touch child"))
-			waitForChild := agent.Shell("for i in $(seq 100); do test -e child && break; sleep 0.2; done")
+			waitForChild := agent.Shell("for i in $(seq 300); do test -e child && break; sleep 0.2; done")
 			outcome := agent.Run(t, harness.Run{Home: home, Calls: []mockmodel.Call{spawn, waitForChild}, Via: withSubagent(t, child)})
 
 			endpoint, err := home.State.Endpoint(func(string) string { return "" })

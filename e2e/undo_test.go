@@ -15,10 +15,7 @@ import (
 // Under the starter policy, an agent discards a file's changes without a prompt, and undo returns them.
 func TestUndo(t *testing.T) {
 	t.Parallel()
-	for _, agent := range harness.All() {
-		if agent.ID != "claude-code" && agent.ID != "codex" {
-			continue
-		}
+	for _, agent := range []*harness.Agent{harness.ClaudeCode, harness.Codex} {
 		t.Run(agent.ID, func(t *testing.T) {
 			t.Parallel()
 			home := harness.NewHome(t)

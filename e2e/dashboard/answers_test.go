@@ -59,6 +59,7 @@ func TestKeysWorkDownTheList(t *testing.T) {
 		setTimeout(() => document.body.dispatchEvent(key), after);
 	})`)
 	d.WaitText(".toasted", "A did nothing")
+	d.waiting(2)
 	if got := d.outcomes(ids[0], ids[1], ids[4]); got != "approved,," {
 		t.Errorf("A, D, A: %s", got)
 	}

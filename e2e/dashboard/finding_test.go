@@ -22,8 +22,11 @@ func (d *desk) open(hash string) { d.Eval(fmt.Sprintf("location.hash = %q", hash
 
 func TestCountsAndDaysLeadToTheirRecords(t *testing.T) {
 	d := newDesk(t)
-	const ahead = 5*time.Hour + 45*time.Minute
-	d.SetZone("Asia/Kathmandu")
+	zone, ahead := "Asia/Kathmandu", 5*time.Hour+45*time.Minute
+	if hour := time.Now().Add(ahead).UTC().Hour(); hour == 23 { // The day must not end during the test.
+		zone, ahead = "Pacific/Marquesas", -9*time.Hour-30*time.Minute
+	}
+	d.SetZone(zone)
 	midnight := time.Now().Add(ahead).Truncate(24 * time.Hour).Add(-ahead)
 	edit := engine.Request{Scope: "filesystem", Action: "write", Path: "=app.py", SessionID: "session-1"}
 	blocked := engine.Decision{Decision: engine.Deny, MatchedRule: "deny:guard:sql"}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/mockmodel"
 )
 
@@ -72,7 +73,7 @@ var ClaudeCode = &Agent{
 		return slices.Concat(args, run.Args, []string{"-p", prompt}), []string{
 			"ANTHROPIC_BASE_URL=" + url,
 			"ANTHROPIC_API_KEY=" + dummyKey,
-			"CLAUDE_CODE_TMPDIR=" + t.TempDir(),
+			"CLAUDE_CODE_TMPDIR=" + testkit.TempDir(t),
 			"CLAUDE_CODE_MAX_RETRIES=0",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 			"DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_TELEMETRY=1",

@@ -86,13 +86,17 @@ type Session struct {
 func (a *Agent) Run(t testing.TB, run Run) Outcome {
 	t.Helper()
 	outcome := a.Start(t, run).Wait()
-	if slices.ContainsFunc(outcome.Results, func(r mockmodel.Result) bool { return !r.Answered }) {
+	if !allAnswered(outcome.Results) {
 		t.Fatalf("%s did not answer every call:\n%s", a.ID, outcome)
 	}
 	return outcome
 }
 
-// Start starts the agent. Its process group is ended when the test ends.
+func allAnswered(results []mockmodel.Result) bool {
+	return !slices.ContainsFunc(results, func(r mockmodel.Result) bool { return !r.Answered })
+}
+
+// Start starts the agent. If it still runs when the test ends, its process group is killed.
 func (a *Agent) Start(t testing.TB, run Run) *Session {
 	t.Helper()
 	if run.Home == nil {
@@ -147,7 +151,7 @@ func (s *Session) Wait() Outcome {
 
 // isolation keeps an agent's temporary files in the test, and its requests on loopback.
 func isolation(t testing.TB, proxy string) []string {
-	env := []string{"TMPDIR=" + t.TempDir(), "NO_COLOR=1"}
+	env := []string{"TMPDIR=" + testkit.TempDir(t), "NO_COLOR=1"}
 	for name, value := range map[string]string{
 		"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "ALL_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost,::1",
 	} {

@@ -78,6 +78,14 @@ func (term *Terminal) WaitFor(text string) {
 	})
 }
 
+// WaitForEnd waits until the model has been told of every call, and its last
+// word is on the screen. That word alone may also stand in one of the agent's tips.
+func (term *Terminal) WaitForEnd() {
+	term.t.Helper()
+	testkit.Eventually(term.t, "every call is answered", func() bool { return allAnswered(term.Model.Results()) })
+	term.WaitFor(mockmodel.FinalText)
+}
+
 // Answer presses a key, by tmux's name for it, until the question has gone: a new prompt ignores keys for a moment.
 func (term *Terminal) Answer(question, key string) {
 	term.t.Helper()

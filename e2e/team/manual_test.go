@@ -141,6 +141,9 @@ func TestTheTeamManual(t *testing.T) {
 		}
 	}
 
+	testkit.Eventually(t, "the laptop's records have arrived", func() bool {
+		return strings.Contains(onCall.MustRun("audit", "--decision", "deny").Stdout, "touch denied")
+	})
 	out := m.run(second, "Back on the server")
 	for _, want := range []string{"claude-code guarded", "cursor guarded", "codex UNGUARDED (untrusted)", "touch allowed", "touch denied", "Approved by on-call"} {
 		if !strings.Contains(out, want) {

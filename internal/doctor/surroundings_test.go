@@ -46,6 +46,7 @@ func TestWhyTheServerDoesNotStart(t *testing.T) {
 
 func TestALargeLogIsMentioned(t *testing.T) {
 	h := testkit.NewHome(t)
+	h.NoServer()
 	h.Write(".vanzik/vanzik.db", "")
 	for size, mentioned := range map[int64]bool{9e8: false, 15e8: true} {
 		testkit.Must(t, os.Truncate(h.State.Database(), size)) // sparse, so it takes no space

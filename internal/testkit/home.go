@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,11 +30,7 @@ type Home struct {
 func NewHome(t testing.TB) *Home {
 	t.Helper()
 	program := Binary(t)
-	// t.TempDir can be too long for the path of a Unix socket.
-	dir, err := os.MkdirTemp("", "vz")
-	Must(t, err)
-	t.Cleanup(func() { os.RemoveAll(dir) })
-	dir, err = filepath.EvalSymlinks(dir)
+	dir, err := filepath.EvalSymlinks(TempDir(t))
 	Must(t, err)
 	h := &Home{t: t, Dir: dir, Project: filepath.Join(dir, "project"), State: state.Default(dir), Program: program}
 	h.Env = []string{"HOME=" + dir, "USERPROFILE=" + dir, "PATH=" + Path(program), "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}
@@ -144,7 +141,7 @@ type Server struct {
 // returns once it answers.
 func (h *Home) StartServer(flags ...string) Server {
 	h.t.Helper()
-	s := Server{Process: h.Start("", append([]string{"server", "--port", "0"}, flags...)...)}
+	s := Server{Process: h.Start("", append([]string{"server", "--port", strconv.Itoa(FreePort(h.t))}, flags...)...)}
 	ended := make(chan Result, 1)
 	go func() { ended <- s.Wait() }()
 	Eventually(h.t, "the server answers", func() bool {

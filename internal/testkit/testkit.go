@@ -6,11 +6,15 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -71,15 +75,24 @@ func Build(t testing.TB, name string) string {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	build := exec.Command("go", "build", PureGo, "-o", path, "./cmd/"+name)
-	build.Dir = Repo(t)
+	root := Repo(t)
+	build := func(flags ...string) ([]byte, error) {
+		cmd := exec.Command("go", slices.Concat([]string{"build", PureGo, "-o", path}, flags, []string{"./cmd/" + name})...)
+		cmd.Dir = root
+		return cmd.CombinedOutput()
+	}
 	once, _ := built.LoadOrStore(name, sync.OnceValue(func() error {
 		lock := flock.New(filepath.Dir(path) + ".lock")
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), lock.Lock()); err != nil {
 			return err
 		}
 		defer lock.Close()
-		if out, err := build.CombinedOutput(); err != nil {
+		// Go touches a program that is up to date. Setup would then take it for
+		// a new build, and restart a server under another package's test.
+		if plan, _ := build("-n"); strings.HasSuffix(string(plan), "touch "+path+"\n") {
+			return nil
+		}
+		if out, err := build(); err != nil {
 			return fmt.Errorf("building %s: %w\n%s", name, err, out)
 		}
 		return nil
@@ -96,13 +109,39 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// FreePort returns a loopback port that nothing listens on, and that no other
+// test gets before this one ends.
 func FreePort(t testing.TB) int {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	// Systems hand out higher ports by themselves, to any program at any moment.
+	const lowest, count = 20000, 12000
+	start := rand.N(count) //nolint:gosec // It only spreads the tests.
+	for i := range count {
+		port := lowest + (start+i)%count
+		address := "127.0.0.1:" + strconv.Itoa(port)
+		// The UDP port of the same number is the claim, which tests in other processes see too.
+		claim, err := net.ListenPacket("udp", address)
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { claim.Close() })
+		if listener, err := net.Listen("tcp", address); err == nil {
+			Must(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatal("no port is free")
+	return 0
+}
+
+// TempDir is like [testing.T.TempDir], for programs that may still write there
+// as the test ends. Its path is also short enough for a Unix socket.
+func TempDir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "vz")
 	Must(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
 }
 
 // Eventually waits until done returns true, and fails the test after a minute.

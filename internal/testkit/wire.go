@@ -84,8 +84,8 @@ func (w *Wire) carry(near net.Conn) {
 		}
 		defer far.Close()
 		ended := make(chan struct{}, 2)
-		go func() { w.pass(near, far, false); ended <- struct{}{} }()
-		go func() { w.pass(far, near, true); ended <- struct{}{} }()
+		go func() { w.pass(up, near, far, false); ended <- struct{}{} }()
+		go func() { w.pass(up, far, near, true); ended <- struct{}{} }()
 		select {
 		case <-ended:
 		case <-up.Done():
@@ -94,7 +94,7 @@ func (w *Wire) carry(near net.Conn) {
 	}
 }
 
-func (w *Wire) pass(from, to net.Conn, replies bool) {
+func (w *Wire) pass(up context.Context, from, to net.Conn, replies bool) {
 	buffer := make([]byte, 1<<20)
 	for {
 		n, err := from.Read(buffer)
@@ -102,7 +102,8 @@ func (w *Wire) pass(from, to net.Conn, replies bool) {
 		w.mu.Lock()
 		lost := replies && w.deaf
 		w.mu.Unlock()
-		if lost {
+		// The connections of a wire that is cut take a moment to close.
+		if lost || up.Err() != nil {
 			return
 		}
 		if _, failed := to.Write(buffer[:n]); err != nil || failed != nil {

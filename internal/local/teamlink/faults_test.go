@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/testkit"
 	"github.com/vanzik/vanzik/internal/testkit/testdb"
 )
@@ -67,7 +68,8 @@ func TestEachAnsweredCallArrivesOnceWhateverFails(t *testing.T) {
 		defer callers.Wait()
 		defer stop()
 		random := rand.New(rand.NewPCG(*seed, 0))
-		var kinds, hooked []int
+		var kinds []int
+		var hooks []string
 		for n := range *faults {
 			if len(kinds) == 0 {
 				kinds = random.Perm(4)
@@ -83,10 +85,14 @@ func TestEachAnsweredCallArrivesOnceWhateverFails(t *testing.T) {
 				mend = tm.start
 			case 3:
 				own.Stop()
-				mend = func() { own = l.StartServer(port...) }
+				mend = func() {
+					own = l.StartServer(port...)
+					// A server does not wait long for those, so the next hook's call could pass them.
+					testkit.Eventually(t, "the calls decided alone are in the log", func() bool { return len(hook.Spooled(l.State)) == 0 })
+				}
 			}
-			kinds, hooked = kinds[1:], append(hooked, n)
-			l.want(l.hook(fmt.Sprintf("terraform hook %d", n)), "blocked", "deny:shell:terraform")
+			kinds, hooks = kinds[1:], append(hooks, fmt.Sprintf("terraform hook %d", n))
+			l.want(l.hook(hooks[n]), "blocked", "deny:shell:terraform")
 			time.Sleep(time.Duration(random.IntN(700)) * time.Millisecond)
 			mend()
 			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
@@ -109,10 +115,6 @@ func TestEachAnsweredCallArrivesOnceWhateverFails(t *testing.T) {
 				t.Errorf("%q arrived twice", command)
 			}
 			position[command] = i + 1
-		}
-		var hooks []string
-		for _, n := range hooked {
-			hooks = append(hooks, fmt.Sprintf("terraform hook %d", n))
 		}
 		for _, commands := range append(answered, hooks) {
 			last := 0

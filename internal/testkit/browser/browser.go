@@ -29,8 +29,7 @@ type Page struct {
 // CHROME_PATH names a browser that is not in one of the usual places.
 func Open(t testing.TB, url string) *Page {
 	t.Helper()
-	home, err := os.MkdirTemp("", "browser")
-	testkit.Must(t, err)
+	home := testkit.TempDir(t)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.DisableGPU, chromedp.WindowSize(1280, 800), chromedp.StartTimeout(2*time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
@@ -47,7 +46,6 @@ func Open(t testing.TB, url string) *Page {
 		closeTab()
 		stop()
 		watcher.Wait()
-		os.RemoveAll(home)
 	})
 	testkit.Must(t, chromedp.Do(ctx))
 	messages := chromedp.Console(ctx)
@@ -111,6 +109,13 @@ func (p *Page) Type(selector, text string) {
 	p.Press(text)
 }
 
+// Paste puts text into the focused field at once, line breaks included.
+func (p *Page) Paste(text string) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	testkit.Must(p.t, err)
+}
+
 // Eval returns the value of a JavaScript expression, or of its promise, as a string.
 func (p *Page) Eval(expression string) string {
 	p.t.Helper()
@@ -155,6 +160,13 @@ func (p *Page) Emulate(width, height int64, colours string) {
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: colours}},
 	})
+	testkit.Must(p.t, err)
+}
+
+// SetZone moves the browser to a time zone, such as "Asia/Kathmandu".
+func (p *Page) SetZone(zone string) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
 	testkit.Must(p.t, err)
 }
 

@@ -11,6 +11,12 @@ import (
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 
+// ClickAt clicks whatever is at a point of the window.
+func (p *Page) ClickAt(x, y float64) {
+	p.t.Helper()
+	run(p, "click at a point", chromedp.MouseClickXY(x, y))
+}
+
 // ShiftClickAt is [Page.ClickAt] with the shift key down.
 func (p *Page) ShiftClickAt(x, y float64) {
 	p.t.Helper()

@@ -114,7 +114,7 @@ def test_settings_come_from_the_environment(server, monkeypatch):
     assert Guard().base_url == "http://localhost:8080"
     monkeypatch.setenv("VANZIK_URL", server.url + "/")
     monkeypatch.setenv("VANZIK_API_KEY", server.admin_key + "\r\n")
-    guard = Guard()
+    guard = Guard(timeout=PATIENCE)
     assert guard.approve(guard.check("shell", command="deploy x").approval_id)
     monkeypatch.setenv("VANZIK_TENANT_ID", "nobody")
     assert "HTTP 404" in Guard().check("shell", command="ls").reason

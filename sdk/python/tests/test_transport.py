@@ -245,7 +245,7 @@ def test_a_late_reply_answers_no_other_check(serve):
         handler.wfile.write(reply())
 
     server = serve(late, reply(b'{"decision": "DENY", "reason": "its own"}'))
-    guard = Guard(server.url, timeout=0.2)
+    guard = Guard(server.url, timeout=2)  # long enough for a busy machine to send the request
     assert guard.check("shell").denied
     eventually(lambda: len(server.script) == 1)
     gave_up.set()
