@@ -1,6 +1,7 @@
 package toolscope
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,13 +32,27 @@ const (
 // Arguments returns the checks of the paths, URLs or commands in a tool's JSON
 // arguments, given its scope. Input that is no JSON object is one such value.
 func Arguments(scope, tool string, input []byte) []engine.Request {
-	args := gjson.Result{Type: gjson.String, Str: string(input)}
-	if parsed := gjson.ParseBytes(input); parsed.IsObject() {
-		args = parsed
-	}
-	var checks []engine.Request
 	switch scope {
 	case "", engine.ScopeMCPTool:
+		return nil
+	case engine.ScopeFilesystem, engine.ScopeNetwork, engine.ScopeBrowser, engine.ScopeShell:
+	default:
+		return []engine.Request{{Scope: scope, Command: tool}}
+	}
+	var checks []engine.Request
+	object := gjson.ParseBytes(input)
+	if object.IsObject() {
+		checks = targets(scope, tool, object)
+	}
+	// `{ make; }` only starts like an object, and a lenient tool may take a faulty one.
+	if !object.IsObject() || !json.Valid(input) {
+		checks = append(checks, targets(scope, tool, gjson.Result{Type: gjson.String, Str: string(input)})...)
+	}
+	return checks
+}
+
+func targets(scope, tool string, args gjson.Result) (checks []engine.Request) {
+	switch scope {
 	case engine.ScopeFilesystem:
 		for _, v := range values(args, pathWords) {
 			for _, path := range paths(v.Str) {
@@ -58,8 +73,6 @@ func Arguments(scope, tool string, input []byte) []engine.Request {
 		for _, command := range commands(args) {
 			checks = append(checks, engine.Request{Scope: scope, Command: command, Meta: meta})
 		}
-	default:
-		checks = append(checks, engine.Request{Scope: scope, Command: tool})
 	}
 	return checks
 }
@@ -137,7 +150,10 @@ func commands(args gjson.Result) []string {
 	if len(heads) == 0 {
 		// The program has a key of another name, or is the first of the arguments.
 		args.ForEach(func(key, v gjson.Result) bool {
-			if text := strings.TrimSpace(line(v)); (v.Str != "" || v.IsArray()) && text != "" && byKey[strings.Join(words(key.Str), "")] == nil {
+			text := strings.TrimSpace(line(v))
+			isWords := v.Str != "" || v.IsArray()
+			isTail := byKey[strings.Join(words(key.Str), "")] != nil
+			if isWords && text != "" && !isTail {
 				heads = append(heads, text)
 			}
 			return true

@@ -1,8 +1,11 @@
 package toolscope
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/vanzik/vanzik/engine"
 )
 
 func TestArguments(t *testing.T) {
@@ -22,6 +25,8 @@ func TestArguments(t *testing.T) {
 		{"shell", "sh:run", `{"command":["sh","-c","echo a"]}`, "sh -c 'echo a'"},
 		{"shell", "shell_call", `{"commands":["ls","id"]}`, "ls; id"},
 		{"shell", "bash", `ls -l`, "ls -l"},
+		{"shell", "bash", `{ make; }`, "{ make; }"},
+		{"shell", "bash", `{"command":"make",}`, `make; {"command":"make",}`},
 		{"shell", "sh:run", `{"cmd":["git","push","-f"]}`, "git push -f"},
 		{"shell", "sh:run", `{"argv":["git","push","-f"]}`, "git push -f"},
 		{"shell", "sh:run", `{"program":"git","args":["push","-f"]}`, "git push -f"},
@@ -47,6 +52,16 @@ func TestArguments(t *testing.T) {
 		}
 		if strings.Join(got, "; ") != c.want {
 			t.Errorf("%s %s: got %q, want %q", c.tool, c.input, got, c.want)
+		}
+	}
+}
+
+func TestARelativeFolderStartsAtTheCalls(t *testing.T) {
+	for dir, want := range map[string]string{"": "/app", ".": "/app", "web": "/app/web", "../b": "/b", "/c": "/c", "~/d": "~/d"} {
+		meta := map[string]string{engine.MetaCwd: "/app", engine.MetaArguments: `{"command":"make","cwd":"` + dir + `"}`}
+		checks := Checks(engine.ScopeShell, engine.Request{Scope: engine.ScopeMCPTool, Command: "sh:run", Meta: meta})
+		if len(checks) != 1 || filepath.ToSlash(checks[0].Meta[engine.MetaCwd]) != want {
+			t.Errorf("%q: got %+v, want the folder %s", dir, checks, want)
 		}
 	}
 }

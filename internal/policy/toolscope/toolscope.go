@@ -4,6 +4,8 @@ package toolscope
 
 import (
 	"maps"
+	"path/filepath"
+	"strings"
 
 	"github.com/vanzik/vanzik/engine"
 )
@@ -20,9 +22,20 @@ func Checks(scope string, tool engine.Request) []engine.Request {
 	for i := range checks {
 		meta := maps.Clone(tool.Meta)
 		delete(meta, engine.MetaArguments)
-		maps.Copy(meta, checks[i].Meta)
+		if dir := checks[i].Meta[engine.MetaCwd]; dir != "" {
+			meta[engine.MetaCwd] = Folder(tool.Meta[engine.MetaCwd], dir)
+		}
 		checks[i].AgentID, checks[i].SessionID, checks[i].Meta = tool.AgentID, tool.SessionID, meta
 		checks[i].ParentSessionID = tool.ParentSessionID
 	}
 	return checks
+}
+
+// Folder returns the folder that a tool's argument names, for a call from cwd.
+// Left relative, it would be in no project, and so escape that project's rules.
+func Folder(cwd, dir string) string {
+	if filepath.IsAbs(dir) || strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, "~") {
+		return dir
+	}
+	return filepath.Join(cwd, dir)
 }
