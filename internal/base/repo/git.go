@@ -93,8 +93,9 @@ func (r *Repo) Log(ctx context.Context, from Commit, names []string, limit int) 
 func (r *Repo) Changed(ctx context.Context, from, to Commit) ([]string, error) {
 	var first, second []string
 	var err1, err2 error
+	lacksIndex := to == WorkingCopy && r.gitDir == ""
 	switch {
-	case from == Empty || to == Empty || to == WorkingCopy && r.gitDir == "":
+	case from == Empty || to == Empty || lacksIndex:
 		first, err1 = r.Files(ctx, from)
 		second, err2 = r.Files(ctx, to)
 	case to == WorkingCopy:

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vanzik/vanzik/internal/base/paths"
 )
 
 // ErrOutside is the error for a path that is not among a repository's files.
@@ -45,7 +47,7 @@ func Find(dir string) (*Repo, error) {
 	for root := dir; ; root = filepath.Dir(root) {
 		// Git itself looks further up when a .git is empty or broken.
 		r := at(root)
-		broken := !r.Versioned() && exists(filepath.Join(root, ".git"))
+		broken := !r.Versioned() && paths.Exists(filepath.Join(root, ".git"))
 		if IsTop(root) && !broken {
 			return r, nil
 		}
@@ -60,7 +62,7 @@ func Find(dir string) (*Repo, error) {
 func at(root string) *Repo {
 	r := &Repo{Root: root}
 	gitDir := follow(filepath.Join(root, ".git"), "gitdir:")
-	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err == nil {
+	if paths.Exists(filepath.Join(gitDir, "HEAD")) {
 		r.gitDir = gitDir
 	}
 	if jj := filepath.Join(root, ".jj"); isDir(jj) {
@@ -70,25 +72,6 @@ func at(root string) *Repo {
 		}
 	}
 	return r
-}
-
-// follow returns the path that a pointer file holds after prefix, or path
-// itself if it is no such file.
-func follow(path, prefix string) string {
-	target, ok := strings.CutPrefix(readLine(path), prefix)
-	if target = strings.TrimSpace(target); !ok || target == "" {
-		return path
-	}
-	if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(filepath.Dir(path), target)
-}
-
-// readLine returns the text of a one-line file, or "".
-func readLine(path string) string {
-	data, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(data))
 }
 
 func isDir(path string) bool {

@@ -34,7 +34,7 @@ func (r *Repo) Base(ctx context.Context) (Commit, error) {
 		}
 		return r.commitOrEmpty(ctx, "HEAD")
 	case r.jjStore != "":
-		commit, _, err := r.jjRevision(ctx, "latest(@-)")
+		commit, _, err := r.jjRevision(ctx, jjBase)
 		return commit, err
 	}
 	return Empty, nil
@@ -42,16 +42,13 @@ func (r *Repo) Base(ctx context.Context) (Commit, error) {
 
 // readHead knows loose and packed references. Anything else is left to git.
 func (r *Repo) readHead() (Commit, bool) {
-	head := readLine(filepath.Join(r.gitDir, "HEAD"))
+	head := ReadSmall(filepath.Join(r.gitDir, "HEAD"))
 	ref, symbolic := strings.CutPrefix(head, "ref: ")
 	if !symbolic {
 		return asCommit(head)
 	}
-	common := r.gitDir
-	if dir := follow(filepath.Join(r.gitDir, "commondir"), ""); isDir(dir) {
-		common = dir
-	}
-	if loose := readLine(filepath.Join(common, ref)); loose != "" {
+	_, common := GitFolders(r.Root)
+	if loose := ReadSmall(filepath.Join(common, ref)); loose != "" {
 		return asCommit(loose)
 	}
 	packed, err := os.Open(filepath.Join(common, "packed-refs"))
@@ -126,6 +123,9 @@ func (r *Repo) commitOrEmpty(ctx context.Context, rev string) (Commit, error) {
 	return Empty, nil
 }
 
+// jjBase is the revset of the commit that the working copy started from.
+const jjBase = "latest(@-)"
+
 var errConflict = errors.New("has unresolved conflicts")
 
 // jjRevision resolves a revset, and reports whether it is the working copy's commit.
@@ -143,7 +143,8 @@ func (r *Repo) jjRevision(ctx context.Context, revset string) (commit Commit, cu
 		return "", false, fmt.Errorf("%q does not name exactly one revision", revset)
 	}
 	commit, current = Commit(fields[0]), fields[1] == "true"
-	if fields[2] == "true" && !current && revset != "latest(@-)" {
+	conflicted := fields[2] == "true"
+	if conflicted && !current && revset != jjBase {
 		// Git's view of such a commit is one side of the conflict.
 		err = hint.Wrap(fmt.Errorf("revision %q %w", revset, errConflict), "name one of its parents")
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/vanzik/vanzik/internal/base/paths"
 )
 
 // Project returns the project around an absolute dir: the top of its
@@ -71,7 +73,7 @@ func isSticky(info fs.FileInfo) bool { return info.Mode()&os.ModeSticky != 0 }
 // IsTop reports whether dir is the top of a git, jj or Mercurial repository.
 func IsTop(dir string) bool {
 	return slices.ContainsFunc([]string{".git", ".jj", ".hg"}, func(name string) bool {
-		return exists(filepath.Join(dir, name))
+		return paths.Exists(filepath.Join(dir, name))
 	})
 }
 
@@ -85,9 +87,4 @@ func RealPath(path string) string {
 		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -72,7 +72,7 @@ type Answer struct {
 
 // Ask judges a request by base with all other layers around it, as the hook would here.
 func Ask(host agents.Host, dir state.Dir, base *engine.Policy, req engine.Request) Answer {
-	policy, notes := InForce(host, dir, base, req)
+	policy, notes := inForce(host, dir, base, req)
 	_, limited := policy.CostLimits(req)
 	if !limited && !slices.ContainsFunc(policy.Rules(req.AgentID), func(r engine.RuleInfo) bool { return r.Scope == req.Scope }) {
 		notes = append(notes, fmt.Sprintf("the policy has no rules for scope %q", req.Scope))
@@ -80,9 +80,9 @@ func Ask(host agents.Host, dir state.Dir, base *engine.Policy, req engine.Reques
 	return Answer{policy.Explain(policyfile.Observer(host, dir)(req), engine.Env{}), notes}
 }
 
-// InForce returns the policy for a request's agent and folder, with notes on
+// inForce returns the policy for a request's agent and folder, with notes on
 // whose rules those are, and on what does not count.
-func InForce(host agents.Host, dir state.Dir, base *engine.Policy, req engine.Request) (*engine.Policy, []string) {
+func inForce(host agents.Host, dir state.Dir, base *engine.Policy, req engine.Request) (*engine.Policy, []string) {
 	var notes []string
 	if note := agentNote(base, req.AgentID); note != "" {
 		notes = append(notes, note)
@@ -119,7 +119,7 @@ func agentNote(p *engine.Policy, agent string) string {
 
 // Rules lists the exceptions and rules that judge an agent in the working directory.
 func Rules(host agents.Host, dir state.Dir, base *engine.Policy, agent string) ([]engine.RuleInfo, []string) {
-	policy, notes := InForce(host, dir, base, engine.Request{AgentID: agent, Meta: map[string]string{engine.MetaCwd: host.Dir}})
+	policy, notes := inForce(host, dir, base, engine.Request{AgentID: agent, Meta: map[string]string{engine.MetaCwd: host.Dir}})
 	project := layers.New(dir, host.Home).Project(host.Dir)
 	var rules []engine.RuleInfo
 	for _, e := range policy.Exceptions() {

@@ -1,8 +1,6 @@
 package layers
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,65 +9,10 @@ import (
 	"github.com/vanzik/vanzik/internal/base/repo"
 )
 
-// readSmall returns the text of a regular file, or "". Opening a FIFO would wait for ever.
-func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, 1<<20))
-	return strings.TrimSpace(string(data))
-}
-
-// pointer returns the path that one of git's files holds after a prefix.
-func pointer(file, prefix string) (string, bool) {
-	target, ok := strings.CutPrefix(readSmall(file), prefix)
-	if !ok || target == "" {
-		return "", false
-	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(file), target)
-	}
-	return target, true
-}
-
-// gitFolders returns the git folder of a checkout, and the one that all of the repository's worktrees share.
-func gitFolders(root string) (own, common string) {
-	own, linked := pointer(filepath.Join(root, ".git"), "gitdir: ")
-	if !linked {
-		return filepath.Join(root, ".git"), filepath.Join(root, ".git")
-	}
-	if common, ok := pointer(filepath.Join(own, "commondir"), ""); ok {
-		return own, common
-	}
-	return own, own
-}
-
-// mainCheckout returns the checkout that a linked worktree belongs to, or else root.
-func mainCheckout(root string) string {
-	own, common := gitFolders(root)
-	if own == common {
-		return root
-	}
-	// Any folder can claim to be a worktree. The repository must say so too.
-	back, ok := pointer(filepath.Join(own, "gitdir"), "")
-	if !ok || repo.RealPath(filepath.Dir(back)) != repo.RealPath(root) || repo.RealPath(filepath.Join(own, "..", "..")) != repo.RealPath(common) {
-		return root
-	}
-	if filepath.Base(common) == ".git" {
-		common = filepath.Dir(common)
-	}
-	return repo.RealPath(common)
-}
-
 // readBranch returns what is checked out in a repository, and what a bare push there updates.
 func readBranch(root, home string) (engine.Branch, bool) {
-	own, common := gitFolders(root)
-	head := readSmall(filepath.Join(own, "HEAD"))
+	own, common := repo.GitFolders(root)
+	head := repo.ReadSmall(filepath.Join(own, "HEAD"))
 	name, attached := strings.CutPrefix(head, "ref: refs/heads/")
 	if head == "" || name == ".invalid" { // The latter stands in a repository with reftables.
 		return engine.Branch{}, false
@@ -102,4 +45,4 @@ func readBranch(root, home string) (engine.Branch, bool) {
 	return branch, true
 }
 
-func readGitConfig(file string) []gitconfig.Setting { return gitconfig.Parse(readSmall(file)) }
+func readGitConfig(file string) []gitconfig.Setting { return gitconfig.Parse(repo.ReadSmall(file)) }

@@ -53,15 +53,12 @@ func (s *Source) InForce(base *engine.Policy, req engine.Request) *engine.Policy
 	return policy
 }
 
-// TeamFile is the name, in the state folder, of the copy of the team's policy.
-const TeamFile = "team-policy.json"
-
 // teamPolicy returns nil on a machine that has not joined a team.
 func (s *Source) teamPolicy() *engine.Policy {
 	if s.Dir == "" {
 		return nil
 	}
-	stamp, err := os.Stat(s.Dir.Path(TeamFile))
+	stamp, err := os.Stat(s.Dir.Path(state.TeamPolicyFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -73,7 +70,7 @@ func (s *Source) teamPolicy() *engine.Policy {
 	s.teamStamp = stamp
 	var kept struct{ Text string }
 	var team *engine.Policy
-	if err = s.Dir.ReadJSON(TeamFile, &kept); err == nil {
+	if err = s.Dir.ReadJSON(state.TeamPolicyFile, &kept); err == nil {
 		team, err = engine.Load("team policy", []byte(kept.Text))
 	}
 	if err == nil {

@@ -64,6 +64,15 @@ func TestProjectThroughALink(t *testing.T) {
 	}
 }
 
+func TestAFolderThatStartsWithATilde(t *testing.T) {
+	m := newMachine(t, "policy: {rules: [{scope: shell, deny: [{command: make}]}]}")
+	req := m.request("app", "make")
+	req.Meta[engine.MetaCwd] = "~/app/web"
+	if d := m.InForce(m.base, req).Decide(req, engine.Env{}); d.Decision != engine.Deny {
+		t.Errorf("got %s", d.MatchedRule)
+	}
+}
+
 func TestWhatABarePushUpdates(t *testing.T) {
 	const tracksMain = "[branch \"topic\"]\n\tmerge = refs/heads/main\n"
 	for config, want := range map[string]engine.Verdict{
@@ -121,7 +130,7 @@ func TestABrokenFileKeepsWhatIsGood(t *testing.T) {
 
 func TestTeamPolicyThatDoesNotLoad(t *testing.T) {
 	m := newMachine(t, "")
-	m.write(".vanzik/"+layers.TeamFile, "{")
+	m.write(".vanzik/"+state.TeamPolicyFile, "{")
 	m.expect("app", "ls", engine.Deny)
 }
 

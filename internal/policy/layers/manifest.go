@@ -53,7 +53,8 @@ func (s *Source) manifestAt(path string) *manifest {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.manifests[path]
-	if last != nil && last.target == target && bytes.Equal(last.text, text) && (err == nil || last.problem != nil) {
+	unchanged := last != nil && last.target == target && bytes.Equal(last.text, text)
+	if unchanged && (err == nil || last.problem != nil) {
 		return last
 	}
 	m := s.load(path, text, err, last)

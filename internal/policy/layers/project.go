@@ -3,10 +3,12 @@ package layers
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 )
 
@@ -28,8 +30,9 @@ type Project struct {
 	trusted   []string
 }
 
-// Project returns the project around a folder, or nil if that is not an absolute path.
+// Project returns the project around a folder, or nil if that is a relative path.
 func (s *Source) Project(dir string) *Project {
+	dir = s.Expand(dir)
 	if !filepath.IsAbs(dir) {
 		return nil
 	}
@@ -38,11 +41,20 @@ func (s *Source) Project(dir string) *Project {
 	p.manifest = s.manifestAt(filepath.Join(p.Root, ManifestName))
 	if !p.manifest.exists && p.versioned {
 		// A linked worktree may have been made before the file was committed.
-		if main := mainCheckout(p.Root); main != p.Root {
+		if main := repo.MainCheckout(p.Root); main != p.Root {
 			p.manifest = s.manifestAt(filepath.Join(main, ManifestName))
 		}
 	}
 	return p
+}
+
+// Expand returns a path with the home folder in place of a leading ~.
+func (s *Source) Expand(path string) string {
+	rest, ok := strings.CutPrefix(path, "~")
+	if ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(s.Home, rest)
+	}
+	return path
 }
 
 // Location implements [engine.Surroundings].
@@ -50,7 +62,7 @@ func (p *Project) Location() engine.Location {
 	if p.location == nil {
 		p.location = &engine.Location{Root: p.Root, Real: repo.RealPath(p.Root)}
 		if p.versioned {
-			p.location.Repository = mainCheckout(p.location.Real)
+			p.location.Repository = repo.MainCheckout(p.location.Real)
 		}
 	}
 	return *p.location
@@ -66,11 +78,8 @@ func (p *Project) Folder() string {
 
 // Is reports whether a folder, as an exception names it, stands for this project.
 func (p *Project) Is(folder string) bool {
-	if rest, ok := strings.CutPrefix(folder, "~"); ok {
-		folder = filepath.Join(p.source.Home, rest)
-	}
-	folder = filepath.Clean(folder)
-	if rel, err := filepath.Rel(folder, p.Folder()); !p.versioned && err == nil && filepath.IsLocal(rel) {
+	folder = filepath.Clean(p.source.Expand(folder))
+	if !p.versioned && paths.Within(p.Folder(), folder) {
 		return true
 	}
 	return folder == p.Folder() || folder == p.Root || folder == p.Location().Real
@@ -82,7 +91,7 @@ func (p *Project) Remotes() []string {
 		return p.remotes
 	}
 	p.remotes = []string{}
-	_, common := gitFolders(p.Root)
+	_, common := repo.GitFolders(p.Root)
 	for _, setting := range readGitConfig(filepath.Join(common, "config")) {
 		if strings.HasPrefix(setting.Name, "remote.") && strings.HasSuffix(setting.Name, ".url") {
 			p.remotes = append(p.remotes, engine.RemoteID(setting.Value))

@@ -1,9 +1,9 @@
 package layers
 
 import (
-	"os"
 	"path/filepath"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 )
 
@@ -26,7 +26,7 @@ func (s *Source) rootOf(dir string) (root string, versioned bool) {
 		}
 	}
 	for _, folder := range passed {
-		if _, err := os.Lstat(filepath.Join(folder, ManifestName)); err == nil {
+		if paths.Exists(filepath.Join(folder, ManifestName)) {
 			return folder, false
 		}
 	}

@@ -31,7 +31,9 @@ func (p *Project) addRuling(req engine.Request) {
 	}
 	around := engine.Layers{Now: time.Now(), Project: p.manifest.inForce, Trusted: p.Trusts, Surroundings: p}
 	d := permissive().With(around).Decide(req, engine.Env{})
-	isProjects := d.Layer == engine.LayerProject || d.Layer == engine.LayerPack && p.manifest.target != ""
+	// The rule that guards the target of a linked manifest counts as a pack's.
+	guardsTarget := d.Layer == engine.LayerPack && p.manifest.target != ""
+	isProjects := d.Layer == engine.LayerProject || guardsTarget
 	if d.Decision == engine.Allow || !isProjects {
 		return
 	}

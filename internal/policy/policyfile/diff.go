@@ -62,7 +62,9 @@ func StarterDiff(name string, policy []byte) (string, error) {
 
 // unfold gives each item a line of its own, so that adding one changes no line.
 func unfold(n *yaml.Node) {
-	if n.Style &^= yaml.FlowStyle; n.Kind == yaml.SequenceNode && len(n.Content) == 0 || n.Tag == "!!null" {
+	n.Style &^= yaml.FlowStyle
+	isEmptyList := n.Kind == yaml.SequenceNode && len(n.Content) == 0
+	if isEmptyList || n.Tag == "!!null" {
 		n.Kind, n.Tag, n.Value = yaml.ScalarNode, "!!null", ""
 	}
 	for _, child := range n.Content {
@@ -117,7 +119,9 @@ func addKey(own, starter *yaml.Node, key string) {
 				addKey(follow(list.Content[i]), item, inner)
 			}
 			// Other matchers cannot be added to in place, so the starter's rule comes whole.
-			if own := follow(list.Content[i]); member(own, "id") != nil && !reflect.DeepEqual(meaning(own, "paths", "domain", "unless"), meaning(item, "paths", "domain", "unless")) {
+			matchers := func(n *yaml.Node) any { return meaning(n, "paths", "domain", "unless") }
+			ownItem := follow(list.Content[i])
+			if member(ownItem, "id") != nil && !reflect.DeepEqual(matchers(ownItem), matchers(item)) {
 				list.Content = append(list.Content, detached(item))
 			}
 		}

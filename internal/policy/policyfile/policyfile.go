@@ -12,27 +12,28 @@ import (
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
-// StarterName stands in for a file's name where the built-in policy is used.
-const StarterName = "built-in policy"
+// starterName stands in for a file's name where the built-in policy is used.
+const starterName = "built-in policy"
 
 // Load returns the user's policy. Before there is one, it returns what setup
 // would leave with every agent connected: the starter policy with all blocks.
 func Load(dir state.Dir) (*engine.Policy, error) {
 	if dir == "" {
-		return engine.Load(StarterName, Default())
+		return engine.Load(starterName, Default())
 	}
 	p, err := LoadFile(dir.Policy())
 	if !errors.Is(err, fs.ErrNotExist) {
 		return p, err
 	}
-	if _, linkErr := os.Lstat(dir.Policy()); linkErr == nil {
+	if paths.Exists(dir.Policy()) {
 		return nil, hint.Wrap(err, "the policy is a link that leads nowhere")
 	}
-	return engine.Load(StarterName, Default())
+	return engine.Load(starterName, Default())
 }
 
 // ForAgents is [Load], and also returns the first of some agents that has a

@@ -140,10 +140,11 @@ func (s *suite) placed(req engine.Request) engine.Request {
 
 // requests returns the checks that a case makes; there is at least one.
 func (s *suite) requests(p *engine.Policy, c testCase) ([]engine.Request, error) {
+	hasRequest, hasHook, hasInput := c.Request != nil, c.Hook != "", c.Input != nil
 	switch {
-	case (c.Request != nil) == (c.Hook != "") || (c.Hook != "") != (c.Input != nil):
+	case hasRequest == hasHook || hasHook != hasInput:
 		return nil, errors.New("a case needs either request, or hook and input")
-	case c.Request != nil:
+	case hasRequest:
 		if err := checkRequest(p, *c.Request); err != nil {
 			return nil, fmt.Errorf("the request %w", err)
 		}

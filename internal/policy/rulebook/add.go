@@ -47,7 +47,7 @@ func (p *pages) add(d Draft) (Entry, bool, error) {
 	if err := p.checkDraft(d); err != nil {
 		return Entry{}, false, err
 	}
-	it, err := placed{d, p.project, p.book.source.Home}.item()
+	it, err := placed{d, p.project, p.book.source}.item()
 	if err == nil && d.Shared {
 		err = p.openShared()
 	}

@@ -20,15 +20,18 @@ func commandRule(it *item, target, home string) error {
 	}
 	script := shell.Analyze(target, shell.Options{})
 	commands := script.Commands
+	wraps := len(commands) > 0 && commands[0].Wrapper
+	unreadable := len(script.Unreadable) > 0 && !wraps
+	several := len(commands) > 1 && !wraps && !commands[1].Indirect
 	switch {
-	case len(script.Pipelines) > 0 || len(commands) == 0 || len(script.Unreadable) > 0 && !commands[0].Wrapper:
+	case len(script.Pipelines) > 0 || len(commands) == 0 || unreadable:
 		// A pipeline, or a glob over the program's name, is matched as text.
 		it.Pattern = target
 		if !strings.HasSuffix(target, "*") {
 			it.Pattern += " *"
 		}
 		return nil
-	case len(commands) > 1 && !commands[0].Wrapper && !commands[1].Indirect || commands[0].Name == "":
+	case several || commands[0].Name == "":
 		return hint.Wrap(errors.New("this is not one command"), "add a rule for each command by itself")
 	}
 	c := &commands[0]
@@ -44,6 +47,7 @@ func commandRule(it *item, target, home string) error {
 		mayBeValue := strings.HasPrefix(c.Words[i], "--") && !strings.Contains(c.Words[i], "=") && len(it.Args) >= c.Leading && !isFile(c, word)
 		name, value, hasValue := strings.Cut(word, "=")
 		flags := flagsIn(c, name)
+		isOperand := len(operands) > 0 && word == operands[0]
 		switch {
 		case givesSQL(i + 1):
 			// The statement counts in any letter case, and by any flag, heredoc or pipe.
@@ -51,9 +55,9 @@ func commandRule(it *item, target, home string) error {
 			continue
 		case flags != nil && givesSQL(i+2):
 			continue
-		case len(operands) > 0 && word == operands[0] && mayBeValue:
+		case isOperand && mayBeValue:
 			others, operands = append(others, word), operands[1:]
-		case len(operands) > 0 && word == operands[0]:
+		case isOperand:
 			it.Args, operands = append(it.Args, spellings(c, word, home)), operands[1:]
 		case flags == nil && word != "--":
 			others = append(others, strings.TrimPrefix(word, "~"))

@@ -89,7 +89,7 @@ func (a arguments) IsZero() bool { return a == nil }
 type placed struct {
 	Draft
 	project *layers.Project
-	home    string
+	source  *layers.Source
 }
 
 func (d placed) bound() bool { return d.Here || d.Shared }
@@ -98,10 +98,11 @@ func (d placed) bound() bool { return d.Here || d.Shared }
 func (d placed) item() (item, error) {
 	it := item{Action: d.Action, Arguments: d.Arguments, Message: d.Message}
 	if d.For > 0 {
-		it.Until = time.Now().Add(d.For).UTC().Format(time.RFC3339Nano)
-		if d.For >= time.Minute {
-			it.Until = time.Now().Add(d.For).UTC().Format(time.RFC3339)
+		layout := time.RFC3339
+		if d.For < time.Minute {
+			layout = time.RFC3339Nano
 		}
+		it.Until = time.Now().Add(d.For).UTC().Format(layout)
 	}
 	if d.Here && !d.Shared {
 		it.Project = filepath.ToSlash(d.project.Folder())
@@ -117,7 +118,7 @@ func (d placed) item() (item, error) {
 	}
 	switch d.Scope {
 	case engine.ScopeShell:
-		return it, commandRule(&it, d.Target, d.home)
+		return it, commandRule(&it, d.Target, d.source.Home)
 	case engine.ScopeFilesystem:
 		// Brackets may be part of a name, as in app/[id].tsx.
 		it.Paths = slices.Compact([]string{d.widePath(), literalBrackets(d.widePath())})
@@ -129,7 +130,8 @@ func (d placed) item() (item, error) {
 		address = strings.TrimSuffix(address, "/")
 		_, notRange := netip.ParsePrefix(address)
 		hasPort := strings.Count(address, ":") == 1
-		if hasPort || strings.Contains(address, "/") && notRange != nil {
+		hasPath := strings.Contains(address, "/") && notRange != nil
+		if hasPort || hasPath {
 			it.URL = "*://" + strings.TrimSuffix(address, "*") + "*"
 		} else {
 			it.Domain = address
@@ -193,9 +195,7 @@ func namesRelativePath(command string) bool {
 }
 
 func (d placed) absolute(p string) string {
-	if rest, ok := strings.CutPrefix(p, "~"); ok && (rest == "" || rest[0] == '/') {
-		return filepath.Join(d.home, rest)
-	}
+	p = d.source.Expand(p)
 	if filepath.IsAbs(p) {
 		return p
 	}
@@ -223,7 +223,7 @@ func (d placed) portable(p, root string) string {
 	if rel, ok := d.inProject(full); ok {
 		return path.Join(root, rel)
 	}
-	if rel, err := filepath.Rel(d.home, full); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(d.source.Home, full); err == nil && filepath.IsLocal(rel) {
 		return path.Join("~", filepath.ToSlash(rel))
 	}
 	return filepath.ToSlash(full)

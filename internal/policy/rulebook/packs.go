@@ -42,10 +42,7 @@ func (b *Book) Packs() ([]PackState, error) {
 }
 
 func stateOf(policy *engine.Policy, key string) string {
-	agents, on := policy.Agents(), 0
-	if agents == nil {
-		agents = []string{""}
-	}
+	agents, on := judgedAgents(policy), 0
 	for _, id := range agents {
 		if policy.PackOn(id, key) {
 			on++
@@ -115,7 +112,8 @@ func switchesFor(name string) ([]string, error) {
 		for _, r := range pack.Rules {
 			short := r.ID[strings.LastIndexByte(r.ID, ':')+1:]
 			key := pack.Name + "/" + short
-			if !strings.HasPrefix(r.ID, "allow:") && (name == r.ID || name == short || name == key) && !slices.Contains(keys, key) {
+			isNamed := name == r.ID || name == short || name == key
+			if isNamed && !strings.HasPrefix(r.ID, "allow:") && !slices.Contains(keys, key) {
 				keys = append(keys, key)
 			}
 		}

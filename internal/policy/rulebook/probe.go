@@ -25,15 +25,20 @@ func (p *pages) probes(d Draft) []engine.Request {
 			continue
 		}
 		req = p.book.observe(req)
-		agents := p.policy.Agents()
-		if agents == nil {
-			agents = []string{""}
-		}
-		for _, req.AgentID = range agents {
+		for _, id := range judgedAgents(p.policy) {
+			req.AgentID = id
 			probes = append(probes, req)
 		}
 	}
 	return probes
+}
+
+// judgedAgents returns the agents that have a block, or else "" for the base rules.
+func judgedAgents(policy *engine.Policy) []string {
+	if ids := policy.Agents(); ids != nil {
+		return ids
+	}
+	return []string{""}
 }
 
 func (p *pages) decideAll(probes []engine.Request) []engine.Decision {
@@ -43,9 +48,6 @@ func (p *pages) decideAll(probes []engine.Request) []engine.Decision {
 	}
 	return decisions
 }
-
-// ErrNeedsForce is the error for an exception to a denial, without [Draft.Force].
-var ErrNeedsForce = errors.New("a rule denies this")
 
 // exceptionEffect refuses an exception that changes nothing about a call that is stopped.
 func exceptionEffect(d Draft, before, after []engine.Decision) (note string, err error) {
@@ -70,7 +72,7 @@ func exceptionEffect(d Draft, before, after []engine.Decision) (note string, err
 	case stands.Layer == engine.LayerTeam:
 		return "", hint.Wrap(errors.New("the team's policy stops this: "+why), "ask whoever keeps the team's policy; nothing was written")
 	case stands.Decision == engine.Deny && !d.Force:
-		return "", hint.Wrap(fmt.Errorf("%w: %s", ErrNeedsForce, why), "to lift a denial, add --force; nothing was written")
+		return "", hint.Wrap(errors.New("a rule denies this: "+why), "to lift a denial, add --force; nothing was written")
 	}
 	return "", hint.Wrap(errors.New("this exception would not lift the rule: "+why),
 		"no exception lifts the rules that protect Vanzik, nor a project's those for keys; a link needs an exception for where it leads")

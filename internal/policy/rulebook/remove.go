@@ -57,7 +57,8 @@ func find(entries []Entry, id string) (int, error) {
 	}
 	found, matching, names := -1, []string{}, []string{}
 	for i, e := range entries {
-		if names = append(names, e.name()); e.name() == id {
+		names = append(names, e.name())
+		if e.name() == id {
 			found, matching = i, append(matching, e.ID)
 		}
 	}

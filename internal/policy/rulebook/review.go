@@ -66,7 +66,7 @@ func (p *pages) fault(e Entry, cwd string) (message, suggestion string) {
 	x := e.exception
 	// A project's exception is tried in its project, and one for a glob has no one call to try.
 	if x.Project != "" {
-		cwd = placed{home: p.book.source.Home}.absolute(filepath.FromSlash(x.Project))
+		cwd = p.book.source.Expand(filepath.FromSlash(x.Project))
 	} else if e.Layer == engine.LayerProject {
 		cwd = p.project.Root
 	}

@@ -144,7 +144,8 @@ func (p *pages) list() (entries []Entry, err error) {
 		} else if e.Kind == Allow && e.Layer == engine.LayerProject && !project.Trusts(e.exception) {
 			e.Lapsed = Untrusted
 		}
-		if seen[e.ID]++; seen[e.ID] > 1 {
+		seen[e.ID]++
+		if seen[e.ID] > 1 {
 			e.ID += fmt.Sprintf("#%d", seen[e.ID])
 		}
 	}

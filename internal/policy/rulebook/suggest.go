@@ -36,10 +36,11 @@ func (b *Book) Suggest(records iter.Seq2[api.Record, error], least int) ([]Sugge
 		if err != nil {
 			return nil, err
 		}
-		if r.Forwarded { // No exception lifts what a team's server holds.
+		// No exception lifts what a team's server holds.
+		if r.Forwarded || r.Kind != api.KindApproval || r.Approval == nil {
 			continue
 		}
-		if r.Kind != api.KindApproval || r.Approval == nil || r.Approval.Outcome != api.OutcomeApproved && r.Approval.Outcome != api.OutcomeDenied {
+		if r.Approval.Outcome != api.OutcomeApproved && r.Approval.Outcome != api.OutcomeDenied {
 			continue
 		}
 		req := r.Request
