@@ -5,9 +5,11 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/version"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/local/state"
@@ -101,13 +103,14 @@ func (b *backend) key(ctx context.Context, d *Diagnosis, endpoint state.Endpoint
 		c.Message, c.Fix = "no key is saved for "+endpoint.URL, "run `vanzik setup`, or set VANZIK_API_KEY"
 	default:
 		c.File, c.Message = endpoint.Dir.HookKey(), "the server rejects the hook's key: "+err.Error()
-		if c.Fix = "restart the server with `vanzik server stop` and `vanzik server start`"; endpoint.Config.Remote {
+		c.Fix = "restart the server with `vanzik server stop` and `vanzik server start`"
+		if endpoint.Config.Remote {
 			c.File, c.Fix = endpoint.Dir.Path(state.TeamKeyFile), "ask for a new key, and give it to `vanzik setup`"
 		}
 	}
 	d.add(c)
 	for _, file := range []string{endpoint.Dir.HookKey(), endpoint.Dir.AdminKey(), endpoint.Dir.Path(state.TeamKeyFile)} {
-		if info, err := os.Stat(file); err == nil && info.Mode()&0o077 != 0 && os.Getuid() >= 0 {
+		if info, err := os.Stat(file); err == nil && info.Mode()&0o077 != 0 && runtime.GOOS != "windows" {
 			d.add(Check{Subject: "key", Level: Warning, File: file, Message: "others can read this key", Fix: "run `chmod 600` on it"})
 		}
 	}
@@ -136,7 +139,7 @@ func (b *backend) loadPolicy(d *Diagnosis, endpoint state.Endpoint, health api.H
 		c.Message, c.Fix = "the server could not load its newest policy, and keeps an older one", "run `vanzik policy validate` on the server's policy"
 	case local:
 		c.Level, c.Message = OK, "you have none yet, so the starter policy applies"
-		if _, err := os.Stat(endpoint.Dir.Policy()); err == nil {
+		if paths.Exists(endpoint.Dir.Policy()) {
 			c.File, c.Message = endpoint.Dir.Policy(), "it loads"
 		}
 	default:

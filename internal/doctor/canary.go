@@ -55,9 +55,12 @@ func findScanner(host agents.Host, program string) error {
 
 // canary runs a firewall's stored commands with a call that the policy denies.
 func (x *examination) canary(ctx context.Context, p posture.Posture, row Row) []Check {
+	if !x.backend.works {
+		return nil
+	}
 	tried := map[string]bool{}
 	for _, e := range row.entries {
-		if !x.backend.works || tried[e.Command] {
+		if tried[e.Command] {
 			continue
 		}
 		tried[e.Command] = true
@@ -66,10 +69,7 @@ func (x *examination) canary(ctx context.Context, p posture.Posture, row Row) []
 			c.Message, c.Fixable = "the hook was not tried: the project names a program other than the installed Vanzik", true
 			return []Check{c}
 		}
-		err := canary.Send(ctx, p.Agent, p.Host, e.Handler)
-		if err == nil {
-			err = canary.SendThroughBridge(ctx, p.Agent, p.Host, e.File.Path, e.Command)
-		}
+		err := canary.Try(ctx, p.Agent, p.Host, e.File.Path, e.Handler, e.Command)
 		switch {
 		case err == nil:
 			continue

@@ -29,7 +29,7 @@ const (
 
 // Check is one thing that was looked at.
 type Check struct {
-	// Subject is "server", "key", "policy", "undo", "project", "manifest", "agents" or an agent's id.
+	// Subject is "server", "key", "policy", "team", "undo", "project", "manifest", "agents" or an agent's id.
 	Subject string       `json:"subject"`
 	Hook    feature.Kind `json:"hook,omitempty"`
 	Scope   agents.Scope `json:"scope,omitempty"`
@@ -42,6 +42,7 @@ type Check struct {
 	// Fixable is true for what `doctor --fix` mends.
 	Fixable bool `json:"fixable,omitempty"`
 
+	// isSwitch marks a setting that turns the hook off, and ofFolder a cause that holds only in this folder.
 	isSwitch, ofFolder bool
 }
 
@@ -111,8 +112,7 @@ func Diagnose(ctx context.Context, s *install.Session, dir string, named []agent
 	for i, agent := range list {
 		info := agent.Info()
 		// A team's repository has entries for agents that this user may not have.
-		if inUse && len(named) == 0 && !agent.Detect(s.Host) && len(rows[i]) > 0 &&
-			!slices.ContainsFunc(rows[i], func(r Row) bool { return r.Scope != agents.Project || x.wrote(r.File) }) {
+		if inUse && len(named) == 0 && !agent.Detect(s.Host) && x.onlyTeammates(rows[i]) {
 			x.add(Check{Subject: info.ID, Level: OK, State: stateNotInstalled, Message: info.Name + " does not look installed; to check it anyway, run `vanzik doctor " + info.ID + "`"})
 			continue
 		}
@@ -142,10 +142,16 @@ func Diagnose(ctx context.Context, s *install.Session, dir string, named []agent
 	return x.Diagnosis
 }
 
-func (x *examination) wrote(file string) bool {
-	_, hooks := x.session.Written(file)
-	return len(hooks) > 0
+// onlyTeammates reports whether there are rows, and all are a project's entries that this user did not write.
+func (x *examination) onlyTeammates(rows []Row) bool {
+	isOwn := func(r Row) bool {
+		_, written := x.session.Written(r.File)
+		return r.Scope != agents.Project || len(written) > 0
+	}
+	return len(rows) > 0 && !slices.ContainsFunc(rows, isOwn)
 }
+
+func isProblem(c Check) bool { return c.Level == Problem }
 
 func isFirewall(r Row) bool { return r.Hook == feature.Firewall }
 
@@ -199,9 +205,7 @@ func (x *examination) agent(ctx context.Context, p posture.Posture, rows []Row) 
 	}
 }
 
-func (r Row) works() bool {
-	return !slices.ContainsFunc(r.causes, func(c Check) bool { return c.Level == Problem })
-}
+func (r Row) works() bool { return !slices.ContainsFunc(r.causes, isProblem) }
 
 func (x *examination) summary(row Row) string {
 	text := fmt.Sprintf("the %s hook is %s", row.Hook, row.State)
@@ -244,7 +248,8 @@ func (x *examination) surroundings(p posture.Posture) {
 	}
 	for _, n := range p.Notes {
 		c := noted(n)
-		switch c.Subject = id; {
+		c.Subject = id
+		switch {
 		case n.Kind == agents.SetsVanzik && n.Subject != "":
 			x.add(c) // A pin is kept in the home folder, so it does not help against moving that.
 		case n.Kind == agents.SetsVanzik && !x.backend.pinned:

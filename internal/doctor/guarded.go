@@ -15,7 +15,10 @@ func Guarded(s *install.Session) []api.AgentState {
 	var states []api.AgentState
 	for _, agent := range registry.All() {
 		rows, _ := rowsAt(s, agent, s.Host.Home, s.Host.Home)
-		rows = slices.DeleteFunc(rows, func(r Row) bool { return !isFirewall(r) || r.Scope != agents.User && r.Scope != agents.Managed })
+		rows = slices.DeleteFunc(rows, func(r Row) bool {
+			appliesEverywhere := r.Scope == agents.User || r.Scope == agents.Managed
+			return !isFirewall(r) || !appliesEverywhere
+		})
 		if len(rows) == 0 && !agent.Detect(s.Host) {
 			continue
 		}
@@ -32,8 +35,7 @@ func Guarded(s *install.Session) []api.AgentState {
 
 // stateOf judges a row apart from the folder that it was made for: people trust their projects, and seldom their home.
 func stateOf(row Row) api.AgentState {
-	isProblem := func(c Check) bool { return c.Level == Problem }
-	if !slices.ContainsFunc(row.causes, isProblem) {
+	if row.works() {
 		return api.AgentState{ID: row.Agent, Guarded: true, State: row.State}
 	}
 	for _, cause := range row.causes {

@@ -33,10 +33,7 @@ func Prove(ctx context.Context, s *install.Session) ([]Proof, error) {
 			continue
 		}
 		info := f.Agent.Info()
-		err := canary.Send(ctx, f.Agent, s.Host, entry.Handler)
-		if err == nil {
-			err = canary.SendThroughBridge(ctx, f.Agent, s.Host, f.Path, entry.Command)
-		}
+		err := canary.Try(ctx, f.Agent, s.Host, f.Path, entry.Handler, entry.Command)
 		switch {
 		case errors.Is(err, canary.ErrAllowed):
 			proofs = append(proofs, Proof{File: f, Allowed: err})

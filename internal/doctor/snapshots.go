@@ -3,9 +3,9 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 	"github.com/vanzik/vanzik/internal/local/state"
 )
@@ -13,7 +13,7 @@ import (
 // examineSnapshots says how full the store is, and whether it can take more.
 // Before the first snapshot there is nothing to say.
 func examineSnapshots(ctx context.Context, d *Diagnosis, dir state.Dir) {
-	if _, err := os.Lstat(dir.Snapshots()); err != nil {
+	if !paths.Exists(dir.Snapshots()) {
 		return
 	}
 	config, _ := dir.Config() // The server's check reports a broken one.

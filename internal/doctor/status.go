@@ -106,7 +106,8 @@ func rowsElsewhere(s *install.Session, place install.Place) []Row {
 	for _, kind := range feature.HookKinds() {
 		if args, ok := written[kind]; ok {
 			row := newRow(place, kind, args)
-			if row.State = stateGone; err == nil && slices.ContainsFunc(file.Hooks(), func(h install.Found) bool { return h.Kind == kind }) {
+			row.State = stateGone
+			if err == nil && slices.ContainsFunc(file.Hooks(), func(h install.Found) bool { return h.Kind == kind }) {
 				row.State = stateElsewhere
 			}
 			rows = append(rows, row)
@@ -151,9 +152,10 @@ func rowsAt(s *install.Session, agent agents.Agent, dir, top string) ([]Row, pos
 		}
 	}
 	for i, row := range rows {
-		if j := slices.IndexFunc(row.causes, func(c Check) bool { return c.Level == Problem }); j >= 0 {
+		rows[i].State = stateActive
+		if j := slices.IndexFunc(row.causes, isProblem); j >= 0 {
 			rows[i].State = row.causes[j].State
-		} else if rows[i].State = stateActive; agent.Info().NeedsTrust && row.Scope != agents.Managed {
+		} else if agent.Info().NeedsTrust && row.Scope != agents.Managed {
 			rows[i].State = stateTrusted
 		}
 	}

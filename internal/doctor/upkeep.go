@@ -2,7 +2,9 @@ package doctor
 
 import (
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/state"
@@ -41,4 +43,35 @@ func notifierVariables(d *Diagnosis, dir state.Dir, policy *engine.Policy) {
 			})
 		}
 	}
+}
+
+// lastServerError returns the error that the background server last ended with,
+// unless one has listened since.
+func lastServerError(dir state.Dir) string {
+	log, _ := os.ReadFile(dir.Log()) // Without a log, there is nothing to add.
+	last := ""
+	for line := range strings.Lines(string(log)) {
+		if cause, ok := strings.CutPrefix(line, "vanzik: "); ok {
+			last = strings.TrimSpace(cause)
+		} else if strings.Contains(line, "msg=listening") || strings.Contains(line, `"msg":"listening"`) {
+			last = ""
+		}
+	}
+	return last
+}
+
+// largeLog is the size from which an audit log is worth a word, in bytes.
+const largeLog = 1e9
+
+// checkLogSize mentions a SQLite database that has grown large.
+func checkLogSize(d *Diagnosis, database string) {
+	info, err := os.Stat(database)
+	if err != nil || info.Size() <= largeLog {
+		return
+	}
+	d.add(Check{
+		Subject: "server", Level: Warning, File: database,
+		Message: fmt.Sprintf("the audit log takes %.1f GB", float64(info.Size())/1e9),
+		Fix:     "remove old records with `vanzik audit prune --before 90d`, or keep doing so with `vanzik audit retention 90d`",
+	})
 }

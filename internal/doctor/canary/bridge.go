@@ -13,10 +13,13 @@ import (
 	"github.com/vanzik/vanzik/agents"
 )
 
-// SendThroughBridge does what [Send] does through the script that runs the hooks
+// Try is [Send], and then does the same through the script that runs the hooks
 // in file, if the agent has one. An agent skips a broken script in silence, so
 // only running it shows that it works.
-func SendThroughBridge(ctx context.Context, agent agents.Agent, host agents.Host, file, hookCommand string) error {
+func Try(ctx context.Context, agent agents.Agent, host agents.Host, file string, handler []byte, hookCommand string) error {
+	if err := Send(ctx, agent, host, handler); err != nil {
+		return err
+	}
 	bridged, ok := agent.(agents.Bridged)
 	if !ok {
 		return nil

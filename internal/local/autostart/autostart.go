@@ -84,14 +84,15 @@ func (s Service) detach(env []string, flags ...string) (ended <-chan error, err 
 }
 
 func (s Service) awaitListening(ctx context.Context, ended <-chan error) error {
-	if !until(ctx, func() bool { return listens(s.Dir) || len(ended) > 0 }) || !s.Dir.ServerRuns() {
-		log, _ := os.ReadFile(s.Dir.Log())
-		if i := bytes.LastIndex(log, []byte("vanzik: ")); i >= 0 {
-			return fmt.Errorf("the server did not start: %s", bytes.TrimSpace(log[i+len("vanzik: "):]))
-		}
-		return hint.Wrap(errors.New("the server did not start"), "see `vanzik server logs`")
+	settled := func() bool { return listens(s.Dir) || len(ended) > 0 }
+	if until(ctx, settled) && s.Dir.ServerRuns() {
+		return nil
 	}
-	return nil
+	log, _ := os.ReadFile(s.Dir.Log())
+	if i := bytes.LastIndex(log, []byte("vanzik: ")); i >= 0 {
+		return fmt.Errorf("the server did not start: %s", bytes.TrimSpace(log[i+len("vanzik: "):]))
+	}
+	return hint.Wrap(errors.New("the server did not start"), "see `vanzik server logs`")
 }
 
 // Stop stops the server if it runs, and returns once it has gone.

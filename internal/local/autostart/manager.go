@@ -2,6 +2,7 @@ package autostart
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/xml"
 	"fmt"
@@ -58,10 +59,7 @@ func (s Service) systemd() manager {
 	systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
 	literal := strings.NewReplacer("%", "%%").Replace
 	quote := func(word string) string { return literal(strconv.Quote(word)) }
-	config := s.Getenv("XDG_CONFIG_HOME")
-	if config == "" {
-		config = filepath.Join(s.Home, ".config")
-	}
+	config := cmp.Or(s.Getenv("XDG_CONFIG_HOME"), filepath.Join(s.Home, ".config"))
 	return manager{
 		name: "systemd",
 		file: filepath.Join(config, "systemd", "user", unit),

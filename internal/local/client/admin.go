@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"net/http"
@@ -56,7 +55,7 @@ func (c *Client) Deny(ctx context.Context, id string, answer api.Answer) (api.An
 
 func (c *Client) answer(ctx context.Context, route, id string, answer api.Answer) (api.Answered, error) {
 	answered, err := admin[api.Answered](ctx, c, http.MethodPost, route+url.PathEscape(id), answer)
-	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == http.StatusNotFound {
+	if refusedWith(err, http.StatusNotFound) {
 		err = hint.Wrap(err, "`vanzik approvals` lists the calls that wait; on a team server, give both commands the call's --tenant")
 	}
 	return answered, err
@@ -73,7 +72,8 @@ func (c *Client) Records(ctx context.Context, filter api.Filter) iter.Seq2[api.R
 	return func(yield func(api.Record, error) bool) {
 		page := filter
 		for sent := int64(0); filter.Limit == 0 || sent < filter.Limit; page.Offset = 0 {
-			if page.Limit = api.MaxLimit; filter.Limit > 0 {
+			page.Limit = api.MaxLimit
+			if filter.Limit > 0 {
 				page.Limit = min(page.Limit, filter.Limit-sent)
 			}
 			records, err := c.Audit(ctx, page, 0)
@@ -82,7 +82,8 @@ func (c *Client) Records(ctx context.Context, filter api.Filter) iter.Seq2[api.R
 				return
 			}
 			for _, r := range records {
-				if sent++; !yield(r, nil) {
+				sent++
+				if !yield(r, nil) {
 					return
 				}
 				if filter.Ascending {

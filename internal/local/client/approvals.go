@@ -35,7 +35,7 @@ func (c *Client) RevokeGrant(ctx context.Context, id string) (api.Answered, erro
 // ProposeException returns the exceptions with which a held request would pass. It writes nothing.
 func (c *Client) ProposeException(ctx context.Context, req engine.Request) (api.Proposal, error) {
 	proposal, err := admin[api.Proposal](ctx, c, http.MethodPost, "exceptions", api.ExceptionRequest{Request: req})
-	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == http.StatusNotFound {
+	if refusedWith(err, http.StatusNotFound) {
 		return proposal, errors.New("only your own machine's server adds exceptions, and none lifts a team's rule")
 	}
 	return proposal, err
@@ -45,4 +45,9 @@ func (c *Client) ProposeException(ctx context.Context, req engine.Request) (api.
 func (c *Client) AddException(ctx context.Context, req engine.Request, proposal api.Proposal) error {
 	_, err := admin[api.Proposal](ctx, c, http.MethodPost, "exceptions", api.ExceptionRequest{Request: req, Proposal: proposal.ID})
 	return err
+}
+
+// ReportFate implements [api.FateReporter].
+func (c *Client) ReportFate(ctx context.Context, id, outcome string) error {
+	return c.hook(ctx, http.MethodPost, "fate/"+url.PathEscape(id), api.Fate{Outcome: outcome}, new(api.Answered))
 }

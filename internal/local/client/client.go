@@ -68,6 +68,12 @@ func admin[T any](ctx context.Context, c *Client, method, route string, in any) 
 	return out, err
 }
 
+// refusedWith reports whether err is the server's refusal with that status.
+func refusedWith(err error, code int) bool {
+	refusal, ok := errors.AsType[*api.Error](err)
+	return ok && refusal.Code == code
+}
+
 // startable reports whether `vanzik server start` could serve that address.
 func startable(address string) bool {
 	u, err := url.Parse(address)

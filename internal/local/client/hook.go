@@ -30,19 +30,14 @@ func (c *Client) CheckCall(ctx context.Context, checks []engine.Request) ([]engi
 	}
 	var reply api.Decisions
 	err := c.hook(ctx, http.MethodPost, "checks", api.Call{Checks: checks}, &reply)
-	refusal, refused := errors.AsType[*api.Error](err)
-	noRoute := refused && refusal.Code == http.StatusNotFound
-	if noRoute || tooLarge(err) {
+	if refusedWith(err, http.StatusNotFound) || tooLarge(err) {
 		// The server is an older one, or a proxy in front of it takes less.
 		return nil, errors.ErrUnsupported
 	}
 	return reply.Decisions, err
 }
 
-func tooLarge(err error) bool {
-	refusal, ok := errors.AsType[*api.Error](err)
-	return ok && refusal.Code == http.StatusRequestEntityTooLarge
-}
+func tooLarge(err error) bool { return refusedWith(err, http.StatusRequestEntityTooLarge) }
 
 // Status reports an approval, waiting up to wait while it is pending.
 func (c *Client) Status(ctx context.Context, id string, wait time.Duration) (status api.Status, err error) {

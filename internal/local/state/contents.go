@@ -64,7 +64,8 @@ func (d Dir) Create() error {
 		}
 	}
 	if f, err := os.OpenFile(d.Path(ignoreFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_, err := f.WriteString(ignoreHeader + strings.ReplaceAll("\n"+private, "\n", "\n/")[1:] + ignoreFile + "\n")
+		patterns := append(strings.Fields(private), ignoreFile)
+		_, err := f.WriteString(ignoreHeader + "/" + strings.Join(patterns, "\n/") + "\n")
 		if errors.Join(err, f.Close()) != nil {
 			_ = os.Remove(f.Name())
 		}
@@ -126,7 +127,8 @@ func (d Dir) Purge() (kept []string, err error) {
 	for _, name := range ours {
 		err = errors.Join(err, os.RemoveAll(d.Path(name)))
 	}
-	if err != nil || len(foreign) > 0 && !d.isDedicated() {
+	isShared := len(foreign) > 0 && !d.isDedicated()
+	if err != nil || isShared {
 		return foreign, err
 	}
 	return nil, os.RemoveAll(string(d))

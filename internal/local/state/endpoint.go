@@ -63,7 +63,8 @@ func (d Dir) Endpoint(getenv func(string) string) (Endpoint, error) {
 	}
 	e := Endpoint{URL: strings.TrimRight(cmp.Or(getenv("VANZIK_URL"), saved), "/"), Dir: d, Config: config}
 	if sameServer(e.URL, saved) {
-		if e.local = !config.Remote; e.local {
+		e.local = !config.Remote
+		if e.local {
 			e.HookKey, e.AdminKey = readKey(d.HookKey()), readKey(d.AdminKey())
 		} else {
 			key := readKey(d.Path(TeamKeyFile))

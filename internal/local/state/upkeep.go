@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/settingsedit"
 )
 
@@ -34,7 +35,7 @@ type Wanted struct {
 // still says so, though it names no host.
 func (d Dir) Wanted() (Wanted, bool) {
 	var w Wanted
-	if _, err := os.Lstat(d.Path(wantedFile)); d == "" || err != nil {
+	if d == "" || !paths.Exists(d.Path(wantedFile)) {
 		return w, false
 	}
 	_ = d.ReadJSON(wantedFile, &w)

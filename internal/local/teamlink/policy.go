@@ -67,7 +67,9 @@ func (l *Link) loadCopy() error {
 // Commands, and hooks that find no server, decide from it.
 func (l *Link) keepCopy() error {
 	p := l.policies.Load()
-	if kept, err := l.readCopy(); p.inForce == nil || err == nil && kept == p.bundle {
+	kept, err := l.readCopy()
+	isCurrent := err == nil && kept == p.bundle
+	if p.inForce == nil || isCurrent {
 		return nil
 	}
 	return l.opts.Team.Dir.WriteJSON(state.TeamPolicyFile, p.bundle)
