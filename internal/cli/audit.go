@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"net/url"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/internal/cli/auditlog"
+	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/export"
@@ -38,7 +40,7 @@ func newAuditCmd(a *app) *cobra.Command {
 		if cursorFile != "" || cmd.Flags().Changed("after") {
 			return a.resumeAudit(cmd, server, filter, cursorFile, follow, emit)
 		}
-		if records := a.unaudited(cmd.Context()); records != nil && !follow {
+		if records := f.unaudited(cmd.Context()); records != nil && !follow {
 			if cmd.Flags().Changed("limit") {
 				filter.Limit = int64(limit)
 			}
@@ -107,7 +109,7 @@ func newAuditExportCmd(f *serverFlags) *cobra.Command {
 		} else if format != "jsonl" {
 			return usagef("--format must be jsonl, or csv without --json")
 		}
-		if records := f.a.unaudited(cmd.Context()); records != nil {
+		if records := f.unaudited(cmd.Context()); records != nil {
 			return errors.Join(auditlog.Spooled(records, filter, emit), out.Flush())
 		}
 		return errors.Join(auditlog.All(cmd.Context(), server, filter, emit), out.Flush())
@@ -157,4 +159,26 @@ func auditFilterFlags(cmd *cobra.Command, f *serverFlags) func(filteredRun) func
 			return fn(cmd, server, filter)
 		})
 	}
+}
+
+// unaudited returns the calls that hooks decided alone, if no server runs here
+// to take them. One that runs gets them now, so that its log is whole.
+func (f *serverFlags) unaudited(ctx context.Context) []api.Record {
+	a := f.a
+	endpoint, err := a.endpoint()
+	if err != nil || endpoint.Config.Remote || a.getenv("VANZIK_URL") != "" {
+		return nil
+	}
+	if endpoint.Dir.ServerRuns() {
+		_ = hook.HandOver(ctx, endpoint.Dir, client.New(endpoint)) // The server tries again by itself.
+		return nil
+	}
+	if f.asksTeam(endpoint) && endpoint.Config.Team.URL != "" {
+		return nil // The team's log can be read without this machine's server.
+	}
+	records := hook.Spooled(endpoint.Dir)
+	if len(records) > 0 {
+		a.say("No server is running, so these are only the calls that hooks decided alone. `vanzik server start` adds them to its log.")
+	}
+	return records
 }

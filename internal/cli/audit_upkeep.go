@@ -88,12 +88,9 @@ func newAuditRetentionCmd(f *serverFlags) *cobra.Command {
 				return hint.Wrap(errors.New("a team server has one retention, which its operator sets"), "see `vanzik server --retention`")
 			}
 			config := endpoint.Config
-			for _, age := range args {
-				if keep, err := api.ParseDuration(age); age != "forever" && (err != nil || keep == 0) {
-					return usagef("%q is neither an age, such as 90d, nor forever", age)
-				}
-				if config.Retention = age; age == "forever" {
-					config.Retention = ""
+			if len(args) == 1 {
+				if config.Retention, err = parseRetention(args[0]); err != nil {
+					return err
 				}
 				if dryRun && !f.asJSON {
 					return f.a.previewConfig(endpoint.Dir, config)
@@ -113,6 +110,17 @@ func newAuditRetentionCmd(f *serverFlags) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the diff, and write nothing")
 	return cmd
+}
+
+// parseRetention returns an age as the configuration stores it.
+func parseRetention(age string) (string, error) {
+	if age == "forever" {
+		return "", nil
+	}
+	if keep, err := api.ParseDuration(age); err != nil || keep == 0 {
+		return "", usagef("%q is neither an age, such as 90d, nor forever", age)
+	}
+	return age, nil
 }
 
 // previewConfig prints what saving config would change.

@@ -1,5 +1,5 @@
-// Package cli is the vanzik command: one small file for each subcommand. The
-// work itself is done by the packages beside this one.
+// Package cli is the vanzik command: one small file for each subcommand. It
+// parses flags and prints, and leaves the work to the other areas of internal.
 package cli
 
 import (

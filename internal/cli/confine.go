@@ -71,7 +71,8 @@ file is changed. If the confinement would not be in force, the agent is not star
 				return usagef("--log needs a file")
 			}
 			var known bool
-			if run.Agent, known = confine.AgentOf(args[0]); id != "" {
+			run.Agent, known = confine.AgentOf(args[0])
+			if id != "" {
 				list, err := confinable(id)
 				if err != nil {
 					return err
@@ -121,7 +122,8 @@ func newConfineInstallCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if o.Scope = scope; scope != agents.Project && scope != agents.Local {
+			o.Scope = scope
+			if scope != agents.Project && scope != agents.Local {
 				return usagef("--scope is project or local")
 			}
 			if s.Host.Dir == s.Host.Home {

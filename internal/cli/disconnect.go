@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/agents"
@@ -53,7 +55,7 @@ gets back the bytes that it had, with any edits that you made since.`,
 // agentsOrAll is [namedAgents] for removals, where no name, like "all", means
 // every agent, installed or not.
 func agentsOrAll(ids []string, host agents.Host, scope agents.Scope) ([]agents.Agent, error) {
-	if len(ids) == 0 || len(ids) == 1 && ids[0] == "all" {
+	if len(ids) == 0 || slices.Equal(ids, []string{"all"}) {
 		return withScope(registry.All(), host, scope), nil
 	}
 	return namedAgents(ids, host, scope)

@@ -95,10 +95,13 @@ func namedAgents(ids []string, host agents.Host, scope agents.Scope) ([]agents.A
 		if _, err := hint.OneOf("agent", id, append(registry.IDs(), "all")); err != nil {
 			return nil, usageError{err}
 		}
-		more := setup.Detected(host)
+		var more []agents.Agent
 		if agent, ok := registry.Lookup(id); ok {
 			more = []agents.Agent{agent}
-		} else if more = withScope(more, host, scope); len(more) == 0 {
+		} else {
+			more = withScope(setup.Detected(host), host, scope)
+		}
+		if len(more) == 0 {
 			return nil, hint.Wrap(errors.New("no coding agent was found"), "name one: %s", strings.Join(registry.IDs(), ", "))
 		}
 		for _, agent := range more {

@@ -19,8 +19,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/mcpconfig"
 )
 
-const gatewayID = feature.GatewayID
-
 type gatewayFlags struct {
 	frontEndFlags
 	commands, urls           []string
@@ -56,7 +54,7 @@ or it is the --upstream-http of that name.`,
 			if err != nil {
 				return err
 			}
-			checker, err := a.checker(f.frontEndFlags, gatewayID, "mcp_gateway")
+			checker, err := a.checker(f.frontEndFlags, feature.GatewayID, "mcp_gateway")
 			if err != nil {
 				return err
 			}
@@ -97,12 +95,12 @@ func (a *app) upstreams(f gatewayFlags, argv []string) ([]mcpgateway.Upstream, e
 	headers := map[string]http.Header{}
 	for _, flag := range f.urls {
 		name, address, _ := strings.Cut(flag, ":")
-		u, err := url.Parse(address)
-		if err != nil || name == "" || u.Scheme != "http" && u.Scheme != "https" {
+		u, ok := webAddress(address)
+		if !ok || name == "" {
 			return nil, usagef("--upstream-http needs NAME:URL, not %q", flag)
 		}
 		headers[name] = http.Header{}
-		client := &http.Client{Transport: withHeaders{u.Host, headers[name]}}
+		client := &http.Client{Transport: withHeaders{u, headers[name]}}
 		all = append(all, mcpgateway.Upstream{Name: name, Transport: func() mcp.Transport {
 			return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxEventSize: mcpgateway.MaxMessage}
 		}})
@@ -147,14 +145,15 @@ func commandUpstream(name string, argv []string, stderr io.Writer) mcpgateway.Up
 	}}
 }
 
-// withHeaders adds headers to the requests for one host, and not to a redirect elsewhere.
+// withHeaders adds headers to the requests for one host, and not to a redirect elsewhere or out of TLS.
 type withHeaders struct {
-	host   string
+	origin *url.URL
 	header http.Header
 }
 
 func (w withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Host == w.host {
+	leavesTLS := w.origin.Scheme == "https" && r.URL.Scheme != "https"
+	if r.URL.Host == w.origin.Host && !leavesTLS {
 		r = r.Clone(r.Context())
 		maps.Copy(r.Header, w.header)
 	}

@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vanzik/vanzik/internal/base/paths"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/mcpconfig"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -35,8 +36,9 @@ nothing else in the file changes.`,
 			}
 			return a.editServers(flags, "Wrapped", func(s *install.Session, rules *setup.Rules) (mcpconfig.Result, error) {
 				result, err := mcpconfig.Wrap(s, args[0], pass, except)
-				if _, missing := os.Stat(s.Dir().Policy()); err == nil && missing == nil && len(result.Changed) > 0 && f.agent == "" && !noPolicy {
-					*rules, err = setup.PlanBlocks(s, gatewayID)
+				needsBlock := len(result.Changed) > 0 && f.agent == "" && !noPolicy
+				if err == nil && needsBlock && paths.Exists(s.Dir().Policy()) {
+					*rules, err = setup.PlanBlocks(s, feature.GatewayID)
 				}
 				return result, err
 			})

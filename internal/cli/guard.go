@@ -108,7 +108,8 @@ func (a *app) reportGuard(s *install.Session, options guard.Options) {
 		if f.Changed() {
 			verb = "Installed"
 		}
-		if a.report("%s %s for %s in %s", verb, what, f.Agent.Info().Name, tilde(s.Host, f.Path)); options.Skill {
+		a.report("%s %s for %s in %s", verb, what, f.Agent.Info().Name, tilde(s.Host, f.Path))
+		if options.Skill {
 			a.report("The skill is in %s", tilde(s.Host, guard.SkillPath(f.Place)))
 		}
 		if f.Changed() && f.Scope == agents.Project && !s.Host.OnPath("vanzik") {

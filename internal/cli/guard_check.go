@@ -87,7 +87,8 @@ func (a *app) guardCheck(ctx context.Context, paths []string, base string) (answ
 	// A terminal gets one line that changes, and a log a line for each quarter.
 	onTerminal, shown := term.IsTerminal(a.stderr), -1
 	answer, err = scanner.Run(ctx, project.Root, req, func(p protocol.Progress) {
-		if percent := 100 * p.Done / max(p.Total, 1); onTerminal {
+		percent := 100 * p.Done / max(p.Total, 1)
+		if onTerminal {
 			fmt.Fprintf(a.stderr, "\rChecking: %d%%", percent)
 		} else if percent/25 > shown {
 			shown = percent / 25
@@ -116,7 +117,8 @@ func checkedFiles(paths []string) (guard.Project, protocol.Request, error) {
 		if err != nil {
 			return project, req, err
 		}
-		if dir := repo.RealPath(path); i == 0 {
+		if i == 0 {
+			dir := repo.RealPath(path)
 			if !info.IsDir() {
 				dir = filepath.Dir(dir)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/userhook"
@@ -49,7 +50,7 @@ func newHooksListCmd(a *app) *cobra.Command {
 				}
 				rows = append(rows, []string{
 					h.Agent, string(h.Scope), fmt.Sprintf("%s:%d", tilde(s.Host, h.File), h.Line),
-					h.Event, cmp.Or(fmt.Sprintf("%.24s", h.Matcher), "-") + ellipsis(h.Matcher, 24), timeout, h.Command,
+					h.Event, cmp.Or(term.Shorten(h.Matcher, 25), "-"), timeout, h.Command,
 				})
 			}
 			switch {
@@ -66,13 +67,6 @@ func newHooksListCmd(a *app) *cobra.Command {
 	flags.registerScope(cmd, "")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func ellipsis(text string, width int) string {
-	if len([]rune(text)) > width {
-		return "…"
-	}
-	return ""
 }
 
 func newHooksAddCmd(a *app) *cobra.Command {

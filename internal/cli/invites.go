@@ -53,7 +53,7 @@ func newInvitesAddCmd(f *serverFlags) *cobra.Command {
 			if asked.Uses < 1 {
 				return usagef("--uses must be 1 or more")
 			}
-			if err := checkLifetime(asked.For); err != nil {
+			if _, err := positiveDuration("--for", asked.For); err != nil {
 				return err
 			}
 			invite, err := server.AddInvite(cmd.Context(), asked)
@@ -68,12 +68,4 @@ func newInvitesAddCmd(f *serverFlags) *cobra.Command {
 	cmd.Flags().Int64Var(&asked.Uses, "uses", 1, "how many laptops can join with it")
 	cmd.Flags().StringVar(&asked.Person, "person", "", "the `email` address that its keys belong to (default: each laptop names its own, unconfirmed)")
 	return cmd
-}
-
-// checkLifetime checks the value of --for.
-func checkLifetime(text string) error {
-	if lasts, err := api.ParseDuration(text); err != nil || lasts == 0 {
-		return usagef("--for must be a duration such as 90d, 12h or 30m, not %q", text)
-	}
-	return nil
 }

@@ -60,7 +60,7 @@ func newKeysAddCmd(f *serverFlags) *cobra.Command {
 			if !slices.Contains([]api.Role{api.RoleHook, api.RoleViewer, api.RoleApprover, api.RoleAdmin}, asked.Role) {
 				return usagef("--role must be hook, viewer, approver or admin")
 			}
-			if err := checkLifetime(asked.For); err != nil && cmd.Flags().Changed("for") {
+			if _, err := positiveDuration("--for", asked.For); err != nil && cmd.Flags().Changed("for") {
 				return err
 			}
 			asked.Name = args[0]

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"net"
-	"net/http"
 	"net/url"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -52,12 +48,7 @@ Codex reads neither, so start it with the option that is printed for it.`,
 			a.report("ANTHROPIC_BASE_URL=http://%s", listener.Addr())
 			a.report("OPENAI_BASE_URL=http://%s/v1", listener.Addr())
 			a.say("Codex does not read that variable. Start it with: codex -c openai_base_url=http://%s/v1", listener.Addr())
-			server := &http.Server{Handler: llmproxy.New(opts), ReadHeaderTimeout: 10 * time.Second}
-			context.AfterFunc(cmd.Context(), func() { server.Close() })
-			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-				return err
-			}
-			return nil
+			return serve(cmd.Context(), listener, llmproxy.New(opts))
 		},
 	}
 	cmd.Flags().IntVar(&port, "port", 8081, "the port to listen on; 0 picks a free one")
@@ -69,8 +60,8 @@ Codex reads neither, so start it with the option that is printed for it.`,
 }
 
 func providerURL(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u, ok := webAddress(address)
+	if !ok {
 		return nil, usagef("%q is not a provider's URL, such as https://api.example.com", address)
 	}
 	return u, nil

@@ -41,7 +41,8 @@ func (a *app) menu(ctx context.Context, o setupOptions) error {
 		}
 		choice := slices.IndexFunc(items, func(item menuItem) bool { return !item.removes })
 		err = a.ask(ctx, huh.NewSelect[int]().Title("Vanzik").Description(status).Options(options...).Value(&choice))
-		if errors.Is(err, huh.ErrUserAborted) || err == nil && items[choice].action == nil {
+		quits := err == nil && items[choice].action == nil
+		if quits || errors.Is(err, huh.ErrUserAborted) {
 			return nil
 		} else if err != nil {
 			return err
@@ -130,7 +131,9 @@ func (a *app) menuConnect(ctx context.Context, o setupOptions, list ...agents.Ag
 		name = "each agent"
 	}
 	// A policy that is missing is written whole, and one that is broken is reported by the plan.
-	if policy, err := policyfile.LoadFile(s.Dir().Policy()); err == nil && slices.ContainsFunc(list, func(agent agents.Agent) bool { return !policy.HasAgent(agent.Info().ID) }) {
+	policy, err := policyfile.LoadFile(s.Dir().Policy())
+	lacksBlock := func(agent agents.Agent) bool { return !policy.HasAgent(agent.Info().ID) }
+	if err == nil && slices.ContainsFunc(list, lacksBlock) {
 		question := yesOrNo("Add the rules for "+name+" to your policy?", &addRules).
 			Description("Without them the base rules apply, which block most everyday commands.")
 		if err := a.ask(ctx, question); err != nil {
@@ -195,13 +198,17 @@ func (a *app) confirmPlan(ctx context.Context, s *install.Session, question stri
 		plan = slices.Delete(plan, i, i+1)
 	}
 	a.printDiff(feature.Diff(plan...))
+	return a.confirm(ctx, question)
+}
+
+// confirm asks with Yes chosen, and takes Ctrl-C for No.
+func (a *app) confirm(ctx context.Context, question string) (bool, error) {
 	yes := true
-	if err := a.ask(ctx, yesOrNo(question, &yes)); errors.Is(err, huh.ErrUserAborted) {
+	err := a.ask(ctx, yesOrNo(question, &yes))
+	if errors.Is(err, huh.ErrUserAborted) {
 		return false, nil
-	} else if err != nil {
-		return false, err
 	}
-	return yes, nil
+	return yes && err == nil, err
 }
 
 // yesOrNo is a list, since without colour a pair of buttons does not show which one is chosen.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,8 +22,11 @@ func newPolicyCmd(a *app) *cobra.Command {
 
 // policyPath returns the file that a policy command was given, or the user's.
 func (a *app) policyPath(cmd *cobra.Command, args []string) (string, error) {
-	if flag, _ := cmd.Flags().GetString("policy"); flag != "" || len(args) > 0 {
-		return append(args, flag)[0], nil
+	if len(args) > 0 {
+		return args[0], nil
+	}
+	if file, _ := cmd.Flags().GetString("policy"); file != "" {
+		return file, nil
 	}
 	dir, err := a.stateDir()
 	return dir.Policy(), err
@@ -76,18 +78,41 @@ does not do what it seems to. Without FILE, check your policy and this project's
 				}
 				return err
 			}
-			faults, status := []error{}, error(nil)
-			if err != nil {
-				faults, status = []error{err}, exitStatus(exitFailure)
+			printErr := a.printJSON(map[string]any{
+				"file": path, "valid": err == nil, "errors": faultsOf(path, err), "warnings": append([]*engine.Error{}, warnings...),
+			})
+			if printErr == nil && err != nil {
+				return exitStatus(exitFailure)
 			}
-			if joined, ok := err.(interface{ Unwrap() []error }); ok {
-				faults = joined.Unwrap()
-			}
-			return cmp.Or(a.printJSON(map[string]any{"file": path, "valid": err == nil, "errors": faults, "warnings": append([]*engine.Error{}, warnings...)}), status)
+			return printErr
 		},
 	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+// faultsOf lists the faults that err joins, at any depth. One without a place of its own is the file's.
+func faultsOf(file string, err error) []*engine.Error {
+	faults := []*engine.Error{}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, inner := range joined.Unwrap() {
+			faults = append(faults, faultsOf(file, inner)...)
+		}
+	} else if fault, ok := errors.AsType[*engine.Error](err); ok {
+		faults = append(faults, fault)
+	} else if err != nil {
+		faults = append(faults, &engine.Error{File: file, Message: err.Error()})
+	}
+	return faults
+}
+
+// printPolicy prints exact bytes into a pipe, and inert text on a terminal.
+func (a *app) printPolicy(text string) error {
+	if term.IsTerminal(a.stdout) {
+		text = term.Text(text)
+	}
+	_, err := fmt.Fprint(a.stdout, text)
+	return err
 }
 
 func newPolicyDiffCmd(a *app) *cobra.Command {

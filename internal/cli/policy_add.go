@@ -39,14 +39,15 @@ func newPolicyAddCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var rules setup.Rules
-			if rules, err = setup.PlanBlocksIn(s, path, ids); err != nil {
+			rules, err := setup.PlanBlocksIn(s, path, ids)
+			if err != nil {
 				return err
 			}
 			if describe, err := a.commit(s, flags); err != nil || !describe {
 				return err
 			}
-			if a.reportRules(s, rules); len(rules.ByHand) > 0 {
+			a.reportRules(s, rules)
+			if len(rules.ByHand) > 0 {
 				return exitStatus(exitFailure)
 			} else if !rules.Created && len(rules.Added) == 0 {
 				a.report("The policy has those rules already")

@@ -84,7 +84,8 @@ func (a *app) editUntilValid(editor, draft string) ([]byte, error) {
 	for answers := bufio.NewScanner(a.stdin); ; {
 		// As for git, the variable holds a command line, not only a program.
 		run := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "editor", draft)
-		if words := strings.Fields(cmp.Or(strings.TrimSpace(editor), "notepad")); runtime.GOOS == "windows" {
+		if runtime.GOOS == "windows" {
+			words := strings.Fields(cmp.Or(strings.TrimSpace(editor), "notepad"))
 			run = exec.Command(words[0], append(words[1:], draft)...)
 		}
 		run.Stdin, run.Stdout, run.Stderr = a.stdin, a.stdout, a.stderr

@@ -11,6 +11,7 @@ import (
 	"github.com/vanzik/vanzik/configs"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/machine"
 	"github.com/vanzik/vanzik/internal/policy/inquiry"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
@@ -58,16 +59,9 @@ func (a *app) printRules(rules []engine.RuleInfo) error {
 		if !r.Until.IsZero() {
 			matches = ending(r.Until) + ": " + matches
 		}
-		rows = append(rows, []string{shorten(r.ID, 50), r.Layer, a.where(r.File, r.Line), shorten(matches, 90)})
+		rows = append(rows, []string{term.Shorten(r.ID, 50), r.Layer, a.where(r.File, r.Line), term.Shorten(matches, 90)})
 	}
 	return a.printTable([]string{"RULE", "LAYER", "FROM", "MATCHES"}, rows)
-}
-
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }
 
 func newPolicyPacksCmd(a *app) *cobra.Command {
@@ -124,7 +118,7 @@ func (a *app) listPacks(book *rulebook.Book, names []string, asJSON bool) error 
 	var rows [][]string
 	if len(names) > 0 {
 		for _, r := range packs[0].Rules {
-			rows = append(rows, []string{r.ID, cmp.Or(r.Message, shorten(r.Matches, 90))})
+			rows = append(rows, []string{r.ID, cmp.Or(r.Message, term.Shorten(r.Matches, 90))})
 		}
 		return a.printTable([]string{"RULE", "WHY"}, rows)
 	}

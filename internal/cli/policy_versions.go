@@ -8,7 +8,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 )
@@ -25,11 +24,8 @@ func newPolicyHistoryCmd(a *app) *cobra.Command {
 				v, err := server.PolicyVersion(cmd.Context(), args[0])
 				if err != nil || f.asJSON {
 					return f.done(v, err, "")
-				} else if a.interactive() {
-					v.Text = term.Text(v.Text)
 				}
-				_, err = fmt.Fprint(a.stdout, v.Text)
-				return err
+				return a.printPolicy(v.Text)
 			}
 			history, err := server.PolicyHistory(cmd.Context())
 			if err != nil || f.asJSON {

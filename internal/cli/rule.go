@@ -95,7 +95,7 @@ domain or URL, or a tool as server:tool.
 func positiveDuration(what, text string) (time.Duration, error) {
 	length, err := api.ParseDuration(text)
 	if err != nil || length <= 0 {
-		return 0, usagef("%s needs a length of time such as 10m or 8h, not %q", what, text)
+		return 0, usagef("%s needs a length of time such as 10m, 8h or 7d, not %q", what, text)
 	}
 	return length, nil
 }
@@ -113,7 +113,7 @@ func (a *app) commitRules(edit *rulebook.Edit, f editFlags, done string) error {
 	case f.asJSON:
 		defer a.sayNotes(edit.Notes)
 		return a.printJSON(planJSON(edit.Plan, f.dryRun))
-	case !edit.Plan.Changed() && len(edit.Entries) == 0 || !edit.Plan.Changed() && f.dryRun:
+	case !edit.Plan.Changed() && (f.dryRun || len(edit.Entries) == 0):
 		a.say("Nothing to change.")
 	case f.dryRun:
 		a.printDiff(edit.Plan.Diff())

@@ -10,6 +10,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/daemon"
 	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -36,9 +37,11 @@ policy, the keys and the database in Vanzik's folder.`,
 			}
 			if opts.Retention, err = api.ParseDuration(cmp.Or(retention, "0")); err != nil {
 				return usagef("--retention: %w", err)
-			} else if opts.Port < 0 || opts.Port > 65535 {
+			}
+			if opts.Port < 0 || opts.Port > 65535 {
 				return usagef("--port must be between 0 and 65535")
-			} else if _, err := daemon.ParseURL(opts.URL); err != nil {
+			}
+			if _, err := daemon.ParseURL(opts.URL); err != nil {
 				return usageError{err}
 			}
 			if opts.OIDC, err = signIn.provider(a); err != nil {
@@ -103,12 +106,17 @@ func (f *serverFlags) run(fn func(cmd *cobra.Command, server *client.Client, arg
 		if err != nil {
 			return err
 		}
-		if !f.ownLog || f.tenant != "" || endpoint.Config.Team.Admin {
+		if f.asksTeam(endpoint) {
 			endpoint = endpoint.Team()
 		}
 		endpoint.Tenant = cmp.Or(f.tenant, endpoint.Tenant)
 		return fn(cmd, client.New(endpoint), args)
 	}
+}
+
+// asksTeam reports whether the command is for the team's server, if this machine has joined one.
+func (f *serverFlags) asksTeam(own state.Endpoint) bool {
+	return !f.ownLog || f.tenant != "" || own.Config.Team.Admin
 }
 
 // done reports a change that the server made, unless err says that it did not.

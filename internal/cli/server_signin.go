@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net/url"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +34,7 @@ func (f *signInFlags) provider(a *app) (people.Provider, error) {
 		}
 		return p, nil
 	}
-	if u, err := url.Parse(p.Issuer); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+	if _, ok := webAddress(p.Issuer); !ok {
 		return p, usagef("--oidc-issuer must be an address such as https://login.example.com, not %q", p.Issuer)
 	}
 	for _, text := range f.roles {

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/server/api"
@@ -96,11 +93,8 @@ func newTenantsPolicyCmd(f *serverFlags) *cobra.Command {
 				policy, err := server.Policy(cmd.Context())
 				if err != nil || f.asJSON {
 					return f.done(policy, err, "")
-				} else if f.a.interactive() {
-					policy.Text = term.Text(policy.Text)
 				}
-				_, err = fmt.Fprint(f.a.stdout, policy.Text)
-				return err
+				return f.a.printPolicy(policy.Text)
 			}
 			tenant, err = server.SetPolicy(cmd.Context(), tenant)
 			return f.done(tenant, err, "The new policy of tenant %s is in force.", args[0])

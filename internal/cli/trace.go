@@ -2,15 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -106,12 +103,7 @@ the address. Pages follow the log as it grows. Notes that you add go into it.`,
 		}
 		fmt.Fprintf(a.stdout, "http://%s/\n", listener.Addr())
 		a.say("Open that address in a browser. Ctrl-C stops the viewer.")
-		server := &http.Server{Handler: viewer, ReadHeaderTimeout: 10 * time.Second}
-		defer context.AfterFunc(cmd.Context(), func() { _ = server.Close() })()
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
+		return serve(cmd.Context(), listener, viewer)
 	}
 	return cmd
 }

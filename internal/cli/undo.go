@@ -115,7 +115,7 @@ func (a *app) listSnapshots(snapshots *store.Store, o undoOptions) error {
 	}
 	var rows [][]string
 	for _, s := range list {
-		row := []string{s.ID, s.Time.Local().Format(time.DateTime), cmp.Or(s.Agent, "-"), shorten(s.Command, 50), s.Saved}
+		row := []string{s.ID, s.Time.Local().Format(time.DateTime), cmp.Or(s.Agent, "-"), term.Shorten(s.Command, 50), s.Saved}
 		if s.Routine {
 			row[len(row)-1] += " (routine)"
 		}
@@ -135,7 +135,7 @@ func (a *app) completeSnapshots(_ *cobra.Command, args []string, _ string) ([]co
 	list, _ := a.snapshotList(snapshots, false) // Without them there is less to offer.
 	ids := []cobra.Completion{undo.Last}
 	for _, s := range list {
-		ids = append(ids, cobra.CompletionWithDesc(s.ID, term.Line(shorten(s.Command, 60))))
+		ids = append(ids, cobra.CompletionWithDesc(s.ID, term.Line(term.Shorten(s.Command, 60))))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }

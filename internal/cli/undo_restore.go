@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"charm.land/huh/v2"
-
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/base/term"
@@ -60,7 +58,7 @@ func (a *app) restoreSnapshot(ctx context.Context, snapshots *store.Store, snaps
 
 func (a *app) printRestore(plan *restore.Plan, report restore.Report) {
 	s := plan.Snapshot
-	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), shorten(mask.Text(s.Command), 200))
+	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), term.Shorten(mask.Text(s.Command), 200))
 	a.printDiff(plan.Diff())
 	for _, step := range report.Files {
 		if step.Note != "" {
@@ -101,10 +99,5 @@ func (a *app) confirmUndo(ctx context.Context, o undoOptions, question string) (
 	if !a.interactive() || o.asJSON {
 		return false, usagef("there is no terminal to confirm on: pass --yes")
 	}
-	yes := true
-	err := a.ask(ctx, yesOrNo(question, &yes))
-	if errors.Is(err, huh.ErrUserAborted) {
-		return false, nil
-	}
-	return yes, err
+	return a.confirm(ctx, question)
 }

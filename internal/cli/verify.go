@@ -44,9 +44,11 @@ repository around the working directory.`,
 				if _, err := os.Stat(options.Dir); errors.Is(err, fs.ErrNotExist) {
 					return fmt.Errorf("there is no folder %s", options.Dir)
 				}
-			} else if dir, err := os.Getwd(); err != nil {
-				return err
 			} else {
+				dir, err := os.Getwd()
+				if err != nil {
+					return err
+				}
 				home, _ := os.UserHomeDir()
 				options.Dir = repo.Project(dir, home)
 			}

@@ -105,8 +105,9 @@ func (w *Watcher) Ask(ctx context.Context, in io.Reader) error {
 			shown, delay = api.Approval{}, surprise
 		}
 		// A write's diff arrives a moment after its call.
-		hasNews := len(pending) > 0 && (shown.ID == "" || pending[0].ID == shown.ID && pending[0].Diff != shown.Diff)
-		if hasNews {
+		hasNewDiff := len(pending) > 0 && pending[0].ID == shown.ID && pending[0].Diff != shown.Diff
+		hasNewCall := len(pending) > 0 && shown.ID == ""
+		if hasNewCall || hasNewDiff {
 			shown, askAt, asked, w.offer = pending[0], time.Now().Add(delay), false, nil
 			fmt.Fprint(w.Out, "\a")
 			if err := Show(w.Out, w.Palette, shown, time.Now()); err != nil {

@@ -66,7 +66,8 @@ func Follow(ctx context.Context, server *client.Client, filter api.Filter, seq i
 		case err != nil && !told:
 			lost(err)
 		}
-		if told = err != nil; told {
+		told = err != nil
+		if told {
 			time.Sleep(500 * time.Millisecond)
 		}
 		for _, r := range records {

@@ -42,13 +42,9 @@ func Text(out io.Writer, p term.Palette) Printer {
 		case r.Offline:
 			why += ", " + map[string]string{api.KindCheck: "decided offline", api.KindGuard: "code guard"}[r.Kind]
 		}
-		target := []rune(strings.TrimSpace(r.Request.Action + " " + cmp.Or(r.Request.Target(), r.Result.Matched)))
-		const most = 200
-		if len(target) > most {
-			target = append(target[:most], '…')
-		}
+		target := term.Shorten(strings.TrimSpace(r.Request.Action+" "+cmp.Or(r.Request.Target(), r.Result.Matched)), 200)
 		_, err := fmt.Fprintf(out, "%s  %s %-11s  %-10s  %s  %s\n", p.Dim(r.Timestamp.Local().Format(time.DateTime)), paint(fmt.Sprintf("%-9s", term.Line(label))),
-			term.Line(cmp.Or(r.AgentID, "-")), term.Line(r.Request.Scope), term.Line(string(target)), p.Dim("["+term.Line(why)+"]"))
+			term.Line(cmp.Or(r.AgentID, "-")), term.Line(r.Request.Scope), term.Line(target), p.Dim("["+term.Line(why)+"]"))
 		return err
 	}
 }

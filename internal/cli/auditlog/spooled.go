@@ -31,12 +31,15 @@ func Spooled(records []api.Record, f api.Filter, emit Printer) error {
 
 func selects(f api.Filter, r api.Record) bool {
 	for _, pair := range [][2]string{
-		{f.AgentID, r.AgentID}, {f.SessionID, r.SessionID}, {f.Scope, r.Request.Scope}, {f.Transport, r.Transport}, {f.Kind, r.Kind},
+		{f.AgentID, r.AgentID}, {f.Scope, r.Request.Scope}, {f.Transport, r.Transport}, {f.Kind, r.Kind},
 		{f.Rule, r.Result.MatchedRule}, {string(f.Decision), string(r.Result.Decision)}, {f.Key, ""}, {f.Person, ""}, {f.Trial, ""},
 	} {
 		if pair[0] != "" && pair[0] != pair[1] {
 			return false
 		}
+	}
+	if f.SessionID != "" && f.SessionID != r.SessionID && f.SessionID != r.Request.ParentSessionID {
+		return false
 	}
 	text := strings.ToLower(r.Request.Target() + " " + r.Result.Reason + " " + r.Result.MatchedRule)
 	for word := range strings.FieldsSeq(strings.ToLower(f.Search)) {

@@ -35,6 +35,8 @@ func TestTheTeamsDenialsOutlastTrouble(t *testing.T) {
 	wantWords(t, l.MustRun("audit"), "npm test")
 	l.MustRun("server", "stop")
 	denied("terraform plan")
+	wantWords(t, l.MustRun("audit"), "decided alone", "terraform plan")
+	wantWords(t, l.Run("audit", "--tenant", "local"), "server at "+tm.url)
 	l.MustRun("server", "start")
 	l.Env = append(l.Env, "VANZIK_API_KEY=wrong")
 	denied("terraform destroy")
