@@ -23,11 +23,7 @@ gets back the bytes that it had, with any edits that you made since.`,
   vanzik disconnect codex --scope project`,
 		ValidArgsFunction: completeAgents,
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, err := agentsOrAll(args, s.Host, scope)
+			s, scope, list, err := a.sessionFor(flags, args, agentsOrAll)
 			if err != nil {
 				return err
 			}

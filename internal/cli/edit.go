@@ -86,6 +86,19 @@ func (a *app) session(f editFlags) (*install.Session, agents.Scope, error) {
 	return s, scope, err
 }
 
+// sessionFor is [app.session], and also returns the agents that ids stand for.
+func (a *app) sessionFor(f editFlags, ids []string, pick agentPicker) (*install.Session, agents.Scope, []agents.Agent, error) {
+	s, scope, err := a.session(f)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	list, err := pick(ids, s.Host, scope)
+	return s, scope, list, err
+}
+
+// agentPicker is [namedAgents] or [agentsOrAll].
+type agentPicker func(ids []string, host agents.Host, scope agents.Scope) ([]agents.Agent, error)
+
 // namedAgents returns the agents with the given ids. "all" stands for those
 // that look installed and have the scope.
 func namedAgents(ids []string, host agents.Host, scope agents.Scope) ([]agents.Agent, error) {

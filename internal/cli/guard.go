@@ -44,11 +44,7 @@ changes. The guard needs the program vanzik-scan, and no server.`,
 			if cmd.Flags().Changed("min-lines") && (!options.Outline || options.MinLines < 1) {
 				return usagef("--min-lines goes with --read-outline, and must be at least 1")
 			}
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, err := namedAgents(ids, s.Host, scope)
+			s, scope, list, err := a.sessionFor(flags, ids, namedAgents)
 			if err != nil {
 				return err
 			}

@@ -98,11 +98,7 @@ stop, or an agent's own name for an event, such as PreToolUse.`,
 			if err != nil {
 				return usageError{err}
 			}
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, err := namedAgents(args, s.Host, scope)
+			s, scope, list, err := a.sessionFor(flags, args, namedAgents)
 			if err != nil {
 				return err
 			}
@@ -154,11 +150,7 @@ func newHooksRemoveCmd(a *app) *cobra.Command {
 			if command == "" {
 				return usagef("--command is required: the hook's exact command line, as `vanzik hooks list` shows it")
 			}
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, err := agentsOrAll(args, s.Host, scope)
+			s, scope, list, err := a.sessionFor(flags, args, agentsOrAll)
 			if err != nil {
 				return err
 			}

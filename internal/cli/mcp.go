@@ -128,11 +128,7 @@ func pairs(texts []string, separator, mistake string) (map[string]string, error)
 }
 
 func (a *app) addServer(flags editFlags, ids []string, server feature.Server) error {
-	s, scope, err := a.session(flags)
-	if err != nil {
-		return err
-	}
-	list, err := namedAgents(ids, s.Host, scope)
+	s, scope, list, err := a.sessionFor(flags, ids, namedAgents)
 	if err != nil {
 		return err
 	}
@@ -164,11 +160,7 @@ func newMCPRemoveCmd(a *app) *cobra.Command {
 		Example:           "  vanzik mcp remove --name db\n  vanzik mcp remove cursor --name docs --scope project",
 		ValidArgsFunction: completeAgents,
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, err := agentsOrAll(args, s.Host, scope)
+			s, scope, list, err := a.sessionFor(flags, args, agentsOrAll)
 			if err != nil {
 				return err
 			}
