@@ -129,17 +129,18 @@ func namedAgents(ids []string, host agents.Host, scope agents.Scope) ([]agents.A
 	return list, nil
 }
 
-// toList returns the agents and scopes that a list covers: those that are named, or else all.
-func toList(ids []string, host agents.Host, scope agents.Scope) ([]agents.Agent, []agents.Scope, error) {
+// toList returns a session, and the agents and scopes that a list covers: those that are named, or else all.
+func (a *app) toList(f editFlags, ids []string) (*install.Session, []agents.Agent, []agents.Scope, error) {
+	s, scope, err := a.session(f)
 	scopes := agents.Scopes()
 	if scope != "" {
 		scopes = []agents.Scope{scope}
 	}
-	if len(ids) == 0 {
-		return registry.All(), scopes, nil
+	if err != nil || len(ids) == 0 {
+		return s, registry.All(), scopes, err
 	}
-	list, err := agentsOrAll(ids, host, agents.User)
-	return list, scopes, err
+	list, err := agentsOrAll(ids, s.Host, agents.User)
+	return s, list, scopes, err
 }
 
 // needAgents checks the arguments of a command that takes one agent or more.

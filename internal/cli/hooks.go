@@ -31,11 +31,7 @@ func newHooksListCmd(a *app) *cobra.Command {
 		Example:           "  vanzik hooks list\n  vanzik hooks list codex --scope user --json",
 		ValidArgsFunction: completeAgents,
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, scope, err := a.session(flags)
-			if err != nil {
-				return err
-			}
-			list, scopes, err := toList(args, s.Host, scope)
+			s, list, scopes, err := a.toList(flags, args)
 			if err != nil {
 				return err
 			}

@@ -40,7 +40,8 @@ func Prove(ctx context.Context, s *install.Session) ([]Proof, error) {
 		case err != nil:
 			failures = append(failures, fmt.Errorf("%s: %w", info.Name, err))
 		default:
-			proofs = append(proofs, Proof{File: f, Switches: Switches(s, f.Place), Untrusted: info.NeedsTrust && !Trusted(s, f.Place)})
+			untrusted := info.NeedsTrust && firewallIn(s, f.Place).State != stateTrusted
+			proofs = append(proofs, Proof{File: f, Switches: Switches(s, f.Place), Untrusted: untrusted})
 		}
 	}
 	return proofs, hint.Wrap(errors.Join(failures...), "run `vanzik doctor`")

@@ -79,11 +79,6 @@ func Switches(s *install.Session, place install.Place) []Check {
 	return slices.DeleteFunc(firewallIn(s, place).causes, func(c Check) bool { return c.Level != Problem || !c.isSwitch })
 }
 
-// Trusted reports whether an agent that reviews hooks has the user's trust in the firewall in a place.
-func Trusted(s *install.Session, place install.Place) bool {
-	return firewallIn(s, place).State == stateTrusted
-}
-
 func firewallIn(s *install.Session, place install.Place) Row {
 	rows, _ := rowsAt(s, place.Agent, s.Host.Dir, s.Host.Dir)
 	for _, row := range rows {
