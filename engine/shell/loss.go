@@ -122,8 +122,9 @@ func (inv *invocation) addLoss(kind LossKind, v word) *Loss {
 func (inv *invocation) addDeleted(v word) {
 	loss := inv.addLoss(Deleted, v)
 	// GNU rm takes any beginning of --recursive.
+	const full = "recursive"
 	abbreviated := slices.ContainsFunc(inv.flags[:min(len(inv.flags), 8)], func(f flag) bool {
-		return !f.cluster && f.name != "" && strings.HasPrefix("recursive", f.name)
+		return !f.cluster && f.name != "" && strings.HasPrefix(full, f.name)
 	})
 	loss.Tree = loss.Tree || inv.spec.recursive || inv.mode(roleRecurse) || abbreviated
 }
