@@ -30,6 +30,12 @@ type Moved struct{ Path, Usual string }
 // that its globs take in, and which of the things that it destroys are
 // disposable. Any server then decides it as this machine would.
 func Observe(req Request, home string, moved ...Moved) Request {
+	return ObserveFunc(req, home, func() []Moved { return moved })
+}
+
+// ObserveFunc is [Observe] for a caller that must look for what has moved. It
+// calls moved only for a request that touches or destroys something.
+func ObserveFunc(req Request, home string, moved func() []Moved) Request {
 	if req.Scope != ScopeShell && req.Path == "" {
 		return req
 	}
@@ -45,7 +51,7 @@ func Observe(req Request, home string, moved ...Moved) Request {
 	commands := commandsOf(&req, &o.at)
 	o.files(commands)
 	if len(o.paths) > 0 {
-		o.noteMoved(moved)
+		o.noteMoved(moved())
 	}
 	o.losses(commands, moved)
 	if !o.isEmpty() {

@@ -20,7 +20,7 @@ type surveyor struct {
 }
 
 // losses records where the things that a request destroys lie.
-func (o *observer) losses(commands []shell.Command, moved []Moved) {
+func (o *observer) losses(commands []shell.Command, moved func() []Moved) {
 	destroys := slices.ContainsFunc(commands, func(c shell.Command) bool { return len(c.Losses) > 0 })
 	if !destroys {
 		return
@@ -38,7 +38,7 @@ func (o *observer) losses(commands []shell.Command, moved []Moved) {
 	if s.tempRootOf(cwd) != cwd && cwd != "/" {
 		s.precious = append(s.precious, cwd)
 	}
-	for _, m := range moved {
+	for _, m := range moved() {
 		if m.Path != "" {
 			s.precious = append(s.precious, s.real(o.at.abs(m.Path)))
 		}

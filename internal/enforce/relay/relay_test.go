@@ -16,6 +16,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
 	"github.com/vanzik/vanzik/internal/testkit"
@@ -133,7 +134,7 @@ func TestVariablesAreThoseThatTheHookReads(t *testing.T) {
 	}}
 	_, err := state.HookEndpoint(host.Home, "", host.Getenv)
 	testkit.Must(t, err)
-	policyfile.Observer(host, state.Default(host.Home))
+	policyfile.Observer(host, state.Default(host.Home))(engine.Request{Scope: engine.ScopeFilesystem, Path: "/a"})
 	for _, agent := range registry.All() {
 		for _, input := range []string{payload, `{"tool_name":"exec"}`, `{"tool_name":"db-drop"}`, `{"tool_name":"mcp__db__drop"}`} {
 			received, err := registry.Receive(agent, []byte(input), host)

@@ -17,6 +17,11 @@ var executable = sync.OnceValues(os.Executable)
 // it protects by their usual paths; this tells the engine where a variable or a
 // link has put them instead, and which file is the running program.
 func Observer(host agents.Host, dir state.Dir) func(engine.Request) engine.Request {
+	moved := sync.OnceValue(func() []engine.Moved { return findMoved(host, dir) })
+	return func(req engine.Request) engine.Request { return engine.ObserveFunc(req, host.Home, moved) }
+}
+
+func findMoved(host agents.Host, dir state.Dir) []engine.Moved {
 	var moved []engine.Moved
 	add := func(path, usual string) { moved = append(moved, engine.Moved{Path: path, Usual: usual}) }
 	if program, err := executable(); err == nil {
@@ -37,5 +42,5 @@ func Observer(host agents.Host, dir state.Dir) func(engine.Request) engine.Reque
 			add(filepath.Dir(path), filepath.Dir(usual))
 		}
 	}
-	return func(req engine.Request) engine.Request { return engine.Observe(req, host.Home, moved...) }
+	return moved
 }
