@@ -123,9 +123,14 @@ func (s *Store) keepUp(ctx context.Context) {
 
 // settle gets the log onto the disk, and then notes its length.
 func (s *Store) settle(ctx context.Context) error {
-	if s.dialect.settle != "" {
+	if checkpoint := s.dialect.checkpoint; checkpoint != "" {
+		// The write-ahead log starts over only after a checkpoint that no commit has
+		// overtaken, and only the writer can make that one. These two leave it little to do.
+		q := s.reader(ctx)
+		err := errors.Join(q.exec(checkpoint), q.exec(checkpoint))
+		s.checkpointDue.Store(true)
 		// The first write after a checkpoint waits for the disk too, so it is not left to a check.
-		if err := errors.Join(s.reader(ctx).exec(s.dialect.settle), s.probe()); err != nil {
+		if err := errors.Join(err, s.probe()); err != nil {
 			return err
 		}
 	}
@@ -166,6 +171,17 @@ func (s *Store) index(ctx context.Context, tenant string, least int64) (chain, e
 			from, tx.chain.indexed = to, to
 			return batch.write(tx, to)
 		})
+		if err == nil {
+			err = s.tidyIndex(tenant)
+		}
 	}
 	return c, err
+}
+
+// tidyIndex follows each batch of terms. It is a write of its own, so that no check waits for both.
+func (s *Store) tidyIndex(tenant string) error {
+	if s.dialect.tidy == "" {
+		return nil
+	}
+	return s.Write(tenant, func(tx *Tx) error { return tx.exec(s.dialect.tidy) })
 }

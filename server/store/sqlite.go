@@ -65,7 +65,7 @@ func (s *Store) openSQLite(path string) error {
 	s.db.SetConnMaxIdleTime(30 * time.Second)
 	s.dialect = dialect{
 		name: goose.DialectSQLite3, identity: path, skip: "*.postgres.sql",
-		param: "?", begin: "BEGIN IMMEDIATE", settle: "PRAGMA wal_checkpoint(PASSIVE)",
+		param: "?", begin: "BEGIN IMMEDIATE", checkpoint: "PRAGMA wal_checkpoint(PASSIVE)",
 		searchTerms: `SELECT id FROM audit_terms CROSS JOIN audit WHERE id = audit_terms.rowid AND audit_terms MATCH $1
 			AND audit_terms.rowid BETWEEN $2 AND $3 AND made_at >= $4 AND made_at < $5 ORDER BY audit_terms.rowid DIRECTION LIMIT $6`,
 		shrink: s.shrinkSQLite, and: " AND ", or: " OR ", word: `"%s"`, prefix: "*",

@@ -80,11 +80,6 @@ func (sum summary) write(tx *Tx, indexed int64) error {
 	if err := tx.insert(`INSERT INTO audit_terms (rowid, terms)`, sum.terms, ""); err != nil {
 		return err
 	}
-	if tidy := tx.s.dialect.tidy; tidy != "" {
-		if err := tx.exec(tidy); err != nil {
-			return err
-		}
-	}
 	if err := sum.writeCounts(tx); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -15,11 +14,8 @@ import (
 	"github.com/vanzik/vanzik/server/api"
 )
 
-const (
-	// writeTimeout lets a caller sit out one commit and its own within the hook's 10 s.
-	writeTimeout = 4 * time.Second
-	maxBatch     = 512
-)
+// writeTimeout lets a caller sit out one commit and its own within the hook's 10 s.
+const writeTimeout = 4 * time.Second
 
 // Tx is one tenant's part of a transaction.
 type Tx struct {
@@ -68,11 +64,12 @@ func (s *Store) probe() error {
 func (s *Store) commitWrites(ctx context.Context) {
 	w := writer{querier{s: s}}
 	defer w.disconnect()
-	var batch []*write
+	var crowd crowd
 	for {
+		var batch []*write
 		select {
 		case first := <-s.writes:
-			batch = s.gather(first, len(batch) > 1)
+			batch = crowd.gather(first, s.writes)
 		case <-ctx.Done():
 			return
 		}
@@ -98,26 +95,6 @@ func (s *Store) commitWrites(ctx context.Context) {
 	}
 }
 
-// gather returns first and the writes that wait behind it. The scheduler runs
-// the writer as soon as it has one, so on a busy server it steps back for the
-// callers that are about to send theirs.
-func (s *Store) gather(first *write, busy bool) []*write {
-	batch := []*write{first}
-	for yielded := !busy; len(batch) < maxBatch; {
-		select {
-		case next := <-s.writes:
-			batch, yielded = append(batch, next), !busy
-		default:
-			if yielded {
-				return batch
-			}
-			runtime.Gosched()
-			yielded = true
-		}
-	}
-	return batch
-}
-
 // writer owns the one connection that this replica writes with.
 type writer struct{ querier }
 
@@ -127,6 +104,9 @@ func (w *writer) commit(batch []*write) error {
 		var cancel context.CancelFunc
 		w.ctx, cancel = context.WithTimeout(w.ctx, writeTimeout)
 		defer cancel()
+	}
+	if w.s.checkpointDue.Swap(false) && w.conn != nil {
+		_ = w.exec(w.s.dialect.checkpoint) // What it leaves undone, the next one does.
 	}
 	began := w.begin()
 	if err := cmp.Or(w.s.dialect.present(), began); err != nil {
