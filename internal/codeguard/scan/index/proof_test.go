@@ -21,6 +21,15 @@ func TestOnlyProofBlocks(t *testing.T) {
 	python := func(helper, route, body string) files {
 		return files{"a.py": flask + helper + "\n@app.route('" + route + "')\ndef view(name=None):\n    " + body}
 	}
+	nest := func(declarations, param, body string) files {
+		return files{"a.ts": "import { Body, Post, createParamDecorator } from '@nestjs/common';\nimport { IsUrl } from 'class-validator';\n" +
+			declarations + "\nclass C { @Post() f(" + param + ") { " + body + " } }"}
+	}
+	link := func(options, body string) files {
+		return nest("class Link { @IsUrl("+options+") url: string; }", "@Body() link: Link", body)
+	}
+	const own = "const Own = createParamDecorator((key, ctx) => ctx.switchToHttp().getRequest()"
+	const onHost = "const u = new URL(req.query.u);\nif (!u.hostname.endsWith('.example.com')) return;\n"
 	const spreads = "const column = (v) => (typeof v === 'object' ? { ...v }.name : 'id');"
 	const lookUp = "def known(name):\n    found = None\n    for kind, names in TABLE.items():\n        if name in names:\n" +
 		"            found = kind\n            break\n    if found is None:\n        raise ValueError(name)"
@@ -44,6 +53,21 @@ func TestOnlyProofBlocks(t *testing.T) {
 		"a check on another path":   {express("", "if (strict) { if (!known.includes(req.query.c)) return; } else eval(req.query.c)"), "code-evaluation"},
 		"a page's segment":          {files{"app/[team]/page.tsx": "import { redirect } from 'next/navigation';\nexport default ({ params }) => redirect(`/${params.team}/home`);"}, ""},
 		"an unknown schema":         {express("import { z } from 'zod';", "eval(z.object({ c: elsewhere }).parse(req.body).c)"), "code-evaluation?"},
+		"any URL":                   {link("", "fetch(link.url)"), "ssrf"},
+		"a URL on some hosts":       {link("{ host_whitelist: ['a.example'] }", "fetch(link.url)"), "ssrf?"},
+		"a URL by other options":    {link("options()", "fetch(link.url)"), "ssrf?"},
+		"a URL is not any text":     {link("", "eval(link.url)"), "code-evaluation?"},
+		"a decorator's data":        {nest(own+".query[key]);", "@Own('c') c", "eval(c)"), "code-evaluation"},
+		"a decorator with a pipe":   {nest(own+".query[key]);", "@Own('c', SomePipe) c", "eval(c)"), "code-evaluation?"},
+		"a decorator's user":        {nest(own+".user);", "@Own() user", "eval(user.script)"), ""},
+		"a checked URL's origin":    {express("", onHost+"fetch(u.origin + '/a')"), ""},
+		"a checked URL's query":     {express("", onHost+"fetch(u.searchParams.get('to'))"), "ssrf"},
+		"a checked URL as code":     {express("", onHost+"eval(u.href)"), "code-evaluation"},
+		"JSON holds no file":        {express("", "const f = req.body.f;\nif (f instanceof File) eval(f.name)"), "code-evaluation?"},
+		"a client's own agent":      {express("import axios from 'axios';", "axios.create({ baseURL: req.query.u, httpAgent })"), "ssrf?"},
+		"a browser's route":         {files{"a.js": "page.route('/a', (r) => eval(r.body));"}, ""},
+		"parsed JSON is sent":       {express("", "res.send(JSON.parse(req.query.j))"), "xss?"},
+		"a member of it is sent":    {express("", "res.send(JSON.parse(req.query.j).name)"), "xss"},
 		"one flow, two sinks": {
 			express("const run = (sql) => replica\n  ? replica.query(sql)\n  : pool.query(sql);", "run('SELECT a FROM t WHERE b = ' + req.query.b)"), "sql-injection",
 		},

@@ -142,6 +142,8 @@ type Source struct {
 	Structured bool
 	// Text is true when the data, or each member of structured data, can only be text.
 	Text bool
+	// Uploads is true for a form, whose members may be files.
+	Uploads bool
 	// Validated data has passed the schema that the route's middleware has for it.
 	Validated bool
 	// Piped data may be checked by any argument but its key.

@@ -48,10 +48,10 @@ type handlerEntry struct {
 }
 
 type sourceEntry struct {
-	filterEntry                        `yaml:",inline"`
-	Values, Except                     words
-	Into                               *uint8
-	Structured, Text, Validated, Piped bool
+	filterEntry                                 `yaml:",inline"`
+	Values, Except                              words
+	Into                                        *uint8
+	Structured, Text, Uploads, Validated, Piped bool
 }
 
 type sinkEntry struct {
@@ -126,11 +126,12 @@ func (w words) texts() []string {
 
 // Effects are what a call can be said to do.
 var effects = []string{
-	"same", "wrap", "derive", "decode", "path", "normalise", "concat", "format", "braces", "join", "split", "last", "print",
+	"same", "json", "wrap", "derive", "decode", "path", "normalise", "concat", "format", "braces", "join", "split", "last", "print",
 	"append", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs",
 	"map", "filter", "every", "promise", "chunks", "invoke", "partial",
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
-	"argument", "doubt", "probe", "is-object", "is-text", "content-type", "html-type", "exit", "inert", "checked", "depend", "field",
+	"argument", "doubt", "probe", "is-object", "is-file", "is-text", "content-type", "html-type", "exit",
+	"inert", "checked", "any-url", "depend", "supply", "field",
 	"free-text", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
 	"parse", "safe-parse", "validator", "described-route",
 }

@@ -109,14 +109,16 @@ func (r *run) classMember(c *class, name string) *value {
 	return v
 }
 
-// mayCheck reports whether a model or a form may check a field in a way that the
-// analysis cannot judge: by its own code, or by a library that declares the field.
-func (r *run) mayCheck(c *class, field string) bool {
-	declared := r.classMember(c, field)
-	if declared == nil {
-		return c.foreign && r.dialect.Constructors
+// mayCheck returns the kinds for which a model or a form may check a field in a way that
+// the analysis cannot judge: by its own code, or by a library that declares the field.
+func (r *run) mayCheck(c *class, field string) rules.Kinds {
+	switch declared := r.classMember(c, field); {
+	case declared != nil && !c.validates(field):
+		return declared.checked
+	case declared != nil, c.foreign && r.dialect.Constructors:
+		return rules.All
 	}
-	return declared.checked || c.validates(field)
+	return 0
 }
 
 // validates reports whether a class has a method that checks a field.
@@ -218,7 +220,7 @@ func (r *run) typed(v, t *value) *value {
 	names := rules.Step(nil, t.names, "()")
 	inert := t.inert || anyInert(names)
 	c := t.class
-	if c == nil && len(names) == 0 && !inert && !t.checked && !t.injected && (!t.foreign || v.live) {
+	if c == nil && len(names) == 0 && !inert && t.checked == 0 && !t.injected && (!t.foreign || v.live) {
 		return v
 	}
 	out := v.clone()
@@ -231,7 +233,7 @@ func (r *run) typed(v, t *value) *value {
 	}
 	out.names = union(out.names, names)
 	out.foreign, out.library = out.foreign || t.foreign, false
-	out.inert, out.checked, out.injected = v.inert || inert, v.checked || t.checked, v.injected || t.injected
+	out.inert, out.checked, out.injected = v.inert || inert, v.checked|t.checked, v.injected || t.injected
 	if t.injected {
 		out.funcs = t.funcs
 	}

@@ -47,8 +47,12 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 		return &value{inert: true}
 	case "depend":
 		return &value{injected: true, funcs: first.funcs, class: first.class}
+	case "supply":
+		return r.supplied(c)
 	case "checked":
-		return &value{checked: true}
+		return &value{checked: rules.All}
+	case "any-url":
+		return &value{checked: rules.All &^ urls}
 	case "field":
 		// Each link of a chain such as query("id").trim().isInt() describes the same input.
 		v := &value{text: first.text, ifTrue: first.ifTrue, foreign: true}
@@ -60,4 +64,13 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 		return v
 	}
 	return nil
+}
+
+// supplied returns what one of the project's own decorators gives a parameter.
+func (r *run) supplied(c *call) *value {
+	key := no
+	if len(c.args) > 0 {
+		key = c.args[0]
+	}
+	return piped(c, r.callback(&value{funcs: c.callee.funcs}, c.node, key, external))
 }

@@ -20,6 +20,10 @@ type taint struct {
 	structured bool
 	// text is true when the data, or each member of structured data, can only be text.
 	text bool
+	// parsed is true for a whole JSON document, which is rarely text.
+	parsed bool
+	// uploads is true for a form, whose members may be files.
+	uploads bool
 	// guessed says which hop of the way rests on a guess, if any does.
 	guessed string
 	// built has the places where the data was put into text that gives it a meaning.
@@ -169,7 +173,9 @@ func holding(taints []*taint) *value { return (&value{taints: taints}).sealed() 
 
 // derived returns taints as those of something that a function computed from them.
 func derived(taints []*taint, function string) []*taint {
-	return changed(taints, func(t *taint) { t.id, t.structured, t.text = extend(t.id, "~"+function), false, false })
+	return changed(taints, func(t *taint) {
+		t.id, t.structured, t.text, t.parsed = extend(t.id, "~"+function), false, false, false
+	})
 }
 
 const maxID = 200
@@ -199,14 +205,14 @@ func (r *run) request(id string, source *rules.Source, n *ir.Node) []*taint {
 	}
 	file := r.frame.file.Path
 	return []*taint{{
-		id: id, safety: safeFor(source.Except), structured: source.Structured, text: source.Text,
+		id: id, safety: safeFor(source.Except), structured: source.Structured, text: source.Text, uploads: source.Uploads,
 		origin: &origin{file, r.frame.name()}, trail: &hop{file: file, line: n.Line, node: n},
 	}}
 }
 
 // narrow makes a new taint that of one of its members.
 func (t *taint) narrow(member string) {
-	t.id, t.structured, t.text = extend(t.id, member), false, t.text && t.structured
+	t.id, t.structured, t.text, t.parsed = extend(t.id, member), false, t.text && t.structured, false
 }
 
 // part returns the taints of a member of request data, which n reads.

@@ -45,13 +45,16 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 		return unknown
 	case "is-object":
 		return test(notText(first), nil)
+	case "is-file":
+		others := slices.DeleteFunc(slices.Clone(first.taints), func(t *taint) bool { return t.uploads })
+		return test(notText(holding(others)), nil)
 	case "is-text":
 		return test(nil, notText(first))
 	case "argument":
 		return c.arg(0)
 	case "equal":
 		return equal(first, on.arg(1))
-	case "same":
+	case "same", "json":
 		for _, key := range []string{"Host", "host", "hostname"} {
 			if host := first.field(key); host != nil && host.live && first.foreign { // a URL that is put together
 				return r.concat(c.node, text("//"), host, text("/"))
@@ -68,7 +71,7 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 		}
 		v.names, v.truth, v.library = nil, 0, false
 		if first != c.recv { // A function may parse the text into anything.
-			v.taints = changed(v.taints, func(t *taint) { t.text = t.text && t.structured })
+			v.taints = changed(v.taints, func(t *taint) { t.text, t.parsed = t.text && t.structured, t.parsed || e.Name == "json" })
 		}
 		if v.form == exact { // The text has been changed a little.
 			v.form = built

@@ -57,12 +57,28 @@ func (f fact) covers(id string) bool {
 
 func (fs facts) of(id string) safety {
 	var s safety
+	if len(fs) == 0 {
+		return s
+	}
+	url, isAddress := addressOf(id)
 	for _, f := range fs {
 		if f.covers(id) {
 			s = s.or(f.safety)
+		} else if isAddress && f.covers(url) {
+			s = s.or(f.and(safeFor(urls)))
 		}
 	}
 	return s
+}
+
+// addressOf returns the URL of which id is a member such as href or origin, which leads where the URL does.
+func addressOf(id string) (url string, ok bool) {
+	i := strings.LastIndexByte(id, '.')
+	switch member, _, _ := strings.Cut(id[i+1:], "~"); member {
+	case "href", "origin", "host", "Host", "hostname", "netloc":
+		return id[:max(i, 0)], i > 0
+	}
+	return "", false
 }
 
 func (fs facts) has(id string) bool { return fs.of(id).safe != 0 }

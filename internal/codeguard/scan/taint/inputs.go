@@ -72,8 +72,8 @@ func (r *run) input(f closure, p ir.Param, via *route) *value {
 	r.frame = &frame{file: f.file, fn: f.fn}
 	taints := r.request(p.Name, &rules.Source{Except: except, Structured: declared.class != nil, Text: named}, ir.Named(ir.Name, f.line, "the parameter "+p.Name))
 	r.frame = caller
-	if declared.checked {
-		taints = changed(taints, func(t *taint) { t.maybe = rules.All })
+	if declared.checked != 0 {
+		taints = changed(taints, func(t *taint) { t.maybe |= declared.checked })
 	}
 	if via.TypedBy != "" {
 		return r.typed(holding(taints), declared)

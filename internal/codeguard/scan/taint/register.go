@@ -12,12 +12,16 @@ import (
 // register handles a call such as app.get("/users", check, handler). It runs the
 // handlers in turn, so that what one checks or stores counts in the next.
 func (r *run) register(c *call, names []*rules.Name) bool {
-	i := slices.IndexFunc(names, func(n *rules.Name) bool { return len(n.Registers) > 0 })
+	i := slices.IndexFunc(names, func(n *rules.Name) bool { return len(n.Registers) > 0 && n.Registers[0].Accepts(c.node) })
 	if i < 0 {
 		return false
 	}
 	path, loose := c.arg(0).text, names[i].Loose
-	if loose && (len(c.args) < 2 || !strings.HasPrefix(path, "/")) {
+	hasHandler := len(c.args) > 1
+	if options := c.arg(0); options.field("url") != nil && options.field("handler") != nil { // route({url, handler})
+		path, hasHandler = options.field("url").text, true
+	}
+	if loose && (!hasHandler || !strings.HasPrefix(path, "/")) {
 		return false
 	}
 	if c.arg(0).class != nil { // add_resource(Users, "/users")

@@ -113,7 +113,7 @@ func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) 
 		if use := r.frame.file.Body.Find(doubts); use != nil {
 			return "the file's use of " + use.Text + " may make it harmless", true
 		}
-		if c.recv != nil && c.recv.checked {
+		if c.recv != nil && c.recv.checked != 0 {
 			return "the client was made with a transport of its own, which may refuse some hosts", true
 		}
 	}
@@ -150,6 +150,8 @@ func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) 
 			return "", true
 		case r.mentionsOtherType():
 			return "", false
+		case v.form == anything && len(v.taints) > 0 && !slices.ContainsFunc(v.taints, func(t *taint) bool { return !t.parsed }):
+			return "the response is HTML only if the parsed JSON is a string", true
 		case s.When == "sniffed" && v.text != "" && !strings.HasPrefix(v.text, hole):
 			return "the response is HTML only if its type is set so elsewhere", true
 		}

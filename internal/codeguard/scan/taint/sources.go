@@ -41,11 +41,18 @@ func (r *run) read(c *call, name *rules.Name, v *value) *value {
 	if source.Validated {
 		return r.validated(key.text, v.sealed())
 	}
-	// What else a framework is given beside the key, such as a pipe, may check the data.
-	if source.Piped && slices.ContainsFunc(c.args, func(arg *value) bool { return arg.form != exact }) {
-		return v.sealed().cleaned(safety{maybe: rules.All})
+	if source.Piped {
+		return piped(c, v.sealed())
 	}
 	return v.sealed()
+}
+
+// piped casts doubt on data if a framework is given more than its key: a pipe may check it.
+func piped(c *call, v *value) *value {
+	if slices.ContainsFunc(c.args, func(arg *value) bool { return arg.form != exact }) {
+		return v.cleaned(safety{maybe: rules.All})
+	}
+	return v
 }
 
 // fill puts request data into the variable that an argument points to.

@@ -46,8 +46,9 @@ type value struct {
 	foreign  bool // made by a library
 	library  bool // a library's module, or a member of one
 	inert    bool // a type, or a declared field, that cannot hold an injection
-	checked  bool // a declared field with a check that the analysis cannot judge
 	injected bool // a parameter that the framework computes
+	// checked has the kinds that a declared field may be harmless for, by a check that the analysis cannot judge.
+	checked rules.Kinds
 	// live is true when the value holds request data at any depth, or leads to some.
 	live bool
 	// sink collects what the value is called with, as a promise's resolve does.
@@ -228,7 +229,7 @@ func joinTo(a, b *value, depth int) *value {
 		v.truth = 0
 	}
 	v.foreign, v.library = a.foreign || b.foreign, a.library || b.library
-	v.inert, v.checked, v.injected = a.inert || b.inert, a.checked || b.checked, a.injected || b.injected
+	v.inert, v.checked, v.injected = a.inert || b.inert, a.checked|b.checked, a.injected || b.injected
 	return v.sealed()
 }
 

@@ -114,11 +114,15 @@ func (r *run) attr(object *value, name string, n *ir.Node) *value {
 	for _, name := range v.names {
 		s = s.or(safeFor(name.Cleans))
 	}
+	var doubted rules.Kinds
+	if object.class != nil {
+		doubted = r.mayCheck(object.class, name)
+	}
 	switch {
 	case v.inert:
 		s = safeFor(rules.All)
-	case object.class != nil && r.mayCheck(object.class, name):
-		s.maybe = rules.All
+	case doubted != 0:
+		s.maybe |= doubted
 	case name == "searchParams" || name == "query":
 		isParams := name == "searchParams"
 		out.taints = changed(out.taints, func(t *taint) { t.structured, t.text = isParams, isParams })

@@ -196,6 +196,9 @@ func binary(line int32, operator string, left, right *ir.Node) *ir.Node {
 func typeTest(n *syntax.Node) *ir.Node {
 	left, right, operator := n.Get("left"), n.Get("right"), n.Get("operator").String()
 	if operator == "instanceof" {
+		if class := right.String(); class == "File" || class == "Blob" {
+			return typeCall(n.Line, "file", expr(left))
+		}
 		return typeCall(n.Line, "object", expr(left))
 	}
 	if left.Get("operator").String() != "typeof" || !right.Is("string") {

@@ -93,6 +93,8 @@ go:
     - {kind: path-traversal, calls: [net/http.ServeFile], args: [2]}
     - {kind: ssrf, calls: [net/http.Get|Head|Post|PostForm, net/http/httputil.NewSingleHostReverseProxy]}
     - {kind: ssrf, calls: [net.Dial|DialTimeout], args: [1]}
+    - {kind: ssrf, calls: [github.com/gofiber/fiber/middleware/proxy.Do|DoRedirects|DoTimeout|DoDeadline], args: [1], doubted_by: &own-client [WithClient, Dial]}
+    - {kind: ssrf, calls: [github.com/gofiber/fiber/middleware/proxy.Forward, github.com/gofiber/fiber.Get|Head|Post|Put|Patch|Delete], doubted_by: *own-client}
     # A client can refuse private addresses as it dials.
     - {kind: ssrf, calls: [net/http.Client().Get|Head|Post|PostForm, Resty().Get|Head|Post|Put|Patch|Delete], doubted_by: &dialer [Control, ControlContext, IsPrivate]}
     - {kind: ssrf, calls: [net/http.NewRequest], args: [1], doubted_by: *dialer}
@@ -117,13 +119,15 @@ go:
         - string
         - .String|Bytes
         - strings|bytes.TrimSpace|Trim|TrimLeft|TrimRight|ToLower|ToUpper|Clone|NewReader|NewBuffer|NewBufferString
-        - io|os.ReadAll|LimitReader
+        - io|os.ReadAll|LimitReader|NopCloser
+        - cmp.Or
         - bufio.NewReader|NewScanner
         - encoding/json|encoding/xml.NewDecoder
         - net/url.Parse|ParseRequestURI
         - path/filepath.FromSlash|ToSlash
     - {effect: derive, calls: [strings.TrimPrefix|TrimSuffix|Split|SplitN|Fields|Cut|CutPrefix|Title, path|path/filepath.Dir, net/http.MaxBytesReader]}
     - {effect: decode, calls: [net/url.QueryUnescape|PathUnescape|ParseQuery, encoding/hex.DecodeString, html.UnescapeString, Base64().DecodeString]}
+    - {effect: decode, calls: [encoding/base64|encoding/base32|encoding/hex.NewDecoder, compress/gzip|compress/zlib|compress/flate.NewReader]}
     - {effect: fill, calls: [Decoder().Decode, encoding/json|encoding/xml.Unmarshal]}
     - {effect: normalise, calls: [path|path/filepath.Join|Clean|Abs|Rel|EvalSymlinks]}
     - {effect: path, calls: [net/url.JoinPath]}

@@ -55,7 +55,7 @@ javascript:
         - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe|array|items|of|or|and|extend|merge|keys|shape()
         - Schema().regex|pattern|matches|refine|transform|pipe|superRefine|check|custom|test|startsWith|endsWith|includes()
         - Schema().uuid|guid|cuid|cuid2|ulid|nanoid|ip|hostname|datetime|date|time|isoDate|alphanum|hex|token|valid|oneOf()
-    - {type: Incoming(), values: ["@nestjs/common.Req|Request()"]}
+    - {type: Incoming(), values: ["@nestjs/common.Req|Request()", .switchToHttp().getRequest()]}
     - {type: Outgoing(), values: ["@nestjs/common.Res|Response()"]}
     - type: Hono()
       values:
@@ -83,6 +83,7 @@ javascript:
     - {calls: [Router().get|post|put|patch|delete|all|use, http|https.createServer], params: [Incoming(), Outgoing()]}
     - {calls: [Fastify().get|post|put|patch|delete|all|route], params: [Incoming(), Reply()]}
     - {calls: [.get|post|put|patch|delete|all], params: [Incoming(), Outgoing()]}
+    - {calls: [.route], matches: '\.route\(\{', params: [Incoming(), Reply()]}
     - {signature: [req|request, reply|rep], params: [Incoming(), Reply()]}
     - {signature: [req|request|argument 1, res|resp|response], params: [Incoming(), Outgoing()]}
     - {functions: [GET, POST, PUT, PATCH, DELETE, HEAD], params: [WebRequest(), Props()]}
@@ -104,13 +105,14 @@ javascript:
     - {values: ["@nestjs/common.Headers()"], except: [open-redirect], structured: true, text: true}
     # Hono's context is often passed on without a type, and these calls are its alone.
     - {values: [.req.param|query()], structured: true, text: true}
-    - {values: [.req.json|parseBody|formData|queries()], structured: true}
+    - {values: [.req.json|queries(), WebRequest().json()], structured: true}
+    - {values: [.req.parseBody|formData(), WebRequest().formData()], structured: true, uploads: true}
     - {values: [.req.text()], text: true}
     - {values: [.req.header()], except: [open-redirect], structured: true, text: true}
     - {values: [.req.valid(), ProcedureCall().input], structured: true, validated: true}
-    - {values: [WebRequest().json|formData()], structured: true}
     - {values: [WebRequest().nextUrl.searchParams], structured: true, text: true}
-    - {values: [Incoming().param(), WebRequest().text(), FormInput()]}
+    - {values: [Incoming().param(), WebRequest().text()]}
+    - {values: [FormInput()], uploads: true}
     # Multer keeps only the base name of an upload.
     - {values: [Incoming().file|files.originalname, "@nestjs/common.UploadedFile|UploadedFiles().originalname"], except: [path-traversal]}
     - {values: [Incoming().file.buffer, "@nestjs/common.UploadedFile().buffer"]}
@@ -166,6 +168,10 @@ javascript:
         - .goto
       args: [0, url, uri, baseURL, host, hostname]
       doubted_by: [lookup, dispatcher, agent, httpAgent, httpsAgent]
+    - kind: ssrf
+      calls: [axios|ky.create, got|ky.extend]
+      args: [baseURL, prefixUrl]
+      doubted_by: [lookup, dnsLookup, dispatcher, agent, httpAgent, httpsAgent, adapter, interceptors, hooks]
     - {kind: xss, calls: [Outgoing().send], when: text}
     - {kind: xss, calls: [Outgoing().write|end], when: sniffed}
     - {kind: xss, calls: [Reply().send, Response, next/server.NextResponse], when: html}
@@ -189,12 +195,13 @@ javascript:
         - Object.assign|freeze|fromEntries
         - Array.from
         - Promise.all|resolve
-        - JSON.parse
         - url.parse|resolve
         - lodash.trim|pick|omit|merge|cloneDeep|toString
+    - {effect: json, calls: [JSON.parse]}
     - {effect: derive, calls: [Buffer.from|concat, lodash.get]}
     - {effect: decode, calls: [decodeURIComponent|decodeURI|unescape|atob, querystring|qs.parse]}
-    - {effect: wrap, calls: [util.promisify, react.use|cache, fastify-plugin]}
+    - {effect: wrap, calls: [util.promisify, react.use|cache, fastify-plugin, "@nestjs/common.createParamDecorator"]}
+    - {effect: supply, calls: ["@nestjs/common.createParamDecorator()"]}
     - {effect: wrap, calls: [.bind], unless: '\.bind\(.*,'}
     - {effect: partial, calls: [.bind], matches: '\.bind\(.*,'}
     - {effect: normalise, calls: [path.join|resolve|normalize|relative, fs.realpath|realpathSync]}
@@ -226,10 +233,13 @@ javascript:
     - {effect: content-type, calls: [Outgoing().type|contentType|set|header|setHeader|writeHead, Reply().type|header|headers, HonoContext().header]}
     - {effect: exit, calls: [process.exit, next/navigation.redirect|permanentRedirect|notFound]}
     - {effect: is-object, calls: [typeof.object|function, Array.isArray, Buffer.isBuffer, lodash.isObject|isPlainObject|isArray]}
+    - {effect: is-file, calls: [typeof.file]}
     - {effect: is-text, calls: [typeof.string, lodash.isString]}
     - {effect: doubt, calls: [typeof.declared]}
     - {effect: probe, calls: [fs.exists|existsSync|access|accessSync|stat|statSync|lstat|lstatSync|pathExists, URL.canParse]}
     - {effect: checked, calls: [class-validator.Matches|Validate|ValidateBy|IsUrl|Contains|NotContains, class-transformer.Transform]}
+    # Without a list of hosts, it takes any address, private ones included.
+    - {effect: any-url, calls: [class-validator.IsUrl], matches: '\((\{(\w+=(true|false|\[[^\]]*\])(, )?)*\}(, \{.*\})?)?\)$', unless: 'host_|^[^(]*\([^{)]'}
     - {effect: checked, calls: [axios.create], matches: '(?i)agent|lookup'}
     # Schemas.
     - {effect: free-text, calls: [zod|joi|yup.string|url|email, zod.coerce.string]}
