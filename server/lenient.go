@@ -1,9 +1,11 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vanzik/vanzik/engine"
 )
@@ -31,7 +33,12 @@ func readCheck(r *http.Request) (engine.Request, error) {
 type metaValue string
 
 func (v *metaValue) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || string(data) == "null" {
+	isString := data[0] == '"'
+	if isString && !bytes.Contains(data, []byte(`\`)) && utf8.Valid(data) {
+		*v = metaValue(data[1 : len(data)-1])
+		return nil
+	}
+	if isString || string(data) == "null" {
 		return json.Unmarshal(data, (*string)(v))
 	}
 	*v = metaValue(data)

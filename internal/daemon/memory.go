@@ -16,7 +16,7 @@ const releaseAfter = 15 * time.Second
 // server at rest has no timer running.
 func tuneMemory(getenv func(string) string) (worked func()) {
 	if getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // The heap is so small that the default collects every few hundred checks.
+		debug.SetGCPercent(400) // The heap is so small that the default collects every few hundred checks.
 	}
 	var due atomic.Bool
 	release := func() {
