@@ -17,12 +17,7 @@ func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) boo
 	if j.command >= len(j.commands) {
 		return false
 	}
-	covered, known := j.covered[e]
-	if !known {
-		covered = j.coveredBy(e, roots)
-		put(&j.covered, e, covered)
-	}
-	allowed := covered[j.command]
+	allowed := j.coveredBy(e, roots)[j.command]
 	if allowed == nil {
 		return false
 	}
@@ -30,10 +25,41 @@ func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) boo
 	return s.file == nil || !j.redirect.Direct || j.amongFiles(j.redirect, allowed.Files, roots)
 }
 
+// exceptionForOutput returns an exception that covers every command of this
+// spelling, if that runs another's output, as eval "$(mise activate bash)" does.
+func (j *judge) exceptionForOutput(text string) *exception {
+	for _, e := range j.policy.exceptions() {
+		if e.Scope != ScopeShell || !isSubstitution(text) || !strings.Contains(e.Allow, text) {
+			continue
+		}
+		roots, here := j.rootsFor(e)
+		if !here || !j.policy.layers.inForce(e) {
+			continue
+		}
+		covered, some, all := j.coveredBy(e, roots), false, true
+		for i := range j.commands {
+			if j.commands[i].Text() == text {
+				some, all = true, all && covered[i] != nil
+			}
+		}
+		if some && all {
+			return e
+		}
+	}
+	return nil
+}
+
+func isSubstitution(word string) bool {
+	return strings.HasPrefix(word, "$(") && strings.HasSuffix(word, ")")
+}
+
 // coveredBy maps the index of each command that e covers to e's own version of
 // it. An exception with several commands, as one with sudo or a pipe has,
 // covers them only together and in order.
 func (j *judge) coveredBy(e *exception, roots []string) map[int]*shell.Command {
+	if covered, known := j.covered[e]; known {
+		return covered
+	}
 	start := path.Join(roots[len(roots)-1], e.Dir)
 	at := j.at
 	at.cwd = start
@@ -57,6 +83,7 @@ func (j *judge) coveredBy(e *exception, roots []string) map[int]*shell.Command {
 			break
 		}
 	}
+	put(&j.covered, e, covered)
 	return covered
 }
 
@@ -87,8 +114,9 @@ func (cc *commandCover) command(allowed, c *shell.Command) bool {
 	if !slices.Equal(allowed.SQL, c.SQL) || !slices.EqualFunc(allowed.Contained, c.Contained, coversContained) {
 		return false
 	}
-	// What a command reads from a pipe is an operand too.
-	if len(c.PipedFrom)+len(c.RunsOutputOf) > 0 && !cc.alone {
+	// What a command reads from a pipe is an operand too. A substitution spells out its source.
+	spellsSource := slices.ContainsFunc(c.Words, isSubstitution) && slices.Equal(allowed.RunsOutputOf, c.RunsOutputOf)
+	if !cc.alone && (len(c.PipedFrom) > 0 || len(c.RunsOutputOf) > 0 && !spellsSource) {
 		return false
 	}
 	if onlyDeletes(allowed) && onlyDeletes(c) {

@@ -92,6 +92,25 @@ func TestExceptionsAreNarrow(t *testing.T) {
 	})
 }
 
+func TestExceptionForASubstitutionCountsInALongerLine(t *testing.T) {
+	p := layered(t, `
+  exceptions:
+    - {id: mise, scope: shell, allow: 'eval "$(mise activate bash)"'}
+    - {id: agent, scope: shell, allow: 'eval "$(ssh-agent -s)"', project: ~/other}
+    - {id: over, scope: shell, allow: 'eval "$(pyenv init -)"', until: 2030-01-01T12:00:00Z}`)
+	const mise = `eval "$(mise activate bash)"`
+	expectAll(t, p, map[string][]string{
+		"allow:shell:mise": {mise, mise + " && mix test | tail", "cd web; " + mise + "; make; " + mise},
+		"require_approval": {
+			mise + " && git reset --hard", mise + "; $CMD", mise + `; eval "$(mise env)"`, mise + "; $(mise activate bash)",
+			`eval "$(mise activate bash; cat a)"; ls`, `eval "$(mise activate bash)$X"; ls`, `eval "$(./mise activate bash)"; ls`,
+			"mise() { cat a; }; " + mise, "cat a | " + mise, "PATH=. " + mise + "; ls", "export MISE_ENV=prod; " + mise,
+			mise + "; export MISE_ENV=prod; " + mise, "for a in $LIST; do " + mise + "; export MISE_ENV=prod; done",
+			`eval "$(ssh-agent -s)"; ls`, `eval "$(pyenv init -)"; ls`,
+		},
+	})
+}
+
 func TestExceptionDoesNotFollowALaterLink(t *testing.T) {
 	p := layered(t, `{exceptions: [{scope: shell, allow: rm -rf reports/}, {scope: filesystem, allow: .env.test}]}`)
 	links := `{"links": {"/home/you/project/reports": "/home/you/Documents", "/home/you/project/.env.test": ".env"}}`

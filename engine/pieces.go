@@ -32,15 +32,31 @@ func (j *judge) script() {
 		j.simpleCommand(&j.commands[j.command], redirected)
 	}
 	j.wholeScript(script)
-	for _, u := range script.Unreadable {
+	j.unreadable(script.Unreadable)
+}
+
+// unreadable holds the parts of a script whose commands cannot be known.
+func (j *judge) unreadable(parts []shell.Unreadable) {
+	var excepted map[string]*exception
+	for _, u := range parts {
 		if u.Budget {
 			j.cutShort(ScopeShell, u.Text, u.Why)
 			continue
 		}
-		j.recordLiftable(Piece{
+		piece := Piece{
 			Scope: ScopeShell, Target: u.Text, Verdict: RequireApproval,
 			Rule: "require_approval:shell:unreadable", Reason: "Cannot tell what this would run: " + u.Why,
-		})
+		}
+		e, known := excepted[u.Text]
+		if !known {
+			e = j.exceptionForOutput(u.Text)
+			put(&excepted, u.Text, e)
+		}
+		if e != nil {
+			j.record(piece.excepted(e))
+		} else {
+			j.recordLiftable(piece)
+		}
 	}
 }
 
