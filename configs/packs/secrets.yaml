@@ -33,6 +33,19 @@ rules:
   # A token that goes into a variable, a file or a login is not printed, and passes.
   - scope: shell
     require_approval:
+      - id: remote-dotenv
+        via: "*"
+        command: "cat|tac|nl|head|tail|less|more"
+        args: [&dotenv "*.env|*.env.local|*.env.*.local|*.env.dev|*.env.development|*.env.staging|*.env.prod|*.env.production"]
+        output: shown
+        message: &remote-dotenv Prints another machine's secrets into the conversation; show only their names, with `cut -d= -f1`
+      - id: remote-dotenv
+        via: "*"
+        command: "grep|egrep|rg"
+        args: ["*", *dotenv]
+        output: shown
+        unless: {flags: ["c|q|l|L"]}
+        message: *remote-dotenv
       - id: print-token
         guards: keys
         command: "gh|glab|fly|flyctl"
