@@ -41,7 +41,7 @@ func workplace(t *testing.T, initFlags ...string) string {
 		"scratch/plain/a", "scratch/clone/.git/HEAD", "scratch/clone/src/a", "scratch/outer/deep/clone/.git/HEAD",
 		"scratch/bare/HEAD", "scratch/bare/objects/a", "scratch/door -> ../home/Documents")
 	project := root + "/home/project"
-	write(t, project+"/.gitignore", "\ufeffnode_modules/\r\n/dist\nbuild/\ndata/\n*.db\n*.py[co]\n__pycache__/\ntarget\ncoverage\nbin/*\n!.gitkeep\n.turbo/")
+	write(t, project+"/.gitignore", "\ufeffnode_modules/\r\n/dist\nbuild/\ndata/\n*.db\n*.py[co]\n__pycache__/\ntarget\ncoverage\nbin/*\n!.gitkeep\n.turbo/\ntmp/")
 	write(t, project+"/web/.gitignore", ".next\n!node_modules\n")
 	git(t, project, append([]string{"init"}, initFlags...)...)
 	git(t, project, "add", "-f", "build/kept.sh", "src/a.go", "bin/.gitkeep")
@@ -82,6 +82,7 @@ func TestDeletesAreJudgedByTheirTarget(t *testing.T) {
 		"rm-rf": {
 			"rm -rf src", "rm -rf dist src", "rm -rf data", "rm -rf dev.db", "rm -rf missing", "rm -rf dist/../src", "rm -rf d*",
 			"rm -rf out",              // It is not ignored.
+			"rm -rf tmp/a",            // It is ignored, but no build remakes it.
 			"rm -rf build",            // Git tracks a file in it.
 			"rm -rf web/node_modules", // A nearer .gitignore takes it back in.
 			"rm -rf target",           // It holds a repository.
