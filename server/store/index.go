@@ -123,14 +123,8 @@ func (s *Store) keepUp(ctx context.Context) {
 
 // settle gets the log onto the disk, and then notes its length.
 func (s *Store) settle(ctx context.Context) error {
-	if checkpoint := s.dialect.checkpoint; checkpoint != "" {
-		// The write-ahead log starts over only after a checkpoint that no commit has
-		// overtaken, and only the writer can make that one. These two leave it little to do.
-		q := s.reader(ctx)
-		err := errors.Join(q.exec(checkpoint), q.exec(checkpoint))
-		s.checkpointDue.Store(true)
-		// The first write after a checkpoint waits for the disk too, so it is not left to a check.
-		if err := errors.Join(err, s.probe()); err != nil {
+	if s.dialect.settle != nil {
+		if err := s.dialect.settle(ctx); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,14 +21,14 @@ import (
 
 // In WAL mode with synchronous=NORMAL, a commit survives the death of the
 // process without waiting for the disk. Only checkpoints wait for it, and
-// keepUp makes them between checks unless the load never pauses.
+// [Store.settleSQLite] makes them long before SQLite would by itself.
 const sqlitePragmas = `
 	PRAGMA busy_timeout = 3000;
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = NORMAL;
 	PRAGMA cache_size = -1000;
-	PRAGMA wal_autocheckpoint = 16000;
-	PRAGMA journal_size_limit = 70000000;`
+	PRAGMA wal_autocheckpoint = 32000;
+	PRAGMA journal_size_limit = 100000000;`
 
 func (s *Store) openSQLite(path string) error {
 	if scheme, _, ok := strings.Cut(path, "://"); ok {
@@ -65,7 +66,7 @@ func (s *Store) openSQLite(path string) error {
 	s.db.SetConnMaxIdleTime(30 * time.Second)
 	s.dialect = dialect{
 		name: goose.DialectSQLite3, identity: path, skip: "*.postgres.sql",
-		param: "?", begin: "BEGIN IMMEDIATE", checkpoint: "PRAGMA wal_checkpoint(PASSIVE)",
+		param: "?", begin: "BEGIN IMMEDIATE", settle: s.settleSQLite,
 		searchTerms: `SELECT id FROM audit_terms CROSS JOIN audit WHERE id = audit_terms.rowid AND audit_terms MATCH $1
 			AND audit_terms.rowid BETWEEN $2 AND $3 AND made_at >= $4 AND made_at < $5 ORDER BY audit_terms.rowid DIRECTION LIMIT $6`,
 		shrink: s.shrinkSQLite, and: " AND ", or: " OR ", word: `"%s"`, prefix: "*",
@@ -80,4 +81,25 @@ func (s *Store) openSQLite(path string) error {
 		},
 	}
 	return nil
+}
+
+const checkpoint = "PRAGMA wal_checkpoint(PASSIVE)"
+
+// longLog is the number of pages from which the write-ahead log is made to start over.
+const longLog = 12000
+
+// settleSQLite gets the write-ahead log onto the disk, beside the commits.
+//
+// That log starts over only after a checkpoint that no commit has overtaken. If
+// the load never pauses, only the writer can make such a one, and checks wait for it.
+func (s *Store) settleSQLite(ctx context.Context) error {
+	type progress struct{ busy, pages, moved int }
+	q := s.reader(ctx)
+	log, err := one(q, func(p *progress) []any { return []any{&p.busy, &p.pages, &p.moved} }, checkpoint)
+	if err == nil && log.pages >= longLog {
+		err = q.exec(checkpoint) // This leaves the writer little to move.
+		s.checkpointDue.Store(true)
+	}
+	// The first write after a checkpoint waits for the disk too, so it is not left to a check.
+	return errors.Join(err, s.probe())
 }

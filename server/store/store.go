@@ -55,7 +55,7 @@ type Store struct {
 	writes  chan *write
 	failure atomic.Pointer[error] // of the last commit
 	damage  atomic.Pointer[error] // of the first commit that found the file corrupt
-	// checkpointDue has the writer make a checkpoint before its next commit.
+	// checkpointDue has the writer make a SQLite checkpoint before its next commit.
 	checkpointDue atomic.Bool
 	// unprepared is set until the disk has room for what opening needs to write.
 	unprepared *Options
@@ -89,8 +89,8 @@ type dialect struct {
 	word    string // formats a term of it
 	prefix  string // follows a term that is the start of a word
 	tidy    string // follows each batch of terms
-	// checkpoint, if there is one, moves committed pages into the database's file.
-	checkpoint string
+	// settle, if there is one, does work that a commit would otherwise wait for.
+	settle func(context.Context) error
 	// shrink frees the space of removed records.
 	shrink func(context.Context) error
 	// present fails if commits would succeed although the database is gone.

@@ -106,7 +106,7 @@ func (w *writer) commit(batch []*write) error {
 		defer cancel()
 	}
 	if w.s.checkpointDue.Swap(false) && w.conn != nil {
-		_ = w.exec(w.s.dialect.checkpoint) // What it leaves undone, the next one does.
+		_ = w.exec(checkpoint) // What it leaves undone, the next one does.
 	}
 	began := w.begin()
 	if err := cmp.Or(w.s.dialect.present(), began); err != nil {
