@@ -1,4 +1,8 @@
 // Command vanzik is the firewall for AI coding agents.
+//
+// Following a container's changing processor limit would cost each hook a goroutine.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (

@@ -24,6 +24,8 @@ var (
 	request [8 << 10]byte
 	// chunks is the first room for progress.Input.
 	chunks [4][]byte
+	// address is the server's socket.
+	address syscall.SockaddrUnix
 )
 
 // The process's arguments and environment, once run has been called.
@@ -78,7 +80,7 @@ func obey(reply []byte) {
 }
 
 func connect() (fd int, ok bool) {
-	address := syscall.SockaddrUnix{Name: socketPath()}
+	address.Name = socketPath()
 	if address.Name == "" {
 		return 0, false
 	}
