@@ -157,7 +157,7 @@ func (s *Store) index(ctx context.Context, tenant string, least int64) (chain, e
 			to = rows[indexBatch-1].id & maxSeq
 		}
 		batch := s.summarize(tenant, rows)
-		err = s.Write(tenant, func(tx *Tx) error {
+		err = s.chore(tenant, func(tx *Tx) error {
 			if tx.chain.indexed != from { // Another replica, or retention, was quicker.
 				from = tx.chain.indexed
 				return nil
@@ -177,5 +177,5 @@ func (s *Store) tidyIndex(tenant string) error {
 	if s.dialect.tidy == "" {
 		return nil
 	}
-	return s.Write(tenant, func(tx *Tx) error { return tx.exec(s.dialect.tidy) })
+	return s.chore(tenant, func(tx *Tx) error { return tx.exec(s.dialect.tidy) })
 }

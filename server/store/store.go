@@ -52,7 +52,8 @@ type Store struct {
 	hashers       sync.Pool
 	anchor        *anchor
 
-	writes  chan *write
+	writes, chores chan *write
+
 	failure atomic.Pointer[error] // of the last commit
 	damage  atomic.Pointer[error] // of the first commit that found the file corrupt
 	// checkpointDue has the writer make a SQLite checkpoint before its next commit.
@@ -115,7 +116,7 @@ func IsPostgres(database string) bool {
 // with a key also opens on a full disk: its writes then fail until there is room.
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Store{log: opts.Log, writes: make(chan *write), stop: stop, closing: background.Done()}
+	s := &Store{log: opts.Log, writes: make(chan *write), chores: make(chan *write), stop: stop, closing: background.Done()}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
 	}

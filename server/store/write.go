@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -44,9 +45,19 @@ type write struct {
 // caller waits for nobody and many callers split the cost. For that reason any
 // error but ErrNotFound and ErrConflict fails them all: check input first.
 func (s *Store) Write(tenant string, fn func(*Tx) error) error {
+	return s.submit(s.writes, tenant, fn)
+}
+
+// chore is [Store.Write] for long upkeep. It has a commit to itself, so that a
+// check which has waited for one chore need not sit through the next.
+func (s *Store) chore(tenant string, fn func(*Tx) error) error {
+	return s.submit(s.chores, tenant, fn)
+}
+
+func (s *Store) submit(queue chan<- *write, tenant string, fn func(*Tx) error) error {
 	w := &write{tenant: tenant, fn: fn, done: make(chan struct{})}
 	select {
-	case s.writes <- w:
+	case queue <- w:
 		<-w.done
 		return w.err
 	case <-s.closing:
@@ -70,6 +81,8 @@ func (s *Store) commitWrites(ctx context.Context) {
 		select {
 		case first := <-s.writes:
 			batch = crowd.gather(first, s.writes)
+		case chore := <-s.chores:
+			batch = []*write{chore}
 		case <-ctx.Done():
 			return
 		}
@@ -91,6 +104,9 @@ func (s *Store) commitWrites(ctx context.Context) {
 				each.err = err
 			}
 			close(each.done)
+		}
+		if len(batch) > 1 {
+			runtime.Gosched() // The callers now wait on this processor, and would sit out the next commit too.
 		}
 	}
 }
