@@ -7,7 +7,7 @@ const (
 	// A commit costs about as much as this many records.
 	worthwhileBatch = 16
 	// gatherTime is the longest that a write waits for company.
-	gatherTime = 2 * time.Millisecond
+	gatherTime = time.Millisecond
 )
 
 // crowd gathers the writes that share a commit. The scheduler runs the writer as
