@@ -78,7 +78,12 @@ var majorVersion = regexp.MustCompile(`/v\d+\b`)
 
 func withoutMajorVersion(spec string) string { return majorVersion.ReplaceAllString(spec, "") }
 
-func nodeLibrary(spec string) string { return withoutMajorVersion(strings.TrimPrefix(spec, "node:")) }
+// oneFunction matches the modules that hold a single function of a library, such as lodash/template.
+var oneFunction = regexp.MustCompile(`^(lodash|lodash-es|validator)/(?:es/)?(?:lib/)?(\w+)(?:\.js)?$`)
+
+func nodeLibrary(spec string) string {
+	return withoutMajorVersion(oneFunction.ReplaceAllString(strings.TrimPrefix(spec, "node:"), "$1.$2"))
+}
 
 func withoutIndex(module string) string { return strings.TrimSuffix(module, "/index") }
 

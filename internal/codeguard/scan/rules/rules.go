@@ -136,6 +136,8 @@ type Source struct {
 	Filter
 	// Except has the kinds that the value is harmless for as it is.
 	Except Kinds
+	// RawWith is an option that cancels Except in a file that turns it on.
+	RawWith string
 	// Into is the argument that the call fills, or -1.
 	Into int
 	// Structured data is an object, whose members are text.

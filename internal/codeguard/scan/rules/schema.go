@@ -51,6 +51,7 @@ type sourceEntry struct {
 	filterEntry                                 `yaml:",inline"`
 	Values, Except                              words
 	Into                                        *uint8
+	RawWith                                     word `yaml:"raw_with"`
 	Structured, Text, Uploads, Validated, Piped bool
 }
 
@@ -132,9 +133,9 @@ var effects = []string{
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
 	"argument", "doubt", "probe", "is-object", "is-file", "is-text", "content-type", "html-type", "exit",
 	"inert", "checked", "any-url", "depend", "supply", "field",
-	"free-text", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
+	"free-text", "base64", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
 	"parse", "safe-parse", "validator", "described-route",
 }
 
 // conditions are what a sink can ask of its argument.
-var conditions = []string{"sql", "text", "html", "sniffed", "argv", "deep", "upload"}
+var conditions = []string{"sql", "text", "html", "sniffed", "argv", "deep", "upload", "path"}

@@ -203,9 +203,15 @@ func (r *run) request(id string, source *rules.Source, n *ir.Node) []*taint {
 	if !r.linked {
 		return nil
 	}
-	file := r.frame.file.Path
+	file, except := r.frame.file.Path, source.Except
+	turnsOn := func(n *ir.Node) bool {
+		return n.Op == ir.Keyword && n.Text == source.RawWith && n.Kids[0].Text == "true"
+	}
+	if source.RawWith != "" && r.frame.file.Body.Find(turnsOn) != nil {
+		except = 0
+	}
 	return []*taint{{
-		id: id, safety: safeFor(source.Except), structured: source.Structured, text: source.Text, uploads: source.Uploads,
+		id: id, safety: safeFor(except), structured: source.Structured, text: source.Text, uploads: source.Uploads,
 		origin: &origin{file, r.frame.name()}, trail: &hop{file: file, line: n.Line, node: n},
 	}}
 }

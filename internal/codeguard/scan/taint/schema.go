@@ -20,7 +20,7 @@ const maxSchemaDepth = 16
 func (r *run) schemaEffect(e *rules.Effect, c, on *call) *value {
 	first := on.arg(0)
 	switch e.Name {
-	case "free-text", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged":
+	case "free-text", "base64", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged":
 		return &value{foreign: true, truth: 1, schema: &schema{e.Name, on.args}}
 	case "parse":
 		return r.parsed(first, on.arg(1), c, 0)
@@ -84,6 +84,12 @@ func (r *run) parsed(by, data *value, c *call, depth int) *value {
 		return data
 	case "free-text":
 		return data.edit(func(t *taint) { t.structured, t.text = false, true })
+	case "base64": // Its alphabet has no quote, space or dot, but what it decodes to may hold anything.
+		if len(parts.args) > 0 && parts.arg(0).schema != nil {
+			data = inner()
+		}
+		encoded := safety{safe: rules.SQL | rules.XSS, maybe: rules.All &^ rules.Deserialisation}
+		return data.edit(func(t *taint) { t.structured, t.text, t.safety = false, true, t.or(encoded) })
 	case "shape":
 		return r.shaped(parts.arg(0), data, c, depth)
 	case "array":

@@ -16,7 +16,10 @@ var (
 	markup    = regexp.MustCompile(`<[a-zA-Z!/]`)
 	shell     = regexp.MustCompile(`(?i)(^|[/\\])((ba|z|da|k)?sh|cmd|powershell|pwsh|python3?|node|perl|ruby)(\.exe)?$`)
 	shellFlag = regexp.MustCompile(`(?i)^([-/][a-z]?[ce]|-command)$`)
-	otherType = regexp.MustCompile(`^(text/(plain|csv|css|event-stream)|application/|image/[^s])`)
+	pathText  = regexp.MustCompile(`^[\w.\x00/-]*(/[\w.\x00-]*|\.\w+)$`)
+	// otherExtension has the short names of types that a browser does not run.
+	otherExtension = regexp.MustCompile(`^\.?(text|txt|json|csv|pdf|zip|png|jpe?g|gif|webp|avif)$`)
+	otherType      = regexp.MustCompile(`^(text/(plain|csv|css|event-stream)|application/|image/[^s])`)
 )
 
 // sinks reports the request data that reaches a call, and whether it is a sink at all.
@@ -129,6 +132,10 @@ func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) 
 	if s.When == "upload" {
 		return "", c.recv != nil && len(c.recv.taints) > 0 && v.form == built
 	}
+	// Many loaders take either a file's content or its path.
+	if isPath := v.form == built && pathText.MatchString(v.text); s.When == "path" || isPath && s.Kind == rules.Deserialisation {
+		return "", isPath && s.When == "path"
+	}
 	// An object is not text: a library will encode it, or read its fields.
 	structured := v.class != nil || len(v.taints) > 0 && !slices.ContainsFunc(v.taints, func(t *taint) bool { return !t.structured })
 	if (structured || v.form == list || v.form == objectForm) && (s.Kind == rules.XSS || s.Kind == rules.SQL) {
@@ -167,7 +174,7 @@ func mediaType(values []*value, short bool) string {
 		if strings.HasPrefix(v.text, "text/html") || short && v.text == "html" {
 			return sendsHTML
 		}
-		if otherType.MatchString(v.text) || short && slices.Contains([]string{"text", "txt", "json"}, v.text) {
+		if otherType.MatchString(v.text) || short && otherExtension.MatchString(v.text) {
 			return sendsOther
 		}
 		for _, f := range v.fields {

@@ -31,6 +31,9 @@ func (r *run) produce(c *call, names []*rules.Name, v *value) *value {
 // read puts the request data that a call returns into its result.
 func (r *run) read(c *call, name *rules.Name, v *value) *value {
 	source, key := name.Source, c.arg(0)
+	if key.live && len(key.taints) == 0 { // The request comes first, as in URLParam(r, "id").
+		key = c.arg(1)
+	}
 	v.taints = r.request(name.Label, source, c.node)
 	if key.form == exact {
 		v.taints = changed(v.taints, func(t *taint) {

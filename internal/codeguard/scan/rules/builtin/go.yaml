@@ -26,6 +26,8 @@ go:
       values:
         - github.com/go-resty/resty.New|Client().R()
         - Resty().SetContext|SetHeader|SetHeaders|SetBody|SetResult|SetAuthToken|SetQueryParam|SetQueryParams()
+    - {type: github.com/redis/go-redis, values: [github.com/go-redis/redis]}
+    - {type: Redis(), values: [github.com/redis/go-redis.Client|ClusterClient|UniversalClient|NewClient|NewClusterClient()]}
     - {type: net/http.Client(), values: [net/http.DefaultClient]}
     - {type: os, values: [io/ioutil]}
     - {type: TextTemplate(), values: [text/template.Template|New|Must|ParseFiles|ParseGlob(), TextTemplate().Parse|Funcs()]}
@@ -53,21 +55,27 @@ go:
     - values:
         - Incoming().URL.Query()
         - Incoming().FormValue|PostFormValue|PathValue()
-        - net/http.Request().FormValue|PostFormValue|PathValue() # Only servers call these.
+        - net/http.Request().FormValue|PostFormValue|PathValue|Cookie|Cookies() # Only servers call these.
         - Incoming().Cookie|Cookies()
         - Incoming().Form|PostForm|MultipartForm|Body
         - Gin().Query|DefaultQuery|GetQuery|QueryArray|QueryMap|Param|PostForm|DefaultPostForm|GetPostForm|PostFormArray|Cookie|GetRawData()
+        - Gin().GetQueryArray|GetQueryMap|GetPostFormArray|PostFormMap|GetPostFormMap()
         - Gin().Params
-        - Echo().QueryParam|Param|FormValue()
+        - Echo().QueryParam|QueryParams|Param|FormValue|FormParams|Cookie()
         - Fiber().Query|Queries|Params|AllParams|FormValue|Cookies|Body|BodyRaw()
         - github.com/gorilla/mux.Vars()
-        - github.com/go-chi/chi.URLParam()
+        - github.com/go-chi/chi.URLParam|URLParamFromCtx()
         - github.com/julienschmidt/httprouter.Params().ByName()
+    # These give the type that they are asked for, or that of their default.
+    - {values: [github.com/gofiber/fiber.Query|Params()], matches: '^[\w.]+(\[string\]\(|\(\w+, "[^"]*", ")'}
+    - {values: [github.com/go-chi/render.Decode()], into: 1, structured: true}
     - values:
         - Gin().Bind|BindJSON|BindQuery|BindUri|BindXML|ShouldBind|ShouldBindJSON|ShouldBindQuery|ShouldBindUri|ShouldBindXML|ShouldBindWith()
+        - Gin().ShouldBindBodyWith|ShouldBindBodyWithJSON|ShouldBindYAML()
         - Echo().Bind()
-        - Fiber().BodyParser|QueryParser|ParamsParser|ReqHeaderParser()
-        - Fiber().Bind().Body|JSON|Form|Query|URI|All()
+        - Fiber().BodyParser|QueryParser|ParamsParser|ReqHeaderParser|CookieParser()
+        - Fiber().Bind().Body|JSON|XML|Form|Query|URI|Cookie|All()
+        - github.com/gorilla/schema.NewDecoder|Decoder().Decode()
       into: 0
       structured: true
     # Go keeps only the base name of an upload.
@@ -87,6 +95,8 @@ go:
     - {kind: command-injection, calls: [os/exec.CommandContext], args: [1], when: argv}
     - kind: code-evaluation
       calls: [Interpreter().RunString|Run|Eval|DoString, TextTemplate().Parse, HTMLTemplate().Parse, github.com/expr-lang/expr.Eval|Compile]
+    - {kind: code-evaluation, calls: [Redis().Eval|EvalRO|ScriptLoad], args: [1]}
+    - {kind: code-evaluation, calls: [.Find|FindOne|CountDocuments|UpdateOne|UpdateMany|DeleteOne|DeleteMany], args: [$where]}
     - {kind: path-traversal, calls: [os.Open|OpenFile|Create|ReadFile|WriteFile|ReadDir|Remove|RemoveAll|Mkdir|MkdirAll, Gin().File|FileAttachment, Echo().File|Attachment|Inline, Fiber().SendFile|Download]}
     - {kind: path-traversal, calls: [os.Rename], args: [0, 1]}
     - {kind: path-traversal, calls: [Gin().SaveUploadedFile, Fiber().SaveFile], args: [1]}
@@ -128,7 +138,10 @@ go:
     - {effect: derive, calls: [strings.TrimPrefix|TrimSuffix|Split|SplitN|Fields|Cut|CutPrefix|Title, path|path/filepath.Dir, net/http.MaxBytesReader]}
     - {effect: decode, calls: [net/url.QueryUnescape|PathUnescape|ParseQuery, encoding/hex.DecodeString, html.UnescapeString, Base64().DecodeString]}
     - {effect: decode, calls: [encoding/base64|encoding/base32|encoding/hex.NewDecoder, compress/gzip|compress/zlib|compress/flate.NewReader]}
-    - {effect: fill, calls: [Decoder().Decode, encoding/json|encoding/xml.Unmarshal]}
+    - {effect: fill, calls: [Decoder().Decode, encoding/json|encoding/xml.Unmarshal, github.com/go-chi/render.DecodeJSON|DecodeXML|DecodeForm]}
+    # Without options, Markdown keeps the HTML that is in it.
+    - {effect: derive, calls: [github.com/russross/blackfriday.Run|MarkdownCommon|MarkdownBasic], unless: ','}
+    - {effect: derive, calls: [github.com/gomarkdown/markdown.ToHTML], matches: ', nil\)$'}
     - {effect: normalise, calls: [path|path/filepath.Join|Clean|Abs|Rel|EvalSymlinks]}
     - {effect: path, calls: [net/url.JoinPath]}
     - {effect: concat, calls: [fmt.Sprint|Sprintln, net.JoinHostPort]}

@@ -3,9 +3,9 @@
 javascript:
   types:
     - {type: Incoming(), values: [express.Request(), fastify.FastifyRequest(), next.NextApiRequest()]}
-    - {type: Incoming(), values: [PageContext().req, Incoming().raw]}
+    - {type: Incoming(), values: [PageContext().req, ProcedureCall().ctx.req, Incoming().raw]}
     - type: Outgoing()
-      values: [express.Response(), next.NextApiResponse(), http.ServerResponse(), PageContext().res, Reply().raw]
+      values: [express.Response(), next.NextApiResponse(), http.ServerResponse(), PageContext().res, ProcedureCall().ctx.res, Reply().raw]
     - {type: Outgoing(), values: [Outgoing().status|type|contentType|set|header|setHeader|cookie|writeHead|append()]}
     - {type: Reply(), values: [fastify.FastifyReply(), Reply().code|status|type|header|headers|setCookie()]}
     - {type: WebRequest(), values: [next/server.NextRequest()]}
@@ -16,7 +16,7 @@ javascript:
     - {type: fs, values: [fs/promises, fs.promises, fs-extra, graceful-fs]}
     - {type: path, values: [path.posix|win32, path/posix]}
     - {type: axios, values: [axios.create(), axios.AxiosInstance()]}
-    - {type: fetch, values: [node-fetch|cross-fetch|isomorphic-fetch, undici.fetch, globalThis.fetch]}
+    - {type: fetch, values: [node-fetch|cross-fetch|isomorphic-fetch, undici.fetch, globalThis.fetch, ofetch.ofetch|$fetch]}
     - {type: lodash, values: [lodash-es, underscore]}
     - {type: URL, values: [url.URL]}
     - {type: URLSearchParams, values: [url.URLSearchParams]}
@@ -43,6 +43,9 @@ javascript:
         - .createQueryBuilder()
         - QueryBuilder().select|addSelect|from|where|andWhere|orWhere|having|orderBy|addOrderBy|groupBy|take|skip|limit|offset()
         - QueryBuilder().leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect|setParameter|setParameters|update|set|delete()
+    - {type: BrowserPage(), values: [.newPage(), puppeteer|puppeteer-core|playwright|playwright-core.Page()]}
+    - {type: Redis(), values: [ioredis(), ioredis.Redis|Cluster(), redis.createClient(), "@upstash/redis.Redis()"]}
+    - {type: Upload(), values: [Incoming().file|files|parts|saveRequestFiles(), "@fastify/multipart.MultipartFile()"]}
     - {type: DOMPurify, values: [dompurify, dompurify(), isomorphic-dompurify]}
     - {type: zod, values: [zod.z, zod/v3|zod/v4, "@hono/zod-openapi.z", nestjs-zod/z.z]}
     - type: Schema()
@@ -50,6 +53,9 @@ javascript:
         - zod|joi|yup.string|any|unknown|mixed|url|email|object|strictObject|looseObject|array|record|tuple|union|discriminatedUnion|intersection()
         - zod|joi|yup.number|int|bigint|boolean|bool|date|enum|nativeEnum|literal|uuid|cuid|cuid2|ulid|nanoid|ipv4|ipv6|optional|nullable|custom|preprocess()
         - zod.coerce.string|number|bigint|boolean|date()
+        - zod.base64|base64url|httpUrl|guid|stringbool()
+        - zod.iso.date|time|datetime|duration()
+        - Schema().base64|base64url|normalize|nonoptional|prefault|loose|negative|nonpositive|multipleOf()
         - Schema().min|max|length|trim|url|uri|email|optional|nullable|nullish|default|catch|nonempty|required|allow|strict|strip|passthrough()
         - Schema().partial|pick|omit|describe|meta|openapi|brand|readonly|toLowerCase|toUpperCase|lowercase|uppercase|label|messages|unknown()
         - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe|array|items|of|or|and|extend|merge|keys|shape()
@@ -61,8 +67,10 @@ javascript:
       values:
         - hono|hono/tiny|hono/quick.Hono()
         - "@hono/zod-openapi.OpenAPIHono()"
+        - HonoFactory().createApp()
         - Hono().get|post|put|patch|delete|all|on|use|route|basePath|openapi()
     - {type: HonoContext(), values: [hono.Context()]}
+    - {type: HonoFactory(), values: [hono/factory.createFactory|Factory()]}
     - {type: Procedure(), values: [.input(), Procedure().input|output|use|meta()]}
     - type: Field()
       values:
@@ -76,6 +84,7 @@ javascript:
 
   handlers:
     - {calls: [Hono().get|post|put|patch|delete|all|on|use|openapi, hono/factory.createMiddleware], params: [HonoContext()]}
+    - {calls: [HonoFactory().createHandlers|createMiddleware, Hono().notFound], params: [HonoContext()]}
     - {calls: [Procedure().query|mutation|subscription], params: [ProcedureCall()]}
     - {decorators: ["@nestjs/common.Get|Post|Put|Patch|Delete|All"], returns: {kind: xss, when: text}}
     - {decorators: ["@nestjs/graphql.Query|Mutation|ResolveField|Subscription", "@nestjs/websockets.SubscribeMessage"], inputs: route}
@@ -113,9 +122,11 @@ javascript:
     - {values: [WebRequest().nextUrl.searchParams], structured: true, text: true}
     - {values: [Incoming().param(), WebRequest().text()]}
     - {values: [FormInput()], uploads: true}
-    # Multer keeps only the base name of an upload.
-    - {values: [Incoming().file|files.originalname, "@nestjs/common.UploadedFile|UploadedFiles().originalname"], except: [path-traversal]}
-    - {values: [Incoming().file.buffer, "@nestjs/common.UploadedFile().buffer"]}
+    # Multer and Fastify keep only the base name of an upload, unless they are told otherwise.
+    - values: [Incoming().file|files.originalname, "@nestjs/common.UploadedFile|UploadedFiles().originalname", Upload().filename]
+      except: [path-traversal]
+      raw_with: preservePath
+    - {values: [Incoming().file.buffer, Upload().toBuffer(), "@nestjs/common.UploadedFile().buffer"]}
     - {values: [next/navigation.useSearchParams()]}
     - {values: [next/router.useRouter().query]}
     - {values: [Incoming().cookies|signedCookies, WebRequest().cookies, next/headers.cookies(), hono/cookie.getCookie()], structured: true}
@@ -147,6 +158,10 @@ javascript:
         - ejs|pug|handlebars.render|compile
         - nunjucks.renderString
         - lodash.template
+        - BrowserPage().evaluate|evaluateHandle|evaluateOnNewDocument|waitForFunction
+        - Redis().eval
+        - .$where
+    - {kind: code-evaluation, calls: [.find|findOne|findOneAndUpdate|findOneAndDelete|countDocuments|updateOne|updateMany|deleteOne|deleteMany], args: [$where]}
     - {kind: code-evaluation, calls: [Function], args: [all]}
     - {kind: code-evaluation, calls: [require], unless: &json '\.json"\)+$'}
     - {kind: path-traversal, calls: [require], matches: *json}
@@ -156,6 +171,8 @@ javascript:
         - fs.open|openSync|unlink|unlinkSync|rm|rmSync|rmdir|rmdirSync|readdir|readdirSync|mkdir|mkdirSync
         - fs.remove|removeSync|outputFile|readJson|writeJson
     - {kind: path-traversal, calls: [Bun.file|write, Deno.readFile|readTextFile|writeFile|writeTextFile|open|remove]}
+    - {kind: path-traversal, calls: [xlsx.readFile|readFileSync, fs.readJSON|writeJSON|readJsonSync|writeJsonSync|outputFileSync|outputJson|ensureDir|emptyDir]}
+    - {kind: path-traversal, calls: [sharp, adm-zip, .toFile], when: path}
     - {kind: path-traversal, calls: [fs.rename|renameSync|copyFile|copyFileSync|cp|copy|move], args: [0, 1]}
     - {kind: path-traversal, calls: [Outgoing().sendFile|download], harmless_with: [root]}
     - kind: ssrf
@@ -163,11 +180,15 @@ javascript:
         - fetch|axios|got|ky|request|needle
         - axios|got|ky|superagent|needle|request.get|post|put|patch|delete|head|request
         - http|https.get|request
-        - undici.request
+        - undici.request|stream
+        - hono/proxy.proxy
+        - rss-parser().parseURL
+        - jsdom.JSDOM.fromURL
         - "@nestjs/axios.HttpService().get|post|put|patch|delete|head|request"
         - .goto
       args: [0, url, uri, baseURL, host, hostname]
       doubted_by: [lookup, dispatcher, agent, httpAgent, httpsAgent]
+    - {kind: ssrf, calls: [http-proxy.createProxyServer|createProxy().web|ws, http-proxy-middleware.createProxyMiddleware], args: [target], doubted_by: [agent]}
     - kind: ssrf
       calls: [axios|ky.create, got|ky.extend]
       args: [baseURL, prefixUrl]
@@ -181,7 +202,7 @@ javascript:
     - {kind: xss, calls: [dangerouslySetInnerHTML], args: [__html]}
     - {kind: open-redirect, calls: [Outgoing().redirect|location, Reply().redirect], args: [0, 1]}
     - {kind: open-redirect, calls: [Response.redirect, next/server.NextResponse.redirect, next/navigation.redirect|permanentRedirect]}
-    - {kind: open-redirect, calls: [Outgoing().setHeader|set|header, Reply().header], matches: '\("[Ll]ocation"', args: [1]}
+    - {kind: open-redirect, calls: [Outgoing().setHeader|set|header, Reply().header, HonoContext().header, ProcedureCall().ctx.resHeaders.set], matches: '\("[Ll]ocation"', args: [1]}
     - {kind: open-redirect, calls: [Outgoing().writeHead], args: [Location, location]}
     - kind: unsafe-deserialisation
       calls: [node-serialize.unserialize, serialize-to-js.deserialize, funcster.deepDeserialize, cryo.parse, v8.deserialize]
@@ -200,6 +221,7 @@ javascript:
     - {effect: json, calls: [JSON.parse]}
     - {effect: derive, calls: [Buffer.from|concat, lodash.get]}
     - {effect: decode, calls: [decodeURIComponent|decodeURI|unescape|atob, querystring|qs.parse]}
+    - {effect: decode, calls: [Buffer.from], matches: ', "(base64(url)?|hex)"\)$'}
     - {effect: wrap, calls: [util.promisify, react.use|cache, fastify-plugin, "@nestjs/common.createParamDecorator"]}
     - {effect: supply, calls: ["@nestjs/common.createParamDecorator()"]}
     - {effect: wrap, calls: [.bind], unless: '\.bind\(.*,'}
@@ -242,12 +264,15 @@ javascript:
     - {effect: any-url, calls: [class-validator.IsUrl], matches: '\((\{(\w+=(true|false|\[[^\]]*\])(, )?)*\}(, \{.*\})?)?\)$', unless: 'host_|^[^(]*\([^{)]'}
     - {effect: checked, calls: [axios.create], matches: '(?i)agent|lookup'}
     # Schemas.
-    - {effect: free-text, calls: [zod|joi|yup.string|url|email, zod.coerce.string]}
+    - {effect: free-text, calls: [zod|joi|yup.string|url|email, zod.httpUrl, zod.coerce.string]}
+    - {effect: base64, calls: [zod.base64|base64url, Schema().base64|base64url]}
     - {effect: free, calls: [zod|joi|yup.any|unknown|mixed|record]}
     - effect: fixed
       calls:
         - zod|joi|yup.number|int|bigint|boolean|bool|date|enum|nativeEnum|literal|uuid|cuid|cuid2|ulid|nanoid|ipv4|ipv6
         - zod.coerce.number|bigint|boolean|date
+        - zod.guid|stringbool
+        - zod.iso.date|time|datetime|duration
         - Schema().uuid|guid|cuid|cuid2|ulid|nanoid|ip|hostname|datetime|date|time|isoDate|alphanum|hex|token|valid|oneOf
     - effect: wrap
       calls:
@@ -255,6 +280,7 @@ javascript:
         - Schema().min|max|length|trim|url|uri|email|optional|nullable|nullish|default|catch|nonempty|required|allow|strict|strip|passthrough
         - Schema().partial|pick|omit|describe|meta|openapi|brand|readonly|toLowerCase|toUpperCase|lowercase|uppercase|label|messages|unknown
         - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe
+        - Schema().normalize|nonoptional|prefault|loose|negative|nonpositive|multipleOf
         - Procedure().output|use|meta
     - {effect: shape, calls: [zod|joi|yup.object|strictObject|looseObject]}
     - {effect: argument, calls: [Schema().keys|shape]}

@@ -19,6 +19,8 @@ python:
     - {type: HTTPClient(), values: [requests|httpx, requests.Session|session(), httpx.Client|AsyncClient(), aiohttp.ClientSession()]}
     - type: pathlib.Path()
       values: [pathlib.PurePath|PosixPath(), operator.truediv(), pathlib.Path().resolve|absolute|joinpath|expanduser|with_suffix()]
+    - {type: BrowserPage(), values: [.new_page(), playwright.sync_api|async_api.Page()]}
+    - {type: Redis(), values: [redis.Redis|StrictRedis|from_url(), redis.asyncio.Redis|from_url(), redis.Redis.from_url()]}
     - {type: wtforms, values: [wtforms.fields]}
     - {type: os.path, values: [posixpath]}
     - {type: sqlalchemy, values: [sqlalchemy.sql, sqlalchemy.sql.expression, sqlmodel, flask_sqlalchemy.SQLAlchemy()]}
@@ -49,6 +51,7 @@ python:
     - {calls: [Flask().add_url_rule], inputs: route, returns: {kind: xss, when: text}}
     - {calls: [flask_restful|flask_restx.Api|Namespace().add_resource], inputs: route}
     - {functions: [form_valid], inputs: all, typed_by: form_class}
+    - {functions: [get_success_url, get_redirect_url], returns: {kind: open-redirect}}
     - {calls: [FastAPI().add_api_route], inputs: all}
     - {calls: [django.urls.path|re_path, django.conf.urls.url], params: [DjangoRequest()], inputs: route}
     # Until its route is written, any argument of a view may come from the URL.
@@ -82,6 +85,8 @@ python:
     - kind: code-evaluation
       calls: [eval|exec|compile, builtins.eval|exec, flask.render_template_string, django.template.Template, jinja2.Template, jinja2.Environment().from_string, mako.template.Template]
       args: [0, source]
+    - {kind: code-evaluation, calls: [BrowserPage().evaluate|evaluate_handle|wait_for_function, Redis().eval|register_script]}
+    - {kind: code-evaluation, calls: [.find|find_one|count_documents|update_one|update_many|delete_one|delete_many], args: [$where]}
     - kind: path-traversal
       calls:
         - open
@@ -94,6 +99,9 @@ python:
     - {kind: path-traversal, calls: [fastapi.responses.FileResponse], args: [path]}
     - {kind: path-traversal, calls: [os.rename|replace, shutil.copy|copy2|copyfile|copytree|move], args: [0, 1]}
     - {kind: path-traversal, calls: [pathlib.Path().open|unlink|iterdir|mkdir|rmdir|touch, .read_text|read_bytes|write_text|write_bytes], args: [receiver]}
+    - kind: path-traversal
+      calls: [PIL.Image.open, pandas.read_csv|read_excel|read_parquet|read_pickle, joblib|numpy|torch.load, zipfile.ZipFile, tarfile.open]
+      when: path
     - {kind: path-traversal, calls: [.save], when: upload}
     - {kind: ssrf, calls: [HTTPClient().get|post|put|patch|delete|head, urllib.request.urlopen|urlretrieve, .goto, http.client.HTTPConnection|HTTPSConnection], args: [0, url], doubted_by: &transport [transport, mounts, mount, connector]}
     - {kind: ssrf, calls: [HTTPClient().request|stream, urllib3.request, urllib3.PoolManager().request], args: [1, url], doubted_by: *transport}
@@ -113,6 +121,7 @@ python:
     - kind: unsafe-deserialisation
       calls: [pickle|cPickle|_pickle|dill|cloudpickle|marshal.loads|load|Unpickler, jsonpickle.decode, joblib.load, pandas.read_pickle, yaml.unsafe_load|unsafe_load_all]
     - {kind: unsafe-deserialisation, calls: [yaml.load|load_all], unless: SafeLoader|BaseLoader}
+    - {kind: unsafe-deserialisation, calls: [torch|numpy.load], matches: 'weights_only=false|allow_pickle=true'}
 
   effects:
     - effect: same
@@ -129,6 +138,8 @@ python:
         - urllib.request.Request
         - asyncio.create_task|wait_for
     - {effect: derive, calls: [repr|next, shlex.split, os.path.dirname|split|commonpath|commonprefix, zlib|gzip.decompress, bytes.fromhex]}
+    # Without extensions, Markdown keeps the HTML that is in it.
+    - {effect: derive, calls: [markdown|markdown2.markdown], unless: ','}
     - {effect: decode, calls: [base64.b64decode|urlsafe_b64decode, binascii.unhexlify, urllib.parse.unquote|unquote_plus|parse_qs, html.unescape]}
     - {effect: wrap, calls: [.as_view|as_manager, asgiref.sync.sync_to_async, django.views.decorators.csrf.csrf_exempt, string.Template]}
     - {effect: partial, calls: [functools.partial]}
