@@ -8,16 +8,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+
+	"github.com/vanzik/vanzik/server/internal/pgdriver"
 )
 
 // relay carries events between replicas, by LISTEN and NOTIFY.
 type relay struct {
-	config  *pgx.ConnConfig
+	config  *pgconn.Config
 	channel string
 	origin  string // names this replica
 }
@@ -41,7 +41,7 @@ const (
 )
 
 func (s *Store) openPostgres(url string) error {
-	config, err := pgx.ParseConfig(url)
+	config, err := pgdriver.ParseConfig(url)
 	if err != nil {
 		return err
 	}
@@ -52,14 +52,11 @@ func (s *Store) openPostgres(url string) error {
 	if err != nil {
 		return err
 	}
-	s.db = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		// A replica that freezes or is cut off must not keep a tenant's lock.
-		// No one plan suits both rare and common search terms. And every query has
-		// an index, which the planner would pass over for terms that it thinks common.
-		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '5s'; SET plan_cache_mode = force_custom_plan;
-			SET enable_seqscan = off; SET jit = off`)
-		return err
-	}))
+	// A replica that freezes or is cut off must not keep a tenant's lock.
+	// No one plan suits both rare and common search terms. And every query has
+	// an index, which the planner would pass over for terms that it thinks common.
+	s.db = pgdriver.Open(config, `SET idle_in_transaction_session_timeout = '5s'; SET plan_cache_mode = force_custom_plan;
+		SET enable_seqscan = off; SET jit = off`)
 	s.db.SetMaxOpenConns(12)
 	s.db.SetMaxIdleConns(12)
 	schema := config.RuntimeParams["search_path"]
@@ -84,11 +81,7 @@ const leastCopied = 128
 
 // copyRecords writes the transaction's records with COPY. JSON holds nothing that [storable] would change.
 func (tx *Tx) copyRecords() error {
-	columns := []string{"id", "made_at", "logged_at", "record", "mac"}
-	return tx.conn.Raw(func(conn any) error {
-		_, err := conn.(*stdlib.Conn).Conn().CopyFrom(tx.ctx, pgx.Identifier{"audit"}, columns, pgx.CopyFromRows(tx.records))
-		return err
-	})
+	return pgdriver.Copy(tx.ctx, tx.conn, "audit (id, made_at, logged_at, record, mac)", tx.records)
 }
 
 // IsMissing reports whether err is PostgreSQL's for a database that was never created.
@@ -110,7 +103,7 @@ func (r *relay) notify(q querier, events []Event) error {
 	if len(payloads) == 0 {
 		return nil
 	}
-	return q.exec("SELECT pg_notify($1, payload) FROM unnest($2::text[]) AS payload", r.channel, payloads)
+	return q.exec("SELECT pg_notify($1, payload) FROM json_array_elements_text($2::json) AS payload", r.channel, encode(payloads))
 }
 
 // listen passes the other replicas' events to subscribers until ctx ends.
@@ -127,23 +120,24 @@ func (s *Store) listen(ctx context.Context) {
 }
 
 func (s *Store) receive(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, s.relay.config)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "LISTEN "+s.relay.channel); err != nil {
-		return err
-	}
-	s.Publish(Event{Kind: Missed})
-	for {
-		received, err := conn.WaitForNotification(ctx)
-		if err != nil {
-			return err
-		}
+	config := s.relay.config.Copy()
+	config.OnNotification = func(_ *pgconn.PgConn, received *pgconn.Notification) {
 		var n notice
 		if json.Unmarshal([]byte(received.Payload), &n) == nil && n.Origin != s.relay.origin {
 			s.Publish(Event{Kind: n.Kind, Tenant: n.Tenant, ID: n.ID})
 		}
 	}
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if err := conn.Exec(ctx, "LISTEN "+s.relay.channel).Close(); err != nil {
+		return err
+	}
+	s.Publish(Event{Kind: Missed})
+	for err == nil {
+		err = conn.WaitForNotification(ctx)
+	}
+	return err
 }
