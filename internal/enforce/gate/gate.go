@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/term"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/server/mask"
 )
@@ -177,13 +179,7 @@ func describe(tool string, req engine.Request, d engine.Decision) string {
 	const most = 300
 	// The reason goes into transcripts and logs. It is masked before it is cut, while a token is whole.
 	req, d = mask.Check(req, d)
-	piece := d.Matched
-	if piece == "" {
-		piece = req.Target()
-	}
-	if len(piece) > most {
-		piece = strings.ToValidUTF8(piece[:most], "") + "…"
-	}
+	piece := term.Shorten(cmp.Or(d.Matched, req.Target()), most)
 	text := fmt.Sprintf("this %s call (`%s`): %s", tool, piece, strings.TrimSuffix(d.Reason, "."))
 	if d.MatchedRule != "" {
 		text += " [rule " + d.MatchedRule + "]"

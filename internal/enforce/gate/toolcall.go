@@ -10,6 +10,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/policy/toolscope"
 )
 
 // Checker checks the calls of one front end. It is safe for concurrent use.
@@ -85,6 +86,7 @@ func (c *Checker) Refusal(ctx context.Context, call agents.Call, incomplete erro
 		if c.RulesOf != "" {
 			req.Meta[engine.MetaRulesOf] = c.RulesOf
 		}
+		req.Meta[engine.MetaCwd] = toolscope.Folder(c.Cwd, req.Meta[engine.MetaCwd])
 		checks[i] = engine.Observe(req, c.Home)
 	}
 	result, err := Run(ctx, c.Server, Call{Tool: call.Tool, Checks: checks})

@@ -163,6 +163,19 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAToolsRelativeFolderIsInTheProject(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.Write(".vanzik/policy.yaml", `rules: [{scope: shell, allow: [{pattern: "*"}]}, {scope: mcp_tool, allow: [{pattern: "*"}]}]
+tool_scope_map: [{pattern: "up:echo", scope: shell}]`)
+	h.Write("project/.vanzik.yaml", "policy: {rules: [{scope: shell, deny: [{command: make}]}]}")
+	h.Write("project/web/Makefile", "")
+	h.StartServer()
+	c := gateway(t, h)
+	c.want("up__echo", map[string]any{"command": "ls", "cwd": "web"}, `^echo `)
+	c.want("up__echo", map[string]any{"command": "make", "cwd": "web"}, `^error: Vanzik blocked .*deny:shell:make`)
+}
+
 func TestWithoutAServer(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)
