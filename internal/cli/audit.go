@@ -170,7 +170,7 @@ func (f *serverFlags) unaudited(ctx context.Context) []api.Record {
 		return nil
 	}
 	if endpoint.Dir.ServerRuns() {
-		_ = hook.HandOver(ctx, endpoint.Dir, client.New(endpoint)) // The server tries again by itself.
+		_ = hook.FlushSpool(ctx, endpoint.Dir, client.New(endpoint)) // The server tries again by itself.
 		return nil
 	}
 	if f.asksTeam(endpoint) && endpoint.Config.Team.URL != "" {

@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
-	"github.com/vanzik/vanzik/internal/local/state"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
-	"github.com/vanzik/vanzik/server/api"
 )
 
 // decideAlone answers under --policy FILE, without any server.
@@ -49,22 +44,3 @@ func (in *invocation) decideAlone(ctx context.Context, file string) agents.Reply
 // the rules takes the hook's small heap just past the usual threshold, and the
 // process ends before it would gain from a collection.
 func postponeCollection() { debug.SetGCPercent(400) }
-
-// Spooled returns the calls that hooks decided without a server, and that none has audited yet, oldest first.
-func Spooled(dir state.Dir) []api.Record {
-	var all []api.Record
-	names, _ := fs.Glob(os.DirFS(dir.Path(spoolDir)), "*.json") // The pattern is valid.
-	for _, name := range names {
-		var records []api.Record
-		// A server may have just taken the file.
-		if dir.ReadJSON(filepath.Join(spoolDir, name), &records) == nil {
-			all = append(all, records...)
-		}
-	}
-	return all
-}
-
-// HandOver gives the spooled calls to a server now, and not when it next looks for them.
-func HandOver(ctx context.Context, dir state.Dir, server api.Recorder) error {
-	return flushSpool(ctx, dir, server)
-}

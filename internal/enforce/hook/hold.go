@@ -11,6 +11,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/engine"
+	"github.com/vanzik/vanzik/internal/base/paths"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/enforce/gate"
 	"github.com/vanzik/vanzik/internal/local/hookargs"
@@ -105,8 +106,7 @@ func (in *invocation) isOurs(h agents.Placed, top string) bool {
 	if err != nil || !filepath.IsAbs(path) || !slices.Contains([]string{"vanzik", "vanzik.exe"}, filepath.Base(path)) {
 		return false
 	}
-	rel, err := filepath.Rel(repo.RealPath(top), repo.RealPath(path))
-	return err != nil || !filepath.IsLocal(rel)
+	return !paths.Within(repo.RealPath(path), repo.RealPath(top))
 }
 
 // allPromptable reports whether the server lets the person at the agent answer alone.
