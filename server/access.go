@@ -123,6 +123,12 @@ func (s *Server) Authorize(r *http.Request, role api.Role) (Caller, error) {
 	return caller, nil
 }
 
+// Identify returns whose key a request carries, in the key's own tenant. It
+// grants nothing: that is for [Server.Authorize].
+func (s *Server) Identify(r *http.Request) (Caller, error) {
+	return s.identify(r.Context(), bearer(r))
+}
+
 func (s *Server) identify(ctx context.Context, key string) (Caller, error) {
 	caller, err := s.keyOwner(ctx, hashKey(key))
 	if errors.Is(err, store.ErrNotFound) {

@@ -25,8 +25,8 @@ func TestOnlyLocalChecksNeedNoKey(t *testing.T) {
 		for _, r := range f.routes() {
 			for _, prefix := range []string{" /v1/", " /v1/t/local/"} {
 				line := r.method + prefix + strings.NewReplacer("{id}", "x", "{name}", "x").Replace(r.path)
-				equal(t, line+" needs a key", f.send("", line, nil).Code == http.StatusUnauthorized, !local || r.role != keyless)
-				f.expect(http.StatusUnauthorized, "wrong", line, nil)
+				equal(t, line+" needs a key", f.Send("", line, nil).Code == http.StatusUnauthorized, !local || r.role != keyless)
+				f.Expect(http.StatusUnauthorized, "wrong", line, nil)
 			}
 		}
 		equal(t, "health", call[api.Health](f, "", "GET /health", nil), api.Health{Status: "ok", Version: "test"})
@@ -54,46 +54,46 @@ func TestWebPagesAreKeptOut(t *testing.T) {
 		{[]string{"Sec-Fetch-Site", "same-site"}, 403, 403},
 	} {
 		for _, line := range []string{"POST /v1/check", "GET /v1/audit"} {
-			got := [2]int{laptop.send(adminKey, line, shell("ls"), c.header...).Code, team.send(adminKey, line, shell("ls"), c.header...).Code}
+			got := [2]int{laptop.Send(adminKey, line, shell("ls"), c.header...).Code, team.Send(adminKey, line, shell("ls"), c.header...).Code}
 			equal(t, line+" "+strings.Join(c.header, " "), got, [2]int{c.laptop, c.team})
 		}
 	}
-	equal(t, "a link from elsewhere", laptop.send("", "GET /health", nil, "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document").Code, 200)
+	equal(t, "a link from elsewhere", laptop.Send("", "GET /health", nil, "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document").Code, 200)
 }
 
 func TestTenantsAreApart(t *testing.T) {
 	eachPair(t, func(t *testing.T, a, b fixture) {
-		a.expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "red", Policy: "version: '1'\nrules: [{scope: shell, require_approval: [{pattern: '*'}]}]"})
-		a.expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "blue"})
-		a.expect(http.StatusConflict, adminKey, "POST /v1/tenants", api.Tenant{ID: "red"})
-		a.expect(http.StatusBadRequest, adminKey, "POST /v1/tenants", api.Tenant{ID: "a/b"})
-		a.expect(http.StatusBadRequest, adminKey, "PUT /v1/tenants/red", api.Tenant{Policy: "rulez: []"})
-		a.expect(http.StatusConflict, adminKey, "DELETE /v1/tenants/local", nil)
+		a.Expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "red", Policy: "version: '1'\nrules: [{scope: shell, require_approval: [{pattern: '*'}]}]"})
+		a.Expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "blue"})
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/tenants", api.Tenant{ID: "red"})
+		a.Expect(http.StatusBadRequest, adminKey, "POST /v1/tenants", api.Tenant{ID: "a/b"})
+		a.Expect(http.StatusBadRequest, adminKey, "PUT /v1/tenants/red", api.Tenant{Policy: "rulez: []"})
+		a.Expect(http.StatusConflict, adminKey, "DELETE /v1/tenants/local", nil)
 		red, blue := a.newKey("red", "lead", api.RoleAdmin), a.newKey("blue", "lead", api.RoleAdmin)
 
 		held := call[engine.Decision](b, red, "POST /v1/t/red/check", shell("ls secret"))
 		equal(t, "link", held.ApprovalURL, "http://localhost:1/dashboard?tenant=red#/approvals/"+held.ApprovalID)
 		for _, line := range []string{"GET status/", "GET approvals/", "POST approve/", "POST deny/", "POST withdraw/"} {
-			b.expect(http.StatusNotFound, blue, strings.Replace(line, " ", " /v1/t/blue/", 1)+held.ApprovalID, nil)
+			b.Expect(http.StatusNotFound, blue, strings.Replace(line, " ", " /v1/t/blue/", 1)+held.ApprovalID, nil)
 		}
-		b.expect(http.StatusOK, red, "POST /v1/t/red/approve/"+held.ApprovalID, nil)
+		b.Expect(http.StatusOK, red, "POST /v1/t/red/approve/"+held.ApprovalID, nil)
 		for _, route := range []string{"audit?kind=check", "audit?kind=approval", "audit?q=secret", "approvals", "approvals?resolved=true", "sessions"} {
-			equal(t, "blue's "+route, b.expect(http.StatusOK, blue, "GET /v1/t/blue/"+route, nil), "[]\n")
-			equal(t, "local's "+route, b.expect(http.StatusOK, adminKey, "GET /v1/"+route, nil), "[]\n")
+			equal(t, "blue's "+route, b.Expect(http.StatusOK, blue, "GET /v1/t/blue/"+route, nil), "[]\n")
+			equal(t, "local's "+route, b.Expect(http.StatusOK, adminKey, "GET /v1/"+route, nil), "[]\n")
 		}
 		equal(t, "blue's counts", call[api.Stats](b, blue, "GET /v1/t/blue/stats", nil).Total, api.Counts{})
 		equal(t, "red's counts", call[api.Stats](b, red, "GET /v1/t/red/stats", nil).Total, api.Counts{Held: 1})
 		equal(t, "blue's verdict", call[engine.Decision](b, blue, "POST /v1/t/blue/check", shell("ls secret")).Decision, engine.Allow)
 		equal(t, "the server's policy, to a tenant", call[api.Policy](b, blue, "GET /v1/t/blue/policy", nil).Text, "")
 
-		a.expect(http.StatusOK, adminKey, "PUT /v1/tenants/red", api.Tenant{})
+		a.Expect(http.StatusOK, adminKey, "PUT /v1/tenants/red", api.Tenant{})
 		testkit.Eventually(t, "the other replica has the new policy", func() bool {
 			return call[engine.Decision](b, red, "POST /v1/t/red/check", shell("ls")).Decision == engine.Allow
 		})
-		a.expect(http.StatusOK, adminKey, "DELETE /v1/tenants/red", nil)
-		a.expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "red"})
-		testkit.Eventually(t, "the old tenant's key is refused", func() bool { return b.send(red, "GET /v1/t/red/audit", nil).Code == http.StatusUnauthorized })
-		equal(t, "the new tenant's log", b.expect(http.StatusOK, adminKey, "GET /v1/t/red/audit", nil), "[]\n")
+		a.Expect(http.StatusOK, adminKey, "DELETE /v1/tenants/red", nil)
+		a.Expect(http.StatusOK, adminKey, "POST /v1/tenants", api.Tenant{ID: "red"})
+		testkit.Eventually(t, "the old tenant's key is refused", func() bool { return b.Send(red, "GET /v1/t/red/audit", nil).Code == http.StatusUnauthorized })
+		equal(t, "the new tenant's log", b.Expect(http.StatusOK, adminKey, "GET /v1/t/red/audit", nil), "[]\n")
 		equal(t, "its chain", call[api.Verification](b, adminKey, "GET /v1/t/red/audit/verify", nil).OK, true)
 		equal(t, "tenants", len(call[[]api.Tenant](b, adminKey, "GET /v1/tenants", nil)), 3)
 	})
@@ -102,17 +102,17 @@ func TestTenantsAreApart(t *testing.T) {
 func TestNamedKeys(t *testing.T) {
 	eachPair(t, func(t *testing.T, a, b fixture) {
 		one, two, boss := a.newKey("local", "one", api.RoleHook), a.newKey("local", "two", api.RoleHook), a.newKey("local", "on-call", api.RoleAdmin)
-		a.expect(http.StatusConflict, adminKey, "POST /v1/keys", api.Key{Name: "admin"})
-		a.expect(http.StatusBadRequest, boss, "POST /v1/keys", api.Key{Name: "up", Role: api.RoleOperator})
-		if list := b.expect(http.StatusOK, boss, "GET /v1/keys", nil); strings.Contains(list, one) || !strings.Contains(list, `"on-call"`) {
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/keys", api.Key{Name: "admin"})
+		a.Expect(http.StatusBadRequest, boss, "POST /v1/keys", api.Key{Name: "up", Role: api.RoleOperator})
+		if list := b.Expect(http.StatusOK, boss, "GET /v1/keys", nil); strings.Contains(list, one) || !strings.Contains(list, `"on-call"`) {
 			t.Errorf("keys: %s", list)
 		}
 
 		replay := shell("sudo ls")
 		replay.ApprovalID = call[engine.Decision](b, one, "POST /v1/check", replay).ApprovalID
-		b.expect(http.StatusNotFound, two, "GET /v1/status/"+replay.ApprovalID, nil)
-		b.expect(http.StatusForbidden, two, "POST /v1/withdraw/"+replay.ApprovalID, nil)
-		b.expect(http.StatusOK, boss, "POST /v1/approve/"+replay.ApprovalID, nil)
+		b.Expect(http.StatusNotFound, two, "GET /v1/status/"+replay.ApprovalID, nil)
+		b.Expect(http.StatusForbidden, two, "POST /v1/withdraw/"+replay.ApprovalID, nil)
+		b.Expect(http.StatusOK, boss, "POST /v1/approve/"+replay.ApprovalID, nil)
 		equal(t, "spent with another key", call[engine.Decision](b, two, "POST /v1/check", replay).MatchedRule, "deny:approval:mismatch")
 		equal(t, "spent with its key", call[engine.Decision](b, one, "POST /v1/check", replay).Reason, "Approved by on-call")
 		equal(t, "audited key", b.audit("")[0].Key, "one")
@@ -122,28 +122,28 @@ func TestNamedKeys(t *testing.T) {
 		link, _ := a.IssueToken(caller, "link", time.Hour)
 		bearer, _ := a.IssueToken(caller, PurposeBearer, time.Hour)
 		stale, _ := a.IssueToken(caller, PurposeBearer, -time.Second)
-		b.expect(http.StatusOK, bearer, "GET /v1/audit", nil)
-		b.expect(http.StatusUnauthorized, link, "GET /v1/audit", nil)
-		b.expect(http.StatusUnauthorized, stale, "GET /v1/audit", nil)
+		b.Expect(http.StatusOK, bearer, "GET /v1/audit", nil)
+		b.Expect(http.StatusUnauthorized, link, "GET /v1/audit", nil)
+		b.Expect(http.StatusUnauthorized, stale, "GET /v1/audit", nil)
 		for _, want := range []string{"on-call", ""} {
 			redeemed, _ := b.RedeemToken(t.Context(), "link", link)
 			equal(t, "redeemed", redeemed.Key, want)
 		}
 
-		a.expect(http.StatusOK, adminKey, "DELETE /v1/keys/on-call", nil)
-		a.expect(http.StatusUnauthorized, boss, "GET /v1/audit", nil)
-		testkit.Eventually(t, "the other replica refuses the key", func() bool { return b.send(boss, "GET /v1/audit", nil).Code == http.StatusUnauthorized })
-		b.expect(http.StatusUnauthorized, bearer, "GET /v1/audit", nil)
-		a.expect(http.StatusConflict, adminKey, "POST /v1/keys", api.Key{Name: "on-call"})
-		a.expect(http.StatusNotFound, adminKey, "DELETE /v1/keys/nobody", nil)
+		a.Expect(http.StatusOK, adminKey, "DELETE /v1/keys/on-call", nil)
+		a.Expect(http.StatusUnauthorized, boss, "GET /v1/audit", nil)
+		testkit.Eventually(t, "the other replica refuses the key", func() bool { return b.Send(boss, "GET /v1/audit", nil).Code == http.StatusUnauthorized })
+		b.Expect(http.StatusUnauthorized, bearer, "GET /v1/audit", nil)
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/keys", api.Key{Name: "on-call"})
+		a.Expect(http.StatusNotFound, adminKey, "DELETE /v1/keys/nobody", nil)
 	})
 }
 
 func TestUnknownRoutesGetJSONErrors(t *testing.T) {
 	t.Parallel()
 	f := start(t, testdb.SQLite(t))
-	equal(t, "a wrong path", f.expect(http.StatusNotFound, "", "GET /v1/chek", nil), `{"error":"there is no route /v1/chek"}`+"\n")
-	equal(t, "a wrong method", f.expect(http.StatusMethodNotAllowed, "", "GET /v1/t/local/check", nil), `{"error":"this route takes POST"}`+"\n")
-	equal(t, "the methods", f.send("", "PUT /v1/keys", nil).Header().Get("Allow"), "GET, POST")
-	equal(t, "no key", f.expect(http.StatusUnauthorized, "", "GET /v1/audit", nil), `{"error":"this route needs a key, sent as Authorization: Bearer KEY"}`+"\n")
+	equal(t, "a wrong path", f.Expect(http.StatusNotFound, "", "GET /v1/chek", nil), `{"error":"there is no route /v1/chek"}`+"\n")
+	equal(t, "a wrong method", f.Expect(http.StatusMethodNotAllowed, "", "GET /v1/t/local/check", nil), `{"error":"this route takes POST"}`+"\n")
+	equal(t, "the methods", f.Send("", "PUT /v1/keys", nil).Header().Get("Allow"), "GET, POST")
+	equal(t, "no key", f.Expect(http.StatusUnauthorized, "", "GET /v1/audit", nil), `{"error":"this route needs a key, sent as Authorization: Bearer KEY"}`+"\n")
 }

@@ -21,11 +21,11 @@ func TestApprovalIsSpentExactlyOnce(t *testing.T) {
 		equal(t, "status", b.statusOf(held, "0.01").Status, api.StatusPending)
 		b.approve(held)
 		a.approve(held)
-		a.expect(http.StatusConflict, adminKey, "POST /v1/deny/"+held.ApprovalID, nil)
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/deny/"+held.ApprovalID, nil)
 		equal(t, "status", a.statusOf(held, "0"), api.Status{ID: held.ApprovalID, Status: "resolved", Decision: engine.Allow, Outcome: "approved"})
 		equal(t, "allowed", race(a, b, 100, func(int) engine.Request { return held }), 1)
 		a.wantPending(0)
-		a.expect(http.StatusConflict, hookKey, "POST /v1/withdraw/"+held.ApprovalID, nil)
+		a.Expect(http.StatusConflict, hookKey, "POST /v1/withdraw/"+held.ApprovalID, nil)
 		for _, query := range []string{"kind=approval", "kind=check&decision=ALLOW"} {
 			if got := a.audit(query); len(got) != 1 || got[0].Approval.ResolvedBy != "admin" || got[0].Approval.ResolvedAt.IsZero() || got[0].Result.ApprovalID != held.ApprovalID {
 				t.Errorf("%s: %+v", query, got)
@@ -56,7 +56,7 @@ func TestApprovalIsForTheSameUnmaskedRequest(t *testing.T) {
 		held.ApprovalID = "ap_none"
 		f.decide(held, "deny:approval:unknown")
 		for _, route := range []string{"audit", "approvals?resolved=true"} {
-			equal(t, "the secret is in "+route, strings.Contains(f.expect(http.StatusOK, adminKey, "GET /v1/"+route, nil), "hunter"), false)
+			equal(t, "the secret is in "+route, strings.Contains(f.Expect(http.StatusOK, adminKey, "GET /v1/"+route, nil), "hunter"), false)
 		}
 	})
 }
@@ -69,10 +69,10 @@ func TestDenialWakesTheWaiterWithItsNote(t *testing.T) {
 		woken := make(chan api.Status)
 		go func() { woken <- a.statusOf(held, "60") }()
 		testkit.Eventually(t, "the caller waits", func() bool { return a.waiters.count() == 1 })
-		b.expect(http.StatusOK, adminKey, "POST /v1/deny/"+held.ApprovalID, api.Answer{Note: "Use the script"})
+		b.Expect(http.StatusOK, adminKey, "POST /v1/deny/"+held.ApprovalID, api.Answer{Note: "Use the script"})
 		equal(t, "status", <-woken, api.Status{ID: held.ApprovalID, Status: "resolved", Decision: engine.Deny, Outcome: "denied", Note: "Use the script", Reason: "A person denied it: Use the script"})
 		a.decide(held, "deny:approval:denied")
-		a.expect(http.StatusConflict, adminKey, "POST /v1/approve/"+held.ApprovalID, nil)
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/approve/"+held.ApprovalID, nil)
 		for e := range events {
 			if e.Kind == store.ApprovalResolved {
 				equal(t, "the event has the approval only where it was answered", e.Approval != nil, a == b)
@@ -91,7 +91,7 @@ func TestExpiry(t *testing.T) {
 		f := start(t, database, func(o *Options) { o.ApprovalTTL = 50 * time.Millisecond })
 		ignored := f.hold(shell("sudo ls b"))
 		equal(t, "outcome", f.statusOf(ignored, "60").Outcome, api.OutcomeExpired)
-		f.expect(http.StatusConflict, adminKey, "POST /v1/approve/"+ignored.ApprovalID, nil)
+		f.Expect(http.StatusConflict, adminKey, "POST /v1/approve/"+ignored.ApprovalID, nil)
 		f.decide(ignored, "deny:approval:expired")
 		f.decide(approved, "deny:approval:expired")
 		equal(t, "audited", f.audit("kind=approval")[0].Approval.Outcome, api.OutcomeExpired)
@@ -101,7 +101,7 @@ func TestExpiry(t *testing.T) {
 func TestApprovalForTheSession(t *testing.T) {
 	eachPair(t, func(_ *testing.T, a, b fixture) {
 		held := a.hold(shell("sudo ls", "call_id", "1"))
-		a.expect(http.StatusOK, adminKey, "POST /v1/approve/"+held.ApprovalID, api.Answer{ForSession: true})
+		a.Expect(http.StatusOK, adminKey, "POST /v1/approve/"+held.ApprovalID, api.Answer{ForSession: true})
 		a.decide(held, "allow:approval:approved")
 		b.decide(shell("sudo ls", "call_id", "2"), "allow:approval:session")
 		b.decide(shell("sudo ls", "call_id", "3"), "allow:approval:session")
@@ -111,7 +111,7 @@ func TestApprovalForTheSession(t *testing.T) {
 		other.SessionID = "next"
 		b.hold(other)
 		other.SessionID = ""
-		a.expect(http.StatusBadRequest, adminKey, "POST /v1/approve/"+b.hold(other).ApprovalID, api.Answer{ForSession: true})
+		a.Expect(http.StatusBadRequest, adminKey, "POST /v1/approve/"+b.hold(other).ApprovalID, api.Answer{ForSession: true})
 	})
 }
 
@@ -195,10 +195,10 @@ func TestWithdrawalStrandsNobody(t *testing.T) {
 	eachPair(t, func(t *testing.T, a, b fixture) {
 		first, second := a.hold(waiting("call_id", "1")), b.hold(waiting("call_id", "1"))
 		for range 2 {
-			a.expect(http.StatusOK, hookKey, "POST /v1/withdraw/"+first.ApprovalID, nil)
+			a.Expect(http.StatusOK, hookKey, "POST /v1/withdraw/"+first.ApprovalID, nil)
 		}
 		equal(t, "the first", b.statusOf(first, "0").Outcome, api.OutcomeWithdrawn)
-		b.expect(http.StatusOK, adminKey, "POST /v1/approve/"+b.wantPending(1)[0].ID, nil)
+		b.Expect(http.StatusOK, adminKey, "POST /v1/approve/"+b.wantPending(1)[0].ID, nil)
 		b.decide(first, "deny:approval:withdrawn")
 		b.decide(second, "allow:approval")
 
@@ -209,7 +209,7 @@ func TestWithdrawalStrandsNobody(t *testing.T) {
 		}
 		a.wantPending(0)
 		equal(t, "status", a.statusOf(first, "0").Decision, engine.Deny)
-		a.expect(http.StatusConflict, adminKey, "POST /v1/approve/"+first.ApprovalID, nil)
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/approve/"+first.ApprovalID, nil)
 	})
 }
 

@@ -26,12 +26,12 @@ func TestOneCallIsOneRequest(t *testing.T) {
 		equal(t, "a held call", f.verdicts(shell("sudo ls"), shell("ls"), shell("sudo ls a")), "REQUIRE_APPROVAL ALLOW REQUIRE_APPROVAL")
 		f.wantPending(2)
 		equal(t, "a large check", f.verdicts(shell("ls"), shell("ls "+strings.Repeat("a", api.MaxBody))), "ALLOW DENY")
-		f.expect(http.StatusBadRequest, hookKey, "POST /v1/checks", api.Call{Checks: []engine.Request{}})
+		f.Expect(http.StatusBadRequest, hookKey, "POST /v1/checks", api.Call{Checks: []engine.Request{}})
 
 		// Without its log, the server still objects to a call wherever the reason stands in it.
 		equal(t, "closing the database", f.store.Close(), nil)
 		equal(t, "denied last", f.verdicts(shell("ls"), shell("mkfs")), "ALLOW DENY")
 		equal(t, "held first", f.verdicts(shell("sudo ls b"), shell("ls")), "DENY ALLOW")
-		f.expect(http.StatusServiceUnavailable, hookKey, "POST /v1/checks", api.Call{Checks: []engine.Request{shell("ls"), shell("ls a")}})
+		f.Expect(http.StatusServiceUnavailable, hookKey, "POST /v1/checks", api.Call{Checks: []engine.Request{shell("ls"), shell("ls a")}})
 	})
 }

@@ -28,18 +28,18 @@ func TestADiffIsMaskedBoundedAndGoneOnceAnswered(t *testing.T) {
 	eachPair(t, func(t *testing.T, a, b fixture) {
 		held := a.hold(shell("sudo ls tee"))
 		route := "POST /v1/diff/" + held.ApprovalID
-		a.expect(http.StatusNotFound, a.newKey("local", "other", api.RoleHook), route, api.Diff{Diff: "+forged"})
-		a.expect(http.StatusOK, hookKey, route, api.Diff{Diff: "+API_TOKEN=hunter2222\n" + strings.Repeat("+quokka\n", api.MaxDiff/2)})
-		a.expect(http.StatusOK, hookKey, route, api.Diff{Diff: "+swapped"})
+		a.Expect(http.StatusNotFound, a.newKey("local", "other", api.RoleHook), route, api.Diff{Diff: "+forged"})
+		a.Expect(http.StatusOK, hookKey, route, api.Diff{Diff: "+API_TOKEN=hunter2222\n" + strings.Repeat("+quokka\n", api.MaxDiff/2)})
+		a.Expect(http.StatusOK, hookKey, route, api.Diff{Diff: "+swapped"})
 		diff := b.wantPending(1)[0].Diff
 		if !strings.HasPrefix(diff, "+API_TOKEN=[REDACTED]\n+quokka") || len(diff) > api.MaxDiff+100 || !strings.Contains(diff, "too long") {
 			t.Errorf("the diff has %d bytes: %.80q", len(diff), diff)
 		}
 
 		b.approve(held)
-		a.expect(http.StatusConflict, hookKey, route, api.Diff{Diff: "+quokka"})
+		a.Expect(http.StatusConflict, hookKey, route, api.Diff{Diff: "+quokka"})
 		for _, line := range []string{"GET /v1/approvals/" + held.ApprovalID, "GET /v1/approvals?resolved=true", "GET /v1/audit"} {
-			equal(t, line+" has the diff", strings.Contains(a.expect(http.StatusOK, adminKey, line, nil), "quokka"), false)
+			equal(t, line+" has the diff", strings.Contains(a.Expect(http.StatusOK, adminKey, line, nil), "quokka"), false)
 		}
 		if database := a.opts.Store.Database; !store.IsPostgres(database) {
 			for _, name := range []string{database, database + "-wal"} {
@@ -56,14 +56,14 @@ func TestAGrantIsListedAndCanBeRevoked(t *testing.T) {
 		once, first, second := a.hold(shell("sudo ls once")), a.hold(shell("sudo ls id")), a.hold(shell("sudo ls id"))
 		a.approve(once)
 		for _, id := range []string{first.ApprovalID, second.ApprovalID} {
-			a.expect(http.StatusOK, adminKey, "POST /v1/approve/"+id, api.Answer{ForSession: true})
+			a.Expect(http.StatusOK, adminKey, "POST /v1/approve/"+id, api.Answer{ForSession: true})
 		}
 		a.decide(shell("sudo ls id"), "allow:approval:session")
 		equal(t, "grants", len(call[[]api.Approval](b, adminKey, "GET /v1/grants", nil)), 2)
 
-		b.expect(http.StatusConflict, adminKey, "DELETE /v1/grants/"+once.ApprovalID, nil)
+		b.Expect(http.StatusConflict, adminKey, "DELETE /v1/grants/"+once.ApprovalID, nil)
 		for range 2 {
-			b.expect(http.StatusOK, adminKey, "DELETE /v1/grants/"+first.ApprovalID, nil)
+			b.Expect(http.StatusOK, adminKey, "DELETE /v1/grants/"+first.ApprovalID, nil)
 		}
 		a.hold(shell("sudo ls id"))
 		equal(t, "grants left", len(call[[]api.Approval](a, adminKey, "GET /v1/grants", nil)), 0)
@@ -75,10 +75,10 @@ func TestANoteArrivesWholeAndIsLoggedMasked(t *testing.T) {
 	eachPair(t, func(t *testing.T, a, b fixture) {
 		const note = "About the password: never change it"
 		held := a.hold(shell("sudo ls passwd"))
-		b.expect(http.StatusOK, adminKey, "POST /v1/deny/"+held.ApprovalID, api.Answer{Note: note})
+		b.Expect(http.StatusOK, adminKey, "POST /v1/deny/"+held.ApprovalID, api.Answer{Note: note})
 		equal(t, "the agent's note", a.statusOf(held, "0").Note, note)
 		a.decide(held, "deny:approval:denied")
-		equal(t, "the log has it whole", strings.Contains(a.expect(http.StatusOK, adminKey, "GET /v1/audit", nil), note), false)
+		equal(t, "the log has it whole", strings.Contains(a.Expect(http.StatusOK, adminKey, "GET /v1/audit", nil), note), false)
 	})
 }
 

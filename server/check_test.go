@@ -31,7 +31,7 @@ func TestCheckIsAuditedBeforeItIsAnswered(t *testing.T) {
 		} {
 			equal(t, query, len(b.audit(query)), n)
 		}
-		metrics := a.expect(http.StatusOK, adminKey, "GET /metrics", nil)
+		metrics := a.Expect(http.StatusOK, adminKey, "GET /metrics", nil)
 		if !strings.Contains(metrics, `vanzik_checks_total{decision="ALLOW"} 2`) || !strings.Contains(metrics, "vanzik_check_duration_seconds_count 3") {
 			t.Errorf("metrics: %s", metrics)
 		}
@@ -47,17 +47,17 @@ func TestBadInput(t *testing.T) {
 		`[]`: "the body cannot be a JSON array", `{"scope": "cost", "est_cost": "1"}`: "est_cost cannot be a JSON string",
 		`{"scope": "cost", "est_cost": -1}`: "0 or more", `{"scope": "shell", "schema_version": "v2"}`: "schema_version",
 	} {
-		if got := f.expect(http.StatusBadRequest, "", "POST /v1/check", body); !strings.Contains(got, want) {
+		if got := f.Expect(http.StatusBadRequest, "", "POST /v1/check", body); !strings.Contains(got, want) {
 			t.Errorf("%.40s: %s, want %q", body, got, want)
 		}
 	}
-	f.expect(http.StatusRequestEntityTooLarge, "", "POST /v1/check", shell(strings.Repeat("x", api.MaxBody)))
+	f.Expect(http.StatusRequestEntityTooLarge, "", "POST /v1/check", shell(strings.Repeat("x", api.MaxBody)))
 	for _, line := range []string{
 		"audit?limit=-1", "audit?limit=x", "audit?since=soon", "audit?order=up", "audit?decision=maybe", "status/x?wait=NaN", "stats?step=1s", "stats?step=1m&since=30d",
 	} {
-		f.expect(http.StatusBadRequest, adminKey, "GET /v1/"+line, nil)
+		f.Expect(http.StatusBadRequest, adminKey, "GET /v1/"+line, nil)
 	}
-	f.expect(http.StatusBadRequest, adminKey, "POST /v1/audit/prune", nil)
+	f.Expect(http.StatusBadRequest, adminKey, "POST /v1/audit/prune", nil)
 	equal(t, "records", len(f.audit("")), 0)
 }
 
@@ -69,8 +69,8 @@ func TestOddTextFailsNobody(t *testing.T) {
 		d, err := f.Checker().Check(t.Context(), req)
 		testkit.Must(t, err)
 		equal(t, "the approval shows all", f.wantPending(1)[0].Request.Command, req.Command)
-		f.expect(http.StatusOK, adminKey, "POST /v1/deny/"+d.ApprovalID, api.Answer{Note: "\x00"})
-		f.expect(http.StatusNotFound, adminKey, "POST /v1/deny/%00%ff", nil)
+		f.Expect(http.StatusOK, adminKey, "POST /v1/deny/"+d.ApprovalID, api.Answer{Note: "\x00"})
+		f.Expect(http.StatusNotFound, adminKey, "POST /v1/deny/%00%ff", nil)
 		for _, r := range f.audit("scope=shell") {
 			if len(r.Request.Command) > maxText+50 || !strings.HasSuffix(r.Request.Command, "more bytes]") {
 				t.Errorf("stored %d bytes", len(r.Request.Command))
@@ -193,7 +193,7 @@ func TestOfflineRecords(t *testing.T) {
 		}
 		equal(t, "a time in the future is kept", f.audit("kind=guard")[0].Timestamp.After(time.Now()), false)
 		records[0].ID, records[1].Kind = "2", api.KindApproval
-		f.expect(http.StatusBadRequest, hookKey, "POST /v1/records", records)
+		f.Expect(http.StatusBadRequest, hookKey, "POST /v1/records", records)
 		equal(t, "verified", call[api.Verification](f, adminKey, "GET /v1/audit/verify", nil).Records, 3)
 	})
 }
@@ -218,7 +218,7 @@ func TestNothingIsAllowedUnaudited(t *testing.T) {
 		f.approve(held)
 		testdb.Exec(t, database, "ALTER TABLE chains RENAME TO away")
 		for _, req := range []engine.Request{shell("ls"), held} {
-			if got := f.expect(http.StatusServiceUnavailable, "", "POST /v1/check", req); !strings.Contains(got, "cannot write the audit log") {
+			if got := f.Expect(http.StatusServiceUnavailable, "", "POST /v1/check", req); !strings.Contains(got, "cannot write the audit log") {
 				t.Error(got)
 			}
 		}
@@ -226,9 +226,9 @@ func TestNothingIsAllowedUnaudited(t *testing.T) {
 			d := call[engine.Decision](f, "", "POST /v1/check", shell(command))
 			equal(t, command, d.Decision == engine.Deny && strings.Contains(d.Reason, "cannot write the audit log"), true)
 		}
-		f.expect(http.StatusServiceUnavailable, "", "GET /health", nil)
+		f.Expect(http.StatusServiceUnavailable, "", "GET /health", nil)
 		testdb.Exec(t, database, "ALTER TABLE away RENAME TO chains")
-		f.expect(http.StatusOK, "", "GET /health", nil)
+		f.Expect(http.StatusOK, "", "GET /health", nil)
 		f.decide(held, "allow:approval")
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 func (f fixture) report(status int, held engine.Request, outcome string) {
 	f.t.Helper()
-	f.expect(status, hookKey, "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: outcome})
+	f.Expect(status, hookKey, "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: outcome})
 }
 
 func (f fixture) outcomes() string {
@@ -29,7 +29,7 @@ func TestAYesInThePromptLetsNothingThrough(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database string) {
 		f := start(t, database, func(o *Options) { o.Local = true })
 		held := f.hold(shell("sudo ls"))
-		f.expect(http.StatusNotFound, f.newKey("local", "other", api.RoleHook), "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: api.OutcomeRan})
+		f.Expect(http.StatusNotFound, f.newKey("local", "other", api.RoleHook), "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: api.OutcomeRan})
 		f.report(http.StatusBadRequest, held, api.OutcomeApproved)
 		f.report(http.StatusOK, held, api.OutcomeRan)
 		f.report(http.StatusOK, held, api.OutcomeRan)
@@ -45,7 +45,7 @@ func TestANamedKeyIsNotThePersonAtTheMachine(t *testing.T) {
 	f := start(t, testdb.SQLite(t), func(o *Options) { o.Local = true })
 	key := f.newKey("local", "other", api.RoleHook)
 	held := call[engine.Decision](f, key, "POST /v1/check", shell("sudo ls"))
-	f.expect(http.StatusForbidden, key, "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: api.OutcomeRan})
+	f.Expect(http.StatusForbidden, key, "POST /v1/fate/"+held.ApprovalID, api.Fate{Outcome: api.OutcomeRan})
 }
 
 func TestATeamsHoldIsNotThePromptsToAnswer(t *testing.T) {

@@ -1,12 +1,7 @@
 package server
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,6 +42,7 @@ tool_scope_map: [{pattern: "files:read_*", scope: filesystem}]
 // fixture is a server whose every reply is checked against the OpenAPI document.
 type fixture struct {
 	*Server
+	conform.Client
 	t *testing.T
 }
 
@@ -63,7 +59,7 @@ func start(t *testing.T, database string, change ...func(*Options)) fixture {
 	s, err := New(opts)
 	testkit.Must(t, err)
 	t.Cleanup(func() { s.Close() })
-	return fixture{s, t}
+	return fixture{s, conform.Client{T: t, Served: s}, t}
 }
 
 // eachServer runs test on a server of each database.
@@ -82,49 +78,9 @@ func eachPair(t *testing.T, test func(t *testing.T, a, b fixture)) {
 	})
 }
 
-// send makes a request such as "GET /health". A string body is sent as it is.
-func (f fixture) send(key, line string, body any, header ...string) *httptest.ResponseRecorder {
-	f.t.Helper()
-	data, _ := json.Marshal(body)
-	if text, ok := body.(string); ok || body == nil {
-		data = []byte(text)
-	}
-	method, path, _ := strings.Cut(line, " ")
-	r := httptest.NewRequestWithContext(f.t.Context(), method, "http://localhost"+path, bytes.NewReader(data))
-	r.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		r.Header.Set("Authorization", "Bearer "+key)
-	}
-	for i := 0; i < len(header); i += 2 {
-		r.Header.Set(header[i], header[i+1])
-	}
-	r.Host = cmp.Or(r.Header.Get("Host"), r.Host)
-	w := httptest.NewRecorder()
-	f.Handler().ServeHTTP(w, r)
-	if r.Body = http.NoBody; len(data) > 0 {
-		r.Body = io.NopCloser(bytes.NewReader(data))
-	}
-	if err := conform.Check(f.t, r, w); err != nil {
-		f.t.Errorf("%s departs from the OpenAPI document: %v", line, err)
-	}
-	return w
-}
-
-// expect makes a request that has to end with that status, and returns the reply's body.
-func (f fixture) expect(status int, key, line string, body any) string {
-	f.t.Helper()
-	w := f.send(key, line, body)
-	if w.Code != status {
-		f.t.Errorf("%s: %d %s, want %d", line, w.Code, w.Body, status)
-	}
-	return w.Body.String()
-}
-
 func call[T any](f fixture, key, line string, body any) (reply T) {
 	f.t.Helper()
-	if err := json.Unmarshal([]byte(f.expect(http.StatusOK, key, line, body)), &reply); err != nil {
-		f.t.Errorf("%s: %v", line, err)
-	}
+	f.Decode(&reply, key, line, body)
 	return reply
 }
 
@@ -147,7 +103,7 @@ func (f fixture) hold(req engine.Request) engine.Request {
 
 func (f fixture) approve(held engine.Request) {
 	f.t.Helper()
-	f.expect(http.StatusOK, adminKey, "POST /v1/approve/"+held.ApprovalID, nil)
+	f.Expect(http.StatusOK, adminKey, "POST /v1/approve/"+held.ApprovalID, nil)
 }
 
 func (f fixture) statusOf(held engine.Request, wait string) api.Status {

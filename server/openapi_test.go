@@ -24,5 +24,5 @@ func TestDocumentListsEveryRoute(t *testing.T) {
 	if got := conform.Operations(t, false); !maps.Equal(got, want) {
 		t.Errorf("documented: %v\nserved: %v", got, want)
 	}
-	equal(t, "served document", f.expect(http.StatusOK, hookKey, "GET /v1/openapi.yaml", nil), string(openAPI))
+	equal(t, "served document", f.Expect(http.StatusOK, hookKey, "GET /v1/openapi.yaml", nil), string(openAPI))
 }

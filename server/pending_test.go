@@ -23,7 +23,7 @@ func TestPendingApprovalsComeInPages(t *testing.T) {
 		f.verdicts(checks...)
 		seen, pages := map[string]bool{}, 0
 		for query := "?limit=3"; query != ""; pages++ {
-			w := f.send(adminKey, "GET /v1/approvals"+query, nil)
+			w := f.Send(adminKey, "GET /v1/approvals"+query, nil)
 			var listed []api.Approval
 			testkit.Must(t, json.Unmarshal(w.Body.Bytes(), &listed))
 			if pages == 0 {
@@ -32,13 +32,13 @@ func TestPendingApprovalsComeInPages(t *testing.T) {
 			// Answering a page's approvals does not move the next page.
 			for _, a := range listed {
 				seen[a.ID] = true
-				f.expect(http.StatusOK, adminKey, "POST /v1/deny/"+a.ID, nil)
+				f.Expect(http.StatusOK, adminKey, "POST /v1/deny/"+a.ID, nil)
 			}
 			query, _, _ = strings.Cut(strings.TrimPrefix(w.Header().Get("Link"), "<"), ">")
 		}
 		equal(t, "approvals", len(seen), 7)
 		equal(t, "pages", pages, 3)
-		f.expect(http.StatusNotFound, adminKey, "GET /v1/approvals?after=ap_none", nil)
+		f.Expect(http.StatusNotFound, adminKey, "GET /v1/approvals?after=ap_none", nil)
 	})
 }
 
@@ -54,6 +54,6 @@ func TestChecksOfOlderClients(t *testing.T) {
 	} {
 		equal(t, body, call[engine.Decision](f, hookKey, "POST /v1/check", body).Decision, want)
 	}
-	f.expect(http.StatusOK, hookKey, "POST /v1/check", `{"scope": "shell", "command": "ls", "meta": {"a": 1, "b": [true], "c": null, "d": "x"}}`)
+	f.Expect(http.StatusOK, hookKey, "POST /v1/check", `{"scope": "shell", "command": "ls", "meta": {"a": 1, "b": [true], "c": null, "d": "x"}}`)
 	equal(t, "meta", fmt.Sprint(f.audit("limit=1")[0].Request.Meta), "map[a:1 b:[true] c: d:x]")
 }

@@ -37,7 +37,7 @@ func newEntryWatch(opts Options) *entryWatch {
 // look reads the files only after a change, and once that has stood for a whole
 // period: a save and a `vanzik disconnect` both take several steps.
 func (w *entryWatch) look(ctx context.Context) {
-	if recorded := state.Build(w.opts.Dir.Path("installs.json")); recorded != w.recorded {
+	if recorded := state.Build(w.opts.Dir.Path(install.RecordsFile)); recorded != w.recorded {
 		w.recorded, w.files = recorded, nil
 		if session, err := w.session(); err == nil {
 			for _, place := range session.Remembered() {

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	recordsFile    = "installs.json"
+	// RecordsFile, in the state folder, lists the files that Vanzik has edited.
+	RecordsFile    = "installs.json"
 	recordsVersion = 1
 )
 
@@ -70,11 +71,11 @@ type records struct {
 
 func loadRecords(dir state.Dir) (map[string]record, error) {
 	all := records{Files: map[string]record{}}
-	if err := dir.ReadJSON(recordsFile, &all); err != nil {
+	if err := dir.ReadJSON(RecordsFile, &all); err != nil {
 		return nil, err
 	}
 	if all.Version > recordsVersion {
-		return nil, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", dir.Path(recordsFile)), "upgrade Vanzik")
+		return nil, hint.Wrap(fmt.Errorf("%s was written by a newer Vanzik", dir.Path(RecordsFile)), "upgrade Vanzik")
 	}
 	files := maps.Collect(maps.All(all.Files))
 	// A project that was deleted is forgotten. One whose parent is gone too may be on a disk that is not mounted.
@@ -118,7 +119,7 @@ func (s *Session) commit(plan settingsedit.Plan, updates map[string]record) erro
 			return &settingsedit.Error{File: path, Msg: "another run of Vanzik changed the file meanwhile", Err: settingsedit.ErrChanged}
 		}
 	}
-	save := func(files map[string]record) error { return dir.WriteJSON(recordsFile, records{recordsVersion, files}) }
+	save := func(files map[string]record) error { return dir.WriteJSON(RecordsFile, records{recordsVersion, files}) }
 	files := maps.Clone(before)
 	for path, r := range updates {
 		isFirst := before[path].Undo == nil

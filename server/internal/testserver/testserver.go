@@ -3,11 +3,6 @@
 package testserver
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,7 +46,7 @@ rules:
 // Server is one replica.
 type Server struct {
 	*server.Server
-	T                    testing.TB
+	conform.Client
 	Database, PolicyFile string
 	// Stop may be called before the test ends.
 	Stop func()
@@ -77,7 +72,7 @@ func Start(t testing.TB, database string) Server {
 		testkit.Must(t, srv.Close())
 	})
 	t.Cleanup(stop)
-	return Server{srv, t, database, file, stop}
+	return Server{srv, conform.Client{T: t, Served: srv}, database, file, stop}
 }
 
 // EachPair runs test on two replicas that share PostgreSQL, and on one SQLite server in both parts.
@@ -92,44 +87,10 @@ func EachPair(t *testing.T, test func(t *testing.T, a, b Server)) {
 	})
 }
 
-// Send makes a request such as "GET /v1/fleet".
-func (s Server) Send(key, line string, body any) *httptest.ResponseRecorder {
-	s.T.Helper()
-	var data []byte
-	if body != nil {
-		data, _ = json.Marshal(body)
-	}
-	method, path, _ := strings.Cut(line, " ")
-	r := httptest.NewRequestWithContext(s.T.Context(), method, "http://localhost"+path, bytes.NewReader(data))
-	r.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		r.Header.Set("Authorization", "Bearer "+key)
-	}
-	w := httptest.NewRecorder()
-	s.Handler().ServeHTTP(w, r)
-	r.Body = io.NopCloser(bytes.NewReader(data))
-	if err := conform.Check(s.T, r, w); err != nil {
-		s.T.Errorf("%s departs from the OpenAPI document: %v", line, err)
-	}
-	return w
-}
-
-// Expect makes a request that has to end with that status, and returns the reply's body.
-func (s Server) Expect(status int, key, line string, body any) string {
-	s.T.Helper()
-	w := s.Send(key, line, body)
-	if w.Code != status {
-		s.T.Errorf("%s: %d %s, want %d", line, w.Code, w.Body, status)
-	}
-	return w.Body.String()
-}
-
 // Call makes a request that has to succeed, and decodes the reply.
 func Call[T any](s Server, key, line string, body any) (reply T) {
 	s.T.Helper()
-	if err := json.Unmarshal([]byte(s.Expect(http.StatusOK, key, line, body)), &reply); err != nil {
-		s.T.Errorf("%s: %v", line, err)
-	}
+	s.Decode(&reply, key, line, body)
 	return reply
 }
 
