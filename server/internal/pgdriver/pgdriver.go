@@ -119,20 +119,32 @@ func (c *conn) Close() error {
 }
 
 func (c *conn) Begin() (driver.Tx, error) {
-	return transaction{c}, retryable(c.pg.Exec(context.Background(), "BEGIN").Close())
+	return c.BeginTx(context.Background(), driver.TxOptions{})
 }
 
-type transaction struct{ *conn }
+func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if options != (driver.TxOptions{}) {
+		return nil, errors.ErrUnsupported
+	}
+	return transaction{ctx, c.pg}, retryable(c.pg.Exec(ctx, "BEGIN").Close())
+}
+
+// transaction ends under the context that it began with. If that forestalls
+// the rollback, [conn.ResetSession] keeps the connection from being used again.
+type transaction struct {
+	ctx context.Context
+	pg  *pgconn.PgConn
+}
 
 func (t transaction) Commit() error {
-	results, err := t.pg.Exec(context.Background(), "COMMIT").ReadAll()
+	results, err := t.pg.Exec(t.ctx, "COMMIT").ReadAll()
 	if err == nil && results[0].CommandTag.String() == "ROLLBACK" {
 		return errors.New("the transaction had failed, and was rolled back")
 	}
 	return err
 }
 
-func (t transaction) Rollback() error { return t.pg.Exec(context.Background(), "ROLLBACK").Close() }
+func (t transaction) Rollback() error { return t.pg.Exec(t.ctx, "ROLLBACK").Close() }
 
 func (c *conn) Prepare(query string) (driver.Stmt, error) {
 	return c.PrepareContext(context.Background(), query)

@@ -87,6 +87,38 @@ func TestFailedTransactionDoesNotCommit(t *testing.T) {
 	}
 }
 
+func TestCommitThatWaitsEndsWithItsContext(t *testing.T) {
+	db, url := open(t)
+	testdb.Exec(t, url, "ALTER TABLE t ADD UNIQUE (n) INITIALLY DEFERRED")
+	other := testdb.Open(t, url)
+	defer other.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	rival, err := other.Begin()
+	testkit.Must(t, err)
+	defer func() { testkit.Must(t, rival.Rollback()) }()
+	tx, err := db.BeginTx(ctx, nil)
+	testkit.Must(t, err)
+	for _, each := range []*sql.Tx{rival, tx} {
+		_, err = each.Exec("INSERT INTO t VALUES (1, 'a')")
+		testkit.Must(t, err)
+	}
+	var process int
+	testkit.Must(t, tx.QueryRow("SELECT pg_backend_pid()").Scan(&process))
+
+	ended := make(chan error, 1)
+	go func() { ended <- tx.Commit() }()
+	testkit.Eventually(t, "the commit waits for its rival", func() (waits bool) {
+		testkit.Must(t, other.QueryRow("SELECT cardinality(pg_blocking_pids($1)) > 0", process).Scan(&waits))
+		return waits
+	})
+	cancel()
+	testkit.Eventually(t, "the commit gives up", func() bool { return len(ended) > 0 })
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPoolReplacesBrokenConnections(t *testing.T) {
 	db, url := open(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
