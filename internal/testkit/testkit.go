@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -125,13 +126,23 @@ func FreePort(t testing.TB) int {
 			continue
 		}
 		t.Cleanup(func() { claim.Close() })
-		if listener, err := net.Listen("tcp", address); err == nil {
-			Must(t, listener.Close())
+		if canListen(address) {
 			return port
 		}
 	}
 	t.Fatal("no port is free")
 	return 0
+}
+
+func canListen(address string) bool {
+	// A child that is forked meanwhile would keep the listener open until it runs
+	// its program. On some other systems, package net takes this lock itself.
+	if runtime.GOOS == "linux" {
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	listener, err := net.Listen("tcp", address)
+	return err == nil && listener.Close() == nil
 }
 
 // TempDir is like [testing.T.TempDir], for programs that may still write there
