@@ -4,6 +4,7 @@ package settingsedit
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -44,7 +45,11 @@ func copyOwner(to *os.File, from fs.FileInfo) error {
 	if have.Uid == want.Uid && have.Gid == want.Gid {
 		return nil
 	}
-	return to.Chown(int(want.Uid), int(want.Gid))
+	if err := to.Chown(int(want.Uid), int(want.Gid)); err != nil {
+		why := fmt.Errorf("it cannot get the owner and group of %s, %d:%d: %w", from.Name(), want.Uid, want.Gid, errors.Unwrap(err))
+		return &fs.PathError{Op: "chown", Path: to.Name(), Err: why}
+	}
+	return nil
 }
 
 // dirLock locks the folder itself, so there is no lock file to leave behind.

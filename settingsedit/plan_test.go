@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -33,6 +34,20 @@ func TestModeAndOwnerStay(t *testing.T) {
 	}
 	if mode := read(t, dir, "secret").Mode; mode != 0o600 {
 		t.Errorf("the new file has mode %v", mode)
+	}
+}
+
+func TestAnOwnerThatCannotBeKeptIsNamed(t *testing.T) {
+	foreign, err := os.Stat("/")
+	ok(t, err)
+	f, err := os.Create(filepath.Join(t.TempDir(), "f"))
+	ok(t, err)
+	defer f.Close()
+	if err = copyOwner(f, foreign); err == nil {
+		t.Skip("this user may give the file that owner")
+	}
+	if err = systemError("f", "cannot write the file", err); !strings.Contains(err.Error(), "owner and group of /, ") {
+		t.Errorf("got %v", err)
 	}
 }
 
