@@ -169,7 +169,7 @@ type Sink struct {
 	Filter
 	Rule *Rule
 	Kind Kinds
-	// Args are positions, keywords, "receiver" or "all".
+	// Args are positions, keywords, "receiver" or "all". Dots lead on to members.
 	Args []string
 	When string
 	// DoubtedBy are members whose use in the sink's file leaves a flow for review.

@@ -127,8 +127,8 @@ func (w words) texts() []string {
 
 // Effects are what a call can be said to do.
 var effects = []string{
-	"same", "json", "wrap", "derive", "decode", "path", "normalise", "concat", "format", "braces", "join", "split", "last", "print",
-	"append", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs",
+	"same", "json", "wrap", "derive", "structure", "decode", "path", "normalise", "concat", "format", "braces", "join", "split", "last", "print",
+	"append", "prepend", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs", "list", "chain", "sublist",
 	"map", "filter", "every", "promise", "chunks", "invoke", "partial",
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
 	"argument", "doubt", "probe", "is-object", "is-file", "is-text", "content-type", "html-type", "exit",

@@ -16,6 +16,7 @@ func (r *run) assign(target *ir.Node, v *value, declare bool) {
 		}
 		r.bind(target.Text, v, declare, false)
 	case ir.Attr, ir.Index:
+		r.keySinks(target, v)
 		r.store(target, r.through(r.checked.apply(v), target.Line, "stored in ", target))
 	case ir.Either:
 		r.assign(target.Kids[0], join(v, r.eval(target.Kids[1])), declare)
@@ -89,7 +90,8 @@ func isPlace(n *ir.Node) bool {
 // caller who passed that object will see.
 func (r *run) bind(name string, v *value, declare, update bool) {
 	own := r.frame.scope
-	if r.frame.discards || name == "_" {
+	isBlank := name == "_" && !own.top // At the top it is a name, such as Lodash's.
+	if r.frame.discards || isBlank {
 		return
 	}
 	if b := find(own.vars, name); b != nil {

@@ -16,6 +16,10 @@ func (r *run) collectionEffect(e *rules.Effect, c, on *call) *value {
 		if v := r.appended(c, on); v != nil {
 			return r.updateReceiver(c, first, v)
 		}
+	case "prepend":
+		if first.form == list && len(c.args) > 0 {
+			return r.updateReceiver(c, first, extended(listOf(c.args[len(c.args)-1]), first))
+		}
 	case "appended":
 		return r.appended(c, on)
 	case "put":
@@ -27,6 +31,21 @@ func (r *run) collectionEffect(e *rules.Effect, c, on *call) *value {
 		return unknown
 	case "get":
 		return r.get(c, on)
+	case "list":
+		if c.unknown {
+			return many(listOf(c.args...).element())
+		}
+		return listOf(c.args...)
+	case "chain":
+		v := listOf()
+		for _, items := range on.args {
+			v = extended(v, items)
+		}
+		return v
+	case "sublist": // In a list of known length, it would matter which elements are taken.
+		if first.form == list && first.rest != nil {
+			return many(first.element())
+		}
 	case "zip":
 		elements := make([]*value, len(on.args))
 		for i, items := range on.args {
@@ -62,7 +81,7 @@ func (r *run) updateReceiver(c *call, before, after *value) *value {
 // appended returns a list or a buffer with the other operands added, or nil for a library's object.
 func (r *run) appended(c, on *call) *value {
 	first := on.arg(0)
-	writes := strings.HasPrefix(strings.ToLower(c.name), "write")
+	writes := strings.HasPrefix(strings.ToLower(c.name), "write") || c.name == "ReadFrom"
 	extends := c.name == "extend" || c.name == "update"
 	v := first.clone()
 	for _, item := range on.after(1) {

@@ -107,7 +107,8 @@ func contains(whole, part *value) *value {
 	}
 	// base in path.parents, but not "example.com" in url.host.
 	var present facts
-	if part.form != exact {
+	isPlainText := part.form == exact && len(part.names) == 0
+	if !isPlainText {
 		present = wholes(whole.taints)
 	}
 	return test(present, vouch(whole.taints, absent))

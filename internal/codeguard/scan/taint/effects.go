@@ -81,6 +81,8 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 		return first
 	case "derive":
 		return (&value{taints: derived(taints, c.name), text: first.text, form: first.form.altered()}).sealed()
+	case "structure":
+		return holding(changed(derived(taints, c.name), func(t *taint) { t.structured = true }))
 	case "decode":
 		return decoded(holding(derived(taints, c.name)))
 	case "path", "normalise":

@@ -60,25 +60,31 @@ func (fs facts) of(id string) safety {
 	if len(fs) == 0 {
 		return s
 	}
-	url, isAddress := addressOf(id)
+	whole, kinds := leadsWith(id)
 	for _, f := range fs {
 		if f.covers(id) {
 			s = s.or(f.safety)
-		} else if isAddress && f.covers(url) {
-			s = s.or(f.and(safeFor(urls)))
+		} else if kinds != 0 && f.covers(whole) {
+			s = s.or(f.and(safeFor(kinds)))
 		}
 	}
 	return s
 }
 
-// addressOf returns the URL of which id is a member such as href or origin, which leads where the URL does.
-func addressOf(id string) (url string, ok bool) {
+// leadsWith returns the URL or the path of which id is a member such as origin or
+// parent, and the kinds for which the member is as harmless as the whole.
+func leadsWith(id string) (whole string, kinds rules.Kinds) {
 	i := strings.LastIndexByte(id, '.')
+	if i <= 0 {
+		return "", 0
+	}
 	switch member, _, _ := strings.Cut(id[i+1:], "~"); member {
 	case "href", "origin", "host", "Host", "hostname", "netloc":
-		return id[:max(i, 0)], i > 0
+		return id[:i], urls
+	case "parent":
+		return id[:i], rules.Path
 	}
-	return "", false
+	return "", 0
 }
 
 func (fs facts) has(id string) bool { return fs.of(id).safe != 0 }

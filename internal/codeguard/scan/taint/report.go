@@ -25,8 +25,13 @@ func (r *run) report(s *rules.Sink, v *value, n *ir.Node, doubt string) {
 		if known.safe&s.Kind != 0 || IsTest(t.origin.file) {
 			continue
 		}
-		sink := "the response"
-		if n.Op != ir.Return {
+		var sink string
+		switch n.Op {
+		case ir.Return:
+			sink = "the response"
+		case ir.Index:
+			sink = shown(n)
+		default:
 			sink = shown(n.Kids[0]) + "()"
 		}
 		hops := []protocol.Hop{{File: r.frame.file.Path, Line: int(n.Line), Text: sink}}

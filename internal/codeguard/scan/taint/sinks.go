@@ -42,29 +42,51 @@ func (r *run) sinks(c *call, names []*rules.Name) bool {
 	return isSink
 }
 
+// keySinks reports request data that is stored under a key which the rules name, as in headers["Location"] = v.
+func (r *run) keySinks(target *ir.Node, v *value) {
+	if v.live && target.Op == ir.Index && target.Kids[1].Op == ir.Str && isPlace(target) {
+		names := rules.Step(nil, r.eval(target.Kids[0]).names, target.Kids[1].Text+"=")
+		r.sinks(&call{node: target, args: []*value{v}}, names)
+	}
+}
+
 // targets returns the values that a sink is about.
 func (r *run) targets(c *call, s *rules.Sink) []*value {
 	var out []*value
 	for _, arg := range s.Args {
-		switch i, err := strconv.Atoi(arg); {
-		case s.When == "argv" && err == nil:
-			return commandLine(c, i)
-		case err == nil && i >= 0:
-			out = append(out, c.arg(i))
-		case arg == "all":
-			out = append(out, c.values()...)
-		case arg == "receiver" && c.recv != nil:
-			out = append(out, c.recv)
-		default: // a keyword, or a member of the options
-			out = append(out, c.keyword(arg))
-			for i, options := range c.args {
-				if (i == 0 || !slices.Contains(s.Args, "0")) && options.form == objectForm && options.field(arg) != nil {
-					out = append(out, options.field(arg))
-				}
+		steps := strings.Split(arg, ".")
+		for _, v := range arguments(c, s, steps[0]) {
+			for _, key := range steps[1:] {
+				v = r.member(v, key)
+			}
+			if v.live {
+				out = append(out, v)
 			}
 		}
 	}
-	return slices.DeleteFunc(out, func(v *value) bool { return !v.live })
+	return out
+}
+
+// arguments returns the values that a sink means by a position or a name.
+func arguments(c *call, s *rules.Sink, arg string) []*value {
+	switch i, err := strconv.Atoi(arg); {
+	case s.When == "argv" && err == nil:
+		return commandLine(c, i)
+	case err == nil && i >= 0:
+		return []*value{c.arg(i)}
+	case arg == "all":
+		return c.values()
+	case arg == "receiver" && c.recv != nil:
+		return []*value{c.recv}
+	}
+	// A keyword, or a member of the options.
+	out := []*value{c.keyword(arg)}
+	for i, options := range c.args {
+		if (i == 0 || !slices.Contains(s.Args, "0")) && options.form == objectForm && options.field(arg) != nil {
+			out = append(out, options.field(arg))
+		}
+	}
+	return out
 }
 
 // commandLine returns the words of a command that decide what runs: all of them

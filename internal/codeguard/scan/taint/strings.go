@@ -160,11 +160,12 @@ func split(function string, whole, separator *value) *value {
 		return nil
 	}
 	pieces := (&value{taints: derived(whole.taints, function), text: whole.text, form: whole.form.altered()}).sealed()
-	if separator.text != "." && separator.text != "/" && function != "splitext" {
+	ofPath := separator == unknown // Its last part or its extension is cut off.
+	if separator.text != "." && separator.text != "/" && !ofPath {
 		return pieces
 	}
 	last := holding(derived(pieces.taints, lastPiece)).cleaned(safeFor(rules.Path))
-	if function == "rsplit" || function == "splitext" { // These give two pieces.
+	if function == "rsplit" || ofPath { // These give two pieces.
 		pieces = pieces.with("1", last)
 	}
 	return pieces.with(lastPiece, last)
