@@ -121,4 +121,6 @@ type Decision struct {
 	Promptable bool `json:"promptable,omitempty"`
 	// AlsoHeld words, for that prompt, the other pieces that a yes would release: masked, one on each line.
 	AlsoHeld string `json:"also_held,omitempty"`
+	// Unaudited says that the server could not write this check to its log.
+	Unaudited bool `json:"unaudited,omitempty"`
 }

@@ -150,6 +150,7 @@ func (s *Server) unaudited(parts toolCall, cause error) ([]engine.Decision, erro
 	decisions := make([]engine.Decision, len(parts))
 	for i, c := range parts {
 		decisions[i] = c.ruled
+		decisions[i].Unaudited = true
 		if c.ruled.Decision != engine.Allow {
 			decisions[i].Decision = engine.Deny
 			decisions[i].Reason = fmt.Sprintf("%s (and Vanzik %v)", c.ruled.Reason, refusal)

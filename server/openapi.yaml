@@ -731,6 +731,7 @@ components:
         second_person: {type: boolean, description: Someone other than the caller must approve.}
         promptable: {type: boolean, description: The agent's own prompt may answer this held call too.}
         also_held: {type: string, description: "For that prompt: the other held pieces, one on each line."}
+        unaudited: {type: boolean, description: The server could not write this check to its log.}
     Explanation:
       type: object
       required: [schema_version, decision, reason, matched_rule, pieces]

@@ -100,13 +100,14 @@ func (c *checking) forTeam(ctx context.Context) engine.Request {
 	return req
 }
 
-// adopt takes the team server's verdict. That server has logged it, so the laptop's record is not sent.
+// adopt takes the team server's verdict. The laptop's record is sent only if that server could not log it.
 func (c *checking) adopt(d engine.Decision) {
 	d.Snapshot = d.Decision != engine.Deny && (d.Snapshot || c.ruled.Snapshot)
 	if d.Decision != engine.Allow {
 		d.Layer = engine.LayerTeam // Only the team can lift it.
 	}
-	c.decision, c.record.Forwarded = d, true
+	c.record.Forwarded, d.Unaudited = !d.Unaudited, false
+	c.decision = d
 	_, c.record.Result = redact(c.seen, d, maxText)
 	if d.Decision == engine.Deny {
 		c.ruled = d

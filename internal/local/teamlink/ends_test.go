@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/vanzik/vanzik/internal/testkit"
+	"github.com/vanzik/vanzik/internal/testkit/testdb"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -34,6 +35,17 @@ func TestTheLaptopsLogHasTheTeamsAnswers(t *testing.T) {
 	if r := l.MustRun("setup", "--yes", "--server", "local"); strings.Contains(r.Stderr, "lacks") {
 		t.Errorf("all was sent, but: %s", r.Stderr)
 	}
+}
+
+func TestADenialThatTheTeamCouldNotLogArrivesLater(t *testing.T) {
+	t.Parallel()
+	database := testdb.SQLite(t)
+	tm := newTeam(t, 0, "--database", database)
+	l := newLaptop(t).join(tm)
+	testdb.Exec(t, database, "ALTER TABLE claims RENAME TO claims_away")
+	l.want(l.hook("make deploy"), "cannot write the audit log")
+	testdb.Exec(t, database, "ALTER TABLE claims_away RENAME TO claims")
+	tm.wantLog("DENY make deploy")
 }
 
 func TestLeavingWithUnsentRecords(t *testing.T) {
