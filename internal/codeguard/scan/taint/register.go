@@ -34,9 +34,9 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	if !r.linked {
 		return !loose
 	}
-	var handlers []closure
+	var handlers, early []closure
 	var declared facts
-	var schemas []field
+	var schemas, own []field
 	if c.recv != nil { // a chain such as procedure.input(schema).query(handler)
 		schemas = c.recv.fields
 	}
@@ -44,6 +44,10 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 		schemas = slices.Concat(schemas, v.fields)
 		handlers = append(handlers, r.handlersIn(v)...)
 		declared = declared.plus(v.constraints(0))
+		if v.form == objectForm {
+			own = append(own, r.ownSchemas(v)...)
+			early = append(early, r.handlersIn(r.member(v, "preValidation"))...)
+		}
 	}
 	handlers = slices.DeleteFunc(handlers, func(f closure) bool { return f.bound != nil })
 	if loose {
@@ -51,7 +55,7 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	}
 	saved, limit := r.thread, r.limit
 	r.budget()
-	r.checked, r.schemas, r.idle = declared, schemas, 0
+	r.checked, r.idle = declared, 0
 	left := map[int]*value{}
 	for _, f := range handlers {
 		handlesErrors := len(f.fn.Params) > 0 && len(f.fn.Params) == r.dialect.ErrorHandlerParams
@@ -66,11 +70,15 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 		if known := r.convention(f); loose && known != nil {
 			via.Handler = known.Handler
 		}
+		r.schemas = schemas
+		if !slices.ContainsFunc(early, func(e closure) bool { return e.fn == f.fn }) {
+			r.schemas = slices.Concat(schemas, own)
+		}
 		before := r.checked
 		// A function that is used elsewhere too is also analysed by itself.
 		r.covered[f.fn] = r.covered[f.fn] || f.file == r.file
 		maps.Copy(left, r.enter(f, via).params)
-		if f.file != r.file && f.fn.Name != "" && len(before) > 0 && !r.result.Cut {
+		if f.file != r.file && f.fn.Name != "" && len(before)+len(own) > 0 && !r.result.Cut {
 			r.result.Routed = append(r.result.Routed, f.id())
 		}
 		r.checked = before

@@ -56,6 +56,28 @@ func (r *run) describedRoute(request *value) *value {
 	return v
 }
 
+// ownSchemas returns the schemas in a route's options, such as Fastify's
+// {schema: {body}}, whose results replace those members of the request.
+func (r *run) ownSchemas(options *value) []field {
+	var found []field
+	for _, part := range r.member(options, "schema").fields {
+		if part.schema == nil {
+			continue
+		}
+		by := part.value
+		if options.field("attachValidation") != nil { // The handler may get what the schema refused.
+			by = unknown
+		}
+		found = append(found, field{schemaOf + "." + strings.Replace(part.key, "querystring", "query", 1), by})
+	}
+	return found
+}
+
+// hasOwnSchema reports whether the route's own schema replaces a member of the request.
+func (r *run) hasOwnSchema(member string) bool {
+	return slices.ContainsFunc(r.schemas, func(f field) bool { return f.key == schemaOf+"."+member })
+}
+
 // schemaOf starts the names of the members in which middleware holds its schemas.
 const schemaOf = "\x00schema "
 

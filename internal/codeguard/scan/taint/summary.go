@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
@@ -222,6 +223,12 @@ func (r *run) fingerprint(f closure, c *call, idle bool) uint64 {
 	if !idle {
 		for _, checked := range r.checked {
 			maphash.WriteComparable(&h, checked)
+		}
+		for _, by := range r.schemas {
+			if strings.HasPrefix(by.key, schemaOf) {
+				maphash.WriteComparable(&h, by.key)
+				maphash.WriteComparable(&h, by.schema)
+			}
 		}
 	}
 	return h.Sum64()

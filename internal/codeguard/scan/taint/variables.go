@@ -42,6 +42,9 @@ func (r *run) arrive(v *value, n *ir.Node) *value {
 			if s.Validated {
 				return r.validated(name.Label, v.sealed())
 			}
+			if r.hasOwnSchema(name.Label) {
+				return r.validated("."+name.Label, v.sealed())
+			}
 			return v.sealed()
 		}
 	}
