@@ -42,7 +42,7 @@ func TestAlwaysAllowHere(t *testing.T) {
 	d.Inspect("rule-with-exceptions")
 	d.Click(".decided > [name=always]")
 	d.Click("[name=add]:enabled")
-	d.WaitText(".toasted", "Added")
+	d.Wait(`[...document.querySelectorAll(".toasted")].filter(t => t.textContent.startsWith("Added")).length === 2`)
 	if list := d.home.MustRun("rule", "list").Stdout; !strings.Contains(list, command) {
 		t.Errorf("the rules:\n%s", list)
 	}

@@ -91,6 +91,7 @@ func TestPagesEmptyAndBusy(t *testing.T) {
 
 	// The feed is live, but holds still while a row is open.
 	d.Press("2")
+	d.WaitText("h1", "Activity")
 	d.Click(".record:nth-child(2) summary")
 	d.WaitText(".opened", "Rule")
 	d.Inspect("activity")
