@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// RecordsFile, in the state folder, lists the files that Vanzik has edited.
+	// RecordsFile is the list, in the state folder, of the files that Vanzik has edited.
 	RecordsFile    = "installs.json"
 	recordsVersion = 1
 )
