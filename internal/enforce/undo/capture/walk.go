@@ -65,19 +65,16 @@ func (w *walk) from(roots ...string) error {
 // repositoriesIn returns the checkouts at the top of a build's output, or one level
 // down. Somebody may work in those, so the policy does not call the folder disposable.
 func repositoriesIn(build string) []string {
-	isRepository := func(dir string) bool {
-		return slices.ContainsFunc([]string{".git", ".jj", ".hg"}, func(mark string) bool { return paths.Exists(filepath.Join(dir, mark)) })
-	}
 	if file, _ := store.Inspect(build); file.Kind != store.Folder {
 		return nil
 	}
-	if isRepository(build) {
+	if repo.IsTop(build) {
 		return []string{build}
 	}
 	var found []string
 	entries, _ := os.ReadDir(build) // What cannot be listed cannot be deleted either.
 	for _, entry := range entries {
-		if dir := filepath.Join(build, entry.Name()); entry.IsDir() && isRepository(dir) {
+		if dir := filepath.Join(build, entry.Name()); entry.IsDir() && repo.IsTop(dir) {
 			found = append(found, dir)
 		}
 	}
