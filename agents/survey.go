@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/vanzik/vanzik/settingsedit"
@@ -27,6 +29,25 @@ type Site struct {
 	Read func(path string) ([]byte, error)
 	// List returns the names in a folder.
 	List func(dir string) []string
+}
+
+// OnDisk returns the site for an agent that starts in host.Dir, in the repository at top.
+func OnDisk(host Host, top string) Site {
+	return Site{Host: host, Top: top, Read: ReadSettings, List: listDir}
+}
+
+// ReadSettings returns a settings file's contents, or an error that is [fs.ErrNotExist]. It never waits for a pipe.
+func ReadSettings(path string) ([]byte, error) {
+	file, err := settingsedit.Read(path)
+	if err == nil && !file.Exists {
+		err = fs.ErrNotExist
+	}
+	return file.Data, err
+}
+
+func listDir(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*") // The pattern is valid.
+	return names
 }
 
 // Survey is what an agent makes of a [Site].

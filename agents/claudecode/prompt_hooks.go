@@ -18,7 +18,7 @@ import (
 
 // PromptHooks looks in the settings, in installed plugins, and at the head of skills, commands and subagents.
 func (p plugin) PromptHooks(h agents.Host, top string) []agents.Placed {
-	s := &kit.Survey{Site: agents.Site{Host: h, Top: top, Read: readFile, List: listDir}, Agent: p}
+	s := &kit.Survey{Site: agents.OnDisk(h, top), Agent: p}
 	var hooks []agents.Placed
 	for _, f := range slices.Concat(unmanagedFiles(s), managedFiles(s)) {
 		if f.Doc == nil && len(f.Problems) > 0 {
@@ -37,12 +37,12 @@ func (p plugin) PromptHooks(h agents.Host, top string) []agents.Placed {
 	}
 	plugins := installedPlugins(h)
 	for _, file := range filesIn(slices.Concat(folders, plugins), "skills/*/SKILL.md", "agents/*.md", "agents/*/*.md", "commands/*.md", "commands/*/*.md") {
-		if data, _ := readFile(file); hasPromptHook(frontMatter(data)) {
+		if data, _ := agents.ReadSettings(file); hasPromptHook(frontMatter(data)) {
 			hooks = append(hooks, agents.Placed{File: file})
 		}
 	}
 	for _, file := range filesIn(plugins, "*.json", "*/*.json") {
-		if data, _ := readFile(file); hasPromptHook(data) {
+		if data, _ := agents.ReadSettings(file); hasPromptHook(data) {
 			hooks = append(hooks, agents.Placed{File: file})
 		}
 	}
@@ -70,7 +70,7 @@ func frontMatter(markdown []byte) []byte {
 
 // installedPlugins returns the plugins' folders, whether or not they are enabled here.
 func installedPlugins(h agents.Host) []string {
-	data, _ := readFile(filepath.Join(userDir(h), "plugins", "installed_plugins.json"))
+	data, _ := agents.ReadSettings(filepath.Join(userDir(h), "plugins", "installed_plugins.json"))
 	var dirs []string
 	for _, installs := range gjson.GetBytes(data, "plugins").ForEach {
 		for _, install := range installs.Array() {
@@ -93,18 +93,4 @@ func filesIn(dirs []string, patterns ...string) []string {
 		}
 	}
 	return files
-}
-
-// readFile never waits for a pipe.
-func readFile(path string) ([]byte, error) {
-	file, err := settingsedit.Read(path)
-	if err == nil && !file.Exists {
-		err = fs.ErrNotExist
-	}
-	return file.Data, err
-}
-
-func listDir(dir string) []string {
-	names, _ := fs.Glob(os.DirFS(dir), "*") // The pattern is valid.
-	return names
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/vanzik/vanzik/internal/enforce/hook"
 	"github.com/vanzik/vanzik/internal/enforce/relay"
 	"github.com/vanzik/vanzik/internal/local/machine"
-	"github.com/vanzik/vanzik/internal/settings/posture"
 	"github.com/vanzik/vanzik/internal/tracing/confine"
 	"github.com/vanzik/vanzik/internal/tracing/vr"
 )
@@ -86,7 +85,7 @@ file is changed. If the confinement would not be in force, the agent is not star
 				return usagef("%q is not %s; if it is one of them by another name, add --agent", args[0], strings.Join(programs, " or "))
 			}
 			host := machine.Host(a.getenv)
-			run.Site = posture.OnDisk(host, repo.Project(host.Dir, host.Home))
+			run.Site = agents.OnDisk(host, repo.Project(host.Dir, host.Home))
 			status, err := run.Do(cmd.Context())
 			if err != nil {
 				return err

@@ -9,7 +9,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
-	"github.com/vanzik/vanzik/internal/settings/posture"
 	"github.com/vanzik/vanzik/server/mask/token"
 )
 
@@ -21,7 +20,7 @@ func declaredRows(s *install.Session, agent agents.Agent) []Row {
 	if err != nil || !m.Has(agent) {
 		return nil // The doctor names a manifest's faults.
 	}
-	t, files := s.Target(agent, m.Scope), &feature.Files{Read: posture.OnDisk(s.Host, "").Read}
+	t, files := s.Target(agent, m.Scope), &feature.Files{Read: agents.ReadSettings}
 	var rows []Row
 	for _, r := range m.Render(t) {
 		if r.Err != nil {

@@ -125,7 +125,7 @@ func rowsAt(s *install.Session, agent agents.Agent, dir, top string) ([]Row, pos
 		program, _ := s.Written(place.Path)
 		programs = append(programs, program)
 	}
-	p := posture.Of(agent, posture.OnDisk(host, top), programs...)
+	p := posture.Of(agent, agents.OnDisk(host, top), programs...)
 	place := func(scope agents.Scope, path string) install.Place {
 		place := install.Place{Agent: agent, Scope: scope, Path: path}
 		if scope == agents.Project || scope == agents.Local {
@@ -207,7 +207,7 @@ func lost(s *install.Session, p posture.Posture, place install.Place, have []Row
 		problem, _ := p.Files[i].Ignored()
 		cause = ignored(problem)
 		// An entry that was added by hand, or by a teammate, is remembered nowhere.
-		data, _ := posture.OnDisk(p.Host, "").Read(place.Path)
+		data, _ := agents.ReadSettings(place.Path)
 		if args := hookargs.Args(place.Agent.Info().ID, ""); len(written) == 0 && strings.Contains(string(data), strings.Join(args, " ")) {
 			written = map[feature.Kind][]string{feature.Firewall: args}
 		}

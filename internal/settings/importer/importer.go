@@ -16,7 +16,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
-	"github.com/vanzik/vanzik/internal/settings/posture"
 	"github.com/vanzik/vanzik/server/mask/token"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -64,7 +63,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := &run{Result: Result{Counts: map[feature.Kind]int{}}, session: s, files: &feature.Files{Read: posture.ReadFile}}
+	r := &run{Result: Result{Counts: map[feature.Kind]int{}}, session: s, files: &feature.Files{Read: agents.ReadSettings}}
 	if r.m, err = start(file, scope); err != nil {
 		return Result{}, hint.Wrap(err, "nothing was written")
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
-	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
 // Listed is one server of one agent, as `vanzik mcp list --json` prints it. Its secrets are masked.
@@ -62,7 +61,7 @@ func clients(s *install.Session, files *feature.Files, list []agents.Agent, scop
 
 // List returns the servers of the agents in the scopes, and the reason for each file that cannot be read.
 func List(s *install.Session, list []agents.Agent, scopes []agents.Scope) ([]Listed, []error) {
-	files, all := &feature.Files{Read: posture.ReadFile}, []Listed{}
+	files, all := &feature.Files{Read: agents.ReadSettings}, []Listed{}
 	for _, scope := range scopes {
 		peers := clients(s, files, list, scope)
 		for _, c := range peers {
@@ -129,7 +128,7 @@ func Add(s *install.Session, list []agents.Agent, scope agents.Scope, server fea
 
 // Remove plans the removal of a server from some agents, whoever added it.
 func Remove(s *install.Session, list []agents.Agent, scope agents.Scope, name string) error {
-	files := &feature.Files{Read: posture.ReadFile}
+	files := &feature.Files{Read: agents.ReadSettings}
 	for _, c := range clients(s, files, list, scope) {
 		if e, ok := c.find(name); ok {
 			if err := s.RemoveValue(c.Target, e.At); err != nil {

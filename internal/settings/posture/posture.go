@@ -3,34 +3,12 @@
 package posture
 
 import (
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
-	"github.com/vanzik/vanzik/settingsedit"
 )
-
-// OnDisk returns the site for an agent that starts in host.Dir, in the repository at top.
-func OnDisk(host agents.Host, top string) agents.Site {
-	return agents.Site{Host: host, Top: top, Read: ReadFile, List: listDir}
-}
-
-// ReadFile returns a settings file's contents, or an error that is [fs.ErrNotExist]. It never waits for a pipe.
-func ReadFile(path string) ([]byte, error) {
-	file, err := settingsedit.Read(path)
-	if err == nil && !file.Exists {
-		err = fs.ErrNotExist
-	}
-	return file.Data, err
-}
-
-func listDir(dir string) []string {
-	names, _ := fs.Glob(os.DirFS(dir), "*") // The pattern is valid.
-	return names
-}
 
 // Posture is one agent's settings at one site.
 type Posture struct {

@@ -97,7 +97,7 @@ func (w *workingCopy) readNow(file string) ([]byte, error) {
 	if _, err := w.repo.Resolve(file); err != nil {
 		return nil, fs.ErrNotExist
 	}
-	data, err := posture.ReadFile(file)
+	data, err := agents.ReadSettings(file)
 	if name, _ := filepath.Rel(w.dir, file); err == nil && w.ignores(filepath.ToSlash(name)) {
 		return nil, fs.ErrNotExist
 	}
@@ -108,7 +108,7 @@ func (w *workingCopy) readNow(file string) ([]byte, error) {
 // and lacks the files that git ignores, such as a developer's own .env,
 // and those that links put outside the repository.
 func (w *workingCopy) site(dir string) agents.Site {
-	site := posture.OnDisk(agents.Host{OS: "linux", Dir: dir}, w.dir)
+	site := agents.OnDisk(agents.Host{OS: "linux", Dir: dir}, w.dir)
 	list := site.List
 	site.RepoOnly, site.Read = true, w.read
 	site.List = func(dir string) []string {
