@@ -10,8 +10,10 @@ HAVE_CC := $(filter 1,$(shell go env CGO_ENABLED))
 
 # The tests, the programs that they build and the linter all use these flags, so
 # that everything is compiled once. The tags leave the C library out of vanzik.
+# With -trimpath, checkouts would share cgo's output, which names the files of the
+# one that compiled it first, and the linter would look for them there.
 TAGS := netgo,osusergo
-ONE_COMPILATION := GOFLAGS='-trimpath -buildvcs=false -tags=$(TAGS) -gcflags=all=-dwarf=false -ldflags=-s'
+ONE_COMPILATION := GOFLAGS='-buildvcs=false -tags=$(TAGS) -gcflags=all=-dwarf=false -ldflags=-s'
 # Many tests run the built binary, which Go's test cache knows nothing of. Many
 # only wait, so more of them run at once than there are processors. `lint` vets.
 GO_TEST := $(ONE_COMPILATION) go test -count=1 -timeout 20m -parallel 4 -vet=off
@@ -74,9 +76,10 @@ test-race:
 
 lint: lint-go lint-python
 
-# golangci-lint includes the checks of go vet.
+# golangci-lint includes the checks of go vet. Its cache holds absolute paths, so
+# each checkout has its own.
 lint-go: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/bin/golangci-lint
-	$(ONE_COMPILATION) $< run ./...
+	$(ONE_COMPILATION) GOLANGCI_LINT_CACHE=$(CACHE)/golangci-lint $< run --allow-parallel-runners ./...
 
 lint-python:
 	$(MAKE) -C sdk/python lint

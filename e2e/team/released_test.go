@@ -20,7 +20,7 @@ func buildReleased(t *testing.T) string {
 	if exec.Command("git", "-C", testkit.Repo(t), "cat-file", "-e", releasedCommit).Run() != nil {
 		t.Skip("this checkout lacks the commit " + releasedCommit)
 	}
-	build := exec.Command("sh", "-ec", `git -C "$0" archive "$1" | tar -x; go build -trimpath -o bin/ ./cmd/vanzik`, testkit.Repo(t), releasedCommit)
+	build := exec.Command("sh", "-ec", `git -C "$0" archive "$1" | tar -x; go build -o bin/ ./cmd/vanzik`, testkit.Repo(t), releasedCommit)
 	build.Dir = t.TempDir()
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
