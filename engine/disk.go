@@ -22,6 +22,9 @@ type disk struct {
 	// Spent is a path that could not be looked at in full.
 	Spent string `json:"spent,omitempty"`
 
+	// Top is that of the git repository, for a command that asks git for it.
+	Top string `json:"top,omitempty"`
+
 	// These are only there for a request that may destroy something.
 	Project string            `json:"project,omitempty"` // with links followed, or noProject
 	Home    string            `json:"home,omitempty"`    // with links followed, if that differs
@@ -56,6 +59,10 @@ func (d *disk) matches(glob string) []string {
 	return all
 }
 
-func (d *disk) isEmpty() bool {
-	return len(d.Links)+len(d.Globs)+len(d.Moved) == 0 && d.Spent == "" && d.Project == ""
+// recordIn puts the facts in a request's meta, if there are any.
+func (d *disk) recordIn(meta map[string]string) {
+	if len(d.Links)+len(d.Globs)+len(d.Moved) > 0 || d.Spent != "" || d.Project != "" || d.Top != "" {
+		data, _ := json.Marshal(d) // Maps of strings always encode.
+		meta[MetaDisk] = string(data)
+	}
 }

@@ -71,6 +71,7 @@ func TestDeletesAreJudgedByTheirTarget(t *testing.T) {
 		"pass": {
 			"rm -rf node_modules dist", "rm -rf ./dist/ && npm ci", "rm -rf node_modules/a", "rm -rf dist/*", "rm -r dist",
 			"rm -rf web/.next", "rm -rf .turbo", "rm -rf */__pycache__", "rm src/*.pyc", "rm -rf build/a.o", "rm -rf bin/*",
+			`cd "$(git rev-parse --show-toplevel)" && rm -rf dist`, "tar xf a.tar -C SCRATCH/plain",
 			"cd web && rm -rf .next", "for d in dist node_modules; do rm -rf $d; done",
 			"find . -name __pycache__ -type d -prune -exec rm -rf {} +", "find . -name '*.pyc' -delete", "find dist -mtime +1 -delete",
 			"rm -rf SCRATCH/plain SCRATCH/missing", "rm -rf SCRATCH/pl*", "rm -rf SCRATCH/door", "echo > SCRATCH/plain/a",
@@ -78,7 +79,7 @@ func TestDeletesAreJudgedByTheirTarget(t *testing.T) {
 			"mkdir -p SCRATCH/new; cd SCRATCH/new; rm -rf *", "cd SCRATCH/missing && rm -rf *", "cd SCRATCH/missing || exit; rm -rf *",
 			"chmod -R 777 SCRATCH/plain", "git checkout main", "pwsh -c 'Remove-Item -Recurse dist'",
 		},
-		"save": {"rm -r data", "rm dev.db", "rm -r src", "git checkout Makefile", "git checkout src", "echo > dist/a.js", "echo > new.txt", "echo > SCRATCH/door/a"},
+		"save": {"rm -r data", "rm dev.db", "rm -r src", "git checkout Makefile", "git checkout src", "echo > dist/a.js", "echo > new.txt", "echo > SCRATCH/door/a", "tar xf a.tar"},
 		"rm-rf": {
 			"rm -rf src", "rm -rf dist src", "rm -rf data", "rm -rf dev.db", "rm -rf missing", "rm -rf dist/../src", "rm -rf d*",
 			"rm -rf out",              // It is not ignored.
@@ -92,9 +93,10 @@ func TestDeletesAreJudgedByTheirTarget(t *testing.T) {
 			"mv src dist/ && rm -rf dist", "d=$(mktemp -d); mv src $d; rm -rf $d", "ln -s ~/Documents SCRATCH/l; rm -rf SCRATCH/l/",
 			"cd SCRATCH/missing; rm -rf *", "if a; then d=SCRATCH/plain; fi; rm -rf $d/x", "d=$(mktemp -d); rm -rf $d/../x",
 			"find . -name dist -exec rm -rf {} +", "find . -name __pycache__ -o -name src | xargs rm -rf", "ssh host rm -rf dist",
+			`cd SCRATCH/clone && cd "$(git rev-parse --show-toplevel)" && rm -rf dist`,
 		},
 		"delete-outside": {"rm -r SCRATCH/clone", "rm -r coverage/", "rm -f ~/Documents/*"},
-		"delete-project": {"rm -r ../project", "rm -r .git"},
+		"delete-project": {"rm -r ../project", "rm -r .git", "rm -r $(git rev-parse --show-toplevel)"},
 	} {
 		for _, text := range commands {
 			req := observed(root, "", text)
@@ -200,7 +202,7 @@ func TestLosses(t *testing.T) {
 		"git rm -f a":                     {{Kind: "discard", Source: "HEAD", Pathspecs: []string{"a"}, Removes: true}},
 		"git clean -fdx -e keep src":      {{Kind: "clean", Pathspecs: []string{"src"}, Ignored: true, Flags: []string{"-f", "-d", "-x", "--exclude=keep"}}},
 		"git stash drop; git stash clear": {{Kind: "stash", Refs: []string{"stash@{0}"}}, {Kind: "stash"}},
-		"git -C . branch -M old new":      {{Kind: "branch", Refs: []string{"new"}}},
+		"git -C . branch -M old new":      {{Kind: "branch", Refs: []string{"old", "new"}}},
 		"git worktree remove -f ../wt":    {{Kind: "worktree", Path: "/home/you/wt", Tree: true}},
 	} {
 		for i := range want {

@@ -49,7 +49,8 @@ type Loss struct {
 
 	// Pathspecs are git's, and start at Dir. None stands for the whole repository.
 	Pathspecs []string `json:"pathspecs,omitempty"`
-	// Ignored says that a LossClean takes ignored files too.
+	// Ignored says that a LossClean takes ignored files too, and that a LossWorktree
+	// takes no other work: git checks that.
 	Ignored bool `json:"ignored,omitempty"`
 	// Flags are those of a LossClean, one by one: -d, -f, -x, -X, --exclude=PATTERN.
 	Flags []string `json:"flags,omitempty"`
@@ -66,8 +67,8 @@ type Loss struct {
 
 	// Unknown says that the targets, or Dir, are only known at run time.
 	Unknown bool `json:"unknown,omitempty"`
-	// InPlace marks a LossOverwrite that edits files which only the run will name,
-	// as sed -i does after find or xargs.
+	// InPlace marks a LossOverwrite of files which only the run will name, as with
+	// sed -i after find or xargs, or tar x. Unless it is Unknown, they lie beneath Path.
 	InPlace bool `json:"in_place,omitempty"`
 	// Routine marks an overwrite by an agent's own tool for writing files.
 	Routine bool `json:"routine,omitempty"`
@@ -75,8 +76,7 @@ type Loss struct {
 
 // Losses lists what a request would destroy on the caller's machine, whether or
 // not it exists. It reads no file. What [Observe] has shown to be disposable is
-// left out, and so is an overwrite of a path that is only known at run time, unless
-// it edits in place.
+// left out, and so is a redirect to a path that is only known at run time.
 func Losses(req Request) []Loss {
 	at := placeOf(&req, "")
 	g := ground{at: &at, disk: diskOf(&req)}
@@ -116,7 +116,7 @@ func worthSaving(l *shell.Loss, where target) bool {
 		return false
 	case l.Unknown && l.Git == nil:
 		// All that can be saved for an unknown target is the project's work.
-		return (l.Kind == shell.Deleted || l.InPlace) && where != targetTemp
+		return l.Kind == shell.Deleted && where != targetTemp || l.InPlace && where == targetUnknown
 	}
 	return true
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"maps"
 	"os"
 	"path"
@@ -48,16 +47,17 @@ func ObserveFunc(req Request, home string, moved func() []Moved) Request {
 	req.Meta = meta
 
 	o := observer{at: placeOf(&req, "")}
+	if asksForTop(&req) {
+		o.noteTop()
+		o.recordIn(meta)
+	}
 	commands := commandsOf(&req, &o.at)
 	o.files(commands)
 	if len(o.paths) > 0 {
 		o.noteMoved(moved())
 	}
 	o.losses(commands, moved)
-	if !o.isEmpty() {
-		data, _ := json.Marshal(o.disk) // Maps of strings always encode.
-		meta[MetaDisk] = string(data)
-	}
+	o.recordIn(meta)
 	return req
 }
 

@@ -17,8 +17,13 @@ func analyze(req *Request, at *place) *shell.Script {
 	if at.home != unknownHome {
 		opts.Home = display(at.home)
 	}
+	if asksForTop(req) {
+		opts.Top = diskOf(req).Top
+	}
 	return shell.Analyze(req.Command, opts)
 }
+
+func asksForTop(req *Request) bool { return strings.Contains(req.Command, "--show-toplevel") }
 
 // script judges each command of a shell request, with its files and URLs.
 func (j *judge) script() {

@@ -61,6 +61,14 @@ func (o *observer) losses(commands []shell.Command, moved func() []Moved) {
 	}
 }
 
+// noteTop records the top of the git repository that the call is made in.
+func (o *observer) noteTop() {
+	s := surveyor{ground: ground{at: &o.at, disk: &o.disk}, observer: o.aside()}
+	if top := s.topOf(s.real(o.at.cwd)); top != "" && exists(top+"/.git") {
+		o.Top = display(top)
+	}
+}
+
 // recordTarget keeps the first finding for a key, if there is room.
 func (o *observer) recordTarget(key string, where target) {
 	if _, known := o.Targets[key]; !known && o.recorded+len(key) <= maxRecorded {

@@ -40,8 +40,10 @@ rules:
       - {id: drop-database, command: "mysqladmin|mariadb-admin", args: [drop], message: *drops}
       - {id: drop-database, command: "turso|wrangler|pscale|neonctl|neon|influx", args: ["db|d1|database|databases|branches|projects|bucket", "destroy|delete"], unless: *dry-run, message: *drops}
       - {id: drop-database, command: "kafka-topics|kafka-topics.sh", flags: [delete], message: *drops}
+      - {id: drop-database, command: firebase, args: ["database:remove"], unless: *dry-run, message: *drops}
       - {id: drop-database, command: bq, args: [rm], unless: *dry-run, message: *drops}
       - {id: restore-over, command: "pg_restore|mongorestore", flags: ["c|clean|drop"], unless: [*dry-run, {command: mongorestore, flags: [dryRun]}], message: Drops what is in the database before it restores; restore into a new one}
+      - {id: restore-over, command: gcloud, args: [sql, backups, restore], unless: *dry-run, message: Replaces all data in the instance; restore into a new one}
 
       - id: database-reset
         command: "prisma|supabase|sqlx|diesel|dbmate|atlas|wp"
@@ -72,10 +74,12 @@ rules:
       # Scripts and targets that are named for it.
       - id: database-reset
         command: "npm|pnpm|yarn|bun|make|just|task"
-        args: [&reset-scripts "db?reset|db?drop|db?wipe|prisma:reset|migrate:reset|migrate:fresh"]
-        unless: *dry-run
+        args: [&reset-scripts "db?reset|db?reset:*|db?drop|db?drop:*|db?wipe|reset?db|reset?database|drop?db|prisma:reset|supabase:reset|migrate:reset|migrate:fresh"]
+        unless: [*dry-run, {words: "*:test"}, {command: "make|just", flags: [n]}]
         message: *resets
-      - {id: database-reset, command: "npm|pnpm|yarn|bun", args: [run, *reset-scripts], message: *resets}
+      - {id: database-reset, command: "npm|pnpm|yarn|bun", args: [run, *reset-scripts], unless: {words: "run *:test"}, message: *resets}
+      - {id: database-reset, command: "npm|pnpm|yarn|bun", pattern: "* --force-reset *", message: *resets}
+      - {id: database-reset, command: "npm|pnpm|yarn|bun", pattern: "* --accept-data-loss *", message: *resets}
 
   - scope: mcp_tool
     require_approval:

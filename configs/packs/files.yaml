@@ -31,6 +31,11 @@ rules:
         command: crontab
         flags: [r]
         message: Deletes all scheduled jobs; keep them with `crontab -l` first
+      - id: crontab-remove
+        command: crontab
+        words: "-"
+        unless: {piped_from: crontab}
+        message: Replaces all scheduled jobs; add to what `crontab -l` prints
     save:
       - {id: files-save, destroys: "file|tree|overwrite", message: Keeps a copy of what is deleted or overwritten}
       - {id: edits-save, destroys: edit, message: Keeps a copy of a file before a patch or a script changes it}

@@ -14,6 +14,7 @@ rules:
         message: Drops every stash; drop one with `git stash drop`
       - id: git-worktree-force
         destroys: worktree
+        target: whole-project
         message: Deletes a worktree with its uncommitted work; without --force, git checks that there is none
       - id: git-push-delete
         command: git

@@ -25,6 +25,7 @@ rules:
         message: &cluster Removes running workloads or their data; see what would go with --dry-run=server
       - {id: kubectl-delete, command: "kubectl|oc", args: ["apply|replace"], flags: ["prune|force"], unless: *dry-run, message: *cluster}
       - {id: kubectl-delete, command: "kind|minikube|kops|colima", args: [delete], unless: *dry-run, message: &whole-cluster Deletes a whole cluster or virtual machine with its volumes; stopping it keeps them}
+      - {id: kubectl-delete, command: minikube, args: [kubectl, "delete|drain"], unless: {pattern: "* --dry-run*"}, message: *cluster}
       - {id: kubectl-delete, command: k3d, args: [cluster, delete], unless: *dry-run, message: *whole-cluster}
       - id: helm-uninstall
         command: "helm|helmfile|flux"
@@ -37,7 +38,7 @@ rules:
 
       - id: cloud-delete
         command: aws
-        args: ["*", "delete-*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|close-account"]
+        args: ["*", "delete-*|admin-delete-*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|close-account"]
         # After these verbs, such a word is a resource's name.
         unless: [*dry-run, {args: [s3]}, &aws-help {pattern: "* help"}, {args: ["*", "help|get-*|list-*|describe-*|create-*|update-*|invoke|tail|filter-*"]}]
         message: &cloud Deletes a cloud resource with its data; list or describe it first
@@ -96,3 +97,11 @@ rules:
       - {id: server-stop, via: ssh, command: "systemctl|service|pm2|supervisorctl", args: ["stop|disable|mask|delete|reboot|poweroff"], message: *stops}
       - {id: server-stop, via: ssh, command: "reboot|shutdown|poweroff|halt", message: *stops}
       - {id: server-edit, via: ssh, command: sed, flags: ["i|in-place"], unless: {pattern: "* -i.*"}, message: "Overwrites a file on a server, with no copy; use -i.bak"}
+      - {id: server-edit, via: ssh, command: git, args: ["checkout|restore", ".|./|:/"], unless: {flags: [staged]}, message: "Discards the changes made on a server, with no copy; use `git stash`"}
+      - id: server-delete
+        via: &servers "ssh|gcloud|kubectl|oc"
+        command: rm
+        flags: ["r|R|recursive"]
+        unless: {words: "-r /tmp/?*"}
+        message: &deletes Deletes many files on a server, where no copy is kept; move them aside instead
+      - {id: server-delete, via: *servers, command: find, flags: [delete], unless: {words: "/tmp|/tmp/* ..."}, message: *deletes}

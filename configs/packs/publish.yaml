@@ -9,8 +9,17 @@ rules:
         args: [publish]
         unless: [&dry-run {flags: ["dry-run|dryrun|help"]}, {command: cargo, pattern: "* -n *"}]
         message: &publishes Publishes a version, which cannot be replaced afterwards; check it with --dry-run
-      - {id: publish-package, command: "npm|pnpm|yarn|bun", args: [run, "publish|publish:*|release"], unless: *dry-run, message: *publishes}
-      - {id: publish-package, command: "cargo|nx", args: ["workspaces|ws|release", publish], unless: *dry-run, message: *publishes}
+      # Scripts and targets that are named for it.
+      - id: publish-package
+        command: "npm|pnpm|yarn|bun"
+        args: [run, "publish|publish:*|release"]
+        unless: &dry-script [*dry-run, {pattern: "* -- *--dry-run *"}, {args: [run, "*dry*"]}]
+        message: *publishes
+      - {id: publish-package, command: "pnpm|yarn|bun", args: [release], unless: *dry-script, message: *publishes}
+      - {id: publish-package, command: yarn, args: [workspace, "*", "publish|release"], unless: {pattern: "* --dry-run *"}, message: *publishes}
+      - {id: publish-package, command: "make|just|task", args: [publish], unless: {flags: ["n|dry-run|dry"]}, message: *publishes}
+      - {id: publish-package, command: nx, args: [release], unless: [*dry-run, {flags: ["d|skip-publish"]}, {args: [release, "version|changelog|plan*"]}], message: *publishes}
+      - {id: publish-package, command: cargo, args: ["workspaces|ws|release", publish], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: cargo, args: [release], flags: ["x|execute"], unless: {flags: [no-publish]}, message: *publishes}
       - {id: publish-package, command: "twine|maturin|cabal|stack|luarocks", args: [upload], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: setup.py, pattern: "* upload *", unless: *dry-run, message: *publishes}
@@ -20,7 +29,7 @@ rules:
       - id: publish-package
         command: "gradle|gradlew"
         args: ["publish*|*:publish*"]
-        unless: [*dry-run, {args: ["*MavenLocal"]}, {args: [help]}]
+        unless: [*dry-run, {args: ["*MavenLocal"]}, {args: [help]}, {words: "*:test|*:build|*:check|*:assemble|*:compile*"}, {flags: [tests]}]
         message: *publishes
       - {id: publish-package, command: "semantic-release|release-it|np|publish-module", unless: [*dry-run, {flags: ["d|version|preview"]}], message: *publishes}
       - id: publish-image
@@ -57,6 +66,7 @@ rules:
         flags: ["public|visibility=public"]
         unless: *dry-run
         message: &public Shows the code and its history to everybody; use --private
+      - {id: public-repository, command: gh, args: [api, "user/repos|/user/repos|*orgs/*/repos"], flags: ["f=name=*|F=name=*"], unless: {flags: ["f=private=true|F=private=true"]}, message: *public}
       - {id: public-repository, command: "gh|glab", args: [repo, "edit|update"], flags: [visibility], message: Changes who can see the repository}
       - id: delete-repository
         command: "gh|glab"
@@ -80,7 +90,8 @@ rules:
         unless: [{flags: ["X=GET|method=GET"]}, {args: [api, "*/generate-notes"]}]
         message: &settings Changes the repository's protections, secrets, releases or access; read the present setting first
       - {id: repository-settings, command: gh, args: [api, graphql], pattern: "*mutation*BranchProtectionRule*", message: *settings}
-      - {id: repository-settings, command: "gh|glab", args: [api], flags: ["f=visibility=*|F=visibility=*|f=private=*|F=private=*"], unless: {flags: ["X=GET|method=GET"]}, message: *settings}
+      - {id: repository-settings, command: "gh|glab", args: [api], flags: ["f=visibility=*|F=visibility=*|f=private=*|F=private=*"], unless: [{flags: ["X=GET|method=GET"]}, {args: [api, "user/repos|/user/repos|*orgs/*/repos"]}], message: *settings}
+      - {id: repository-settings, command: gh, args: [api, "*/git/refs/*"], flags: ["f=force=true|F=force=true"], message: Overwrites a branch's history on the host}
       - {id: repository-settings, command: gh, args: [repo, edit], flags: [default-branch], message: *settings}
       - {id: repository-settings, command: gh, args: [pr, merge], flags: [admin], message: Merges past the branch's protections; --auto waits for them}
       - {id: repository-settings, command: gh, args: [repo, sync], flags: [force], message: Overwrites a branch with another repository's; without --force nothing is lost}

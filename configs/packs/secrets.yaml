@@ -56,6 +56,8 @@ rules:
       - {id: print-token, guards: keys, command: "gh|glab", args: [auth, status], flags: ["t|show-token"], output: shown, message: *token}
       - {id: print-token, guards: keys, command: gcloud, args: [auth, "print-*-token"], output: shown, unless: *help, message: *token}
       - {id: print-token, guards: keys, command: gcloud, args: [secrets, versions, access], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: gcloud, args: ["alpha|beta", "secrets|auth", "access|print-*-token"], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: "gh|glab", args: [config, get, "*token"], output: shown, message: *token}
       - {id: print-token, guards: keys, command: az, args: [account, get-access-token], output: shown, unless: *help, message: *token}
       - {id: print-token, guards: keys, command: az, args: [keyvault, secret, show], output: shown, unless: *help, message: *token}
       - id: print-token
@@ -71,9 +73,10 @@ rules:
       - id: print-token
         guards: keys
         command: "kubectl|oc"
-        args: [get, "secret|secrets|secret/*|secrets/*"]
+        args: [get, "secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*"]
         flags: ["o=yaml|o=json*|o=go-template*|output=yaml|output=json*|output=go-template*"]
         output: shown
+        unless: {flags: ["o=jsonpath={.metadata.name}|o=jsonpath={.items????metadata.name}"]}
         message: *token
       - {id: print-token, guards: keys, command: git, args: ["credential|credential-*", "fill|get"], output: shown, message: *token}
       - {id: print-token, guards: keys, command: "npm|pnpm|yarn", args: [config, get, "*_auth*|*AuthToken"], output: shown, message: *token}
@@ -87,6 +90,10 @@ rules:
       - {id: print-token, guards: keys, command: pulumi, flags: [show-secrets], output: shown, message: *token}
       - {id: print-token, guards: keys, command: doppler, args: [secrets], output: shown, unless: [{flags: ["help|only-names"]}, {args: [secrets, "set|upload|delete"]}], message: *token}
       - {id: print-token, guards: keys, command: heroku, args: [config], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: heroku, args: ["config:get", "*TOKEN|*SECRET|*_KEY|*PASSWORD|DATABASE_URL"], output: shown, message: *token}
+      - {id: print-token, guards: keys, command: railway, args: [variables], output: shown, unless: [{flags: ["help|set"]}, {args: [variables, "set|delete"]}], message: *token}
+      - {id: print-token, guards: keys, command: supabase, args: [projects, api-keys], output: shown, unless: *help, message: *token}
+      - {id: print-token, guards: keys, command: rails, args: ["credentials:show"], output: shown, unless: *help, message: *token}
       - {id: print-token, guards: keys, command: op, args: [item, get], flags: [reveal], output: shown, message: *token}
       - {id: print-token, guards: keys, command: sops, flags: ["d|decrypt"], output: shown, unless: &to-file {flags: ["i|in-place|output"]}, message: *token}
       - {id: print-token, guards: keys, command: sops, args: [decrypt], output: shown, unless: [*help, *to-file], message: *token}
@@ -100,14 +107,14 @@ rules:
         guards: keys
         command: "grep|egrep|rg"
         piped_from: "env|printenv"
-        args: ["*TOKEN*|*SECRET*|*KEY*|*PASSWORD*"]
+        args: ["*TOKEN*|*SECRET*|*KEY*|*PASSWORD*|*token*|*secret*|*key*|*password*"]
         output: shown
         unless: {flags: ["c|q|v|o"]}
         message: Prints secrets into the conversation; show only their names, with `cut -d= -f1`
       - id: print-token
         guards: keys
         command: "echo|printf"
-        args: ["*$*_TOKEN|*$*_SECRET|*$*_API_KEY|*$*_SECRET_*KEY|*$*PASSWORD|*${*_TOKEN}|*${*_SECRET}|*${*_API_KEY}|*${*_SECRET_*KEY}|*${*PASSWORD}"]
+        args: ["*$*_TOKEN|*$*_SECRET|*$*_KEY|*$*PASSWORD|*${*_TOKEN}|*${*_SECRET}|*${*_KEY}|*${*PASSWORD}"]
         output: shown
-        unless: {args: ["*${#*|*$* *"]} # a length, or a sentence that ends in a name
+        unless: {args: ["*${#*|*$* *|*PUBLI*_KEY*"]} # a length, a sentence that ends in a name, or a public key
         message: Prints a secret into the conversation; to see whether it is set, use `test -n`

@@ -101,7 +101,8 @@ func (inv *invocation) touch() {
 		case roleWrite:
 			inv.addOutput(v)
 			isMode := inv.mode(roleRecurse) && v.text == inv.Args[0] && !inv.hasAnyFlag("m", "reference")
-			if inv.mode(roleRecurse) && !isMode {
+			isFound := inv.spec.name == "chmod" && inv.w.searches[v.text] != nil
+			if inv.mode(roleRecurse) && !isMode || isFound {
 				inv.addLoss(Permissions, v).Tree = true
 			}
 		case roleReplace:
@@ -150,7 +151,7 @@ func (inv *invocation) touch() {
 	if inv.spec.name == "patch" && len(inv.operands) == 0 && inv.hasAnyFlag("R", "reverse") && !inv.hasAnyFlag("dry-run") {
 		inv.addLoss(Overwritten, unknown("${patched}")).InPlace = true
 	}
-	if inv.spec.bundled && inv.hasAnyFlag("x", "extract") && !inv.hasAnyFlag("O", "to-stdout") {
+	if inv.extracts() {
 		inv.addFile(word{text: "."}, Write).Listing = true
 	}
 }
@@ -246,5 +247,8 @@ func (inv *invocation) fetch(v word) {
 			name = inv.w.join(inv.uses[i].word, name)
 		}
 		inv.addOutput(name)
+		if curlSaves && !inv.hasAnyFlag("no-clobber") { // wget picks another name.
+			inv.addLoss(Overwritten, name)
+		}
 	}
 }

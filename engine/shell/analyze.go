@@ -30,6 +30,7 @@ type walker struct {
 	state
 	process
 	home  string
+	top   string // of the repository around the first working directory
 	watch []string
 	src   string // the script being walked, which may be a nested one
 
@@ -43,6 +44,7 @@ type walker struct {
 
 	powerShell bool
 	sawCmdlet  bool // a script said to be POSIX has turned out to be PowerShell
+	printsOnly bool // the words that are being expanded go to the terminal, and nowhere else
 	dirChanges int  // how many times a cd has been walked
 	forks      int  // pipes and & around the current command
 
@@ -61,7 +63,7 @@ type process struct {
 
 // Analyze returns what the script src may do. It runs nothing and reads no file.
 func Analyze(src string, opts Options) (script *Script) {
-	w := &walker{home: opts.Home, watch: opts.Watch, budget: min(baseBudget+budgetPerByte*min(len(src), MaxSize), maxBudget)}
+	w := &walker{home: opts.Home, top: opts.Top, watch: opts.Watch, budget: min(baseBudget+budgetPerByte*min(len(src), MaxSize), maxBudget)}
 	if w.home == "" {
 		w.home = "~"
 	}

@@ -184,7 +184,11 @@ func (r *argReader) subcommand(v word) {
 func (r *argReader) noteTool(v word) {
 	spec := findProgram(programName(v.text))
 	if spec != nil && spec.has(roleSub) && r.tool == nil {
-		r.tool = append([]word{v}, r.unread...)
+		rest := r.unread
+		if len(rest) > 0 && rest[0].text == "--" { // As in npm run prisma -- db push.
+			rest = rest[1:]
+		}
+		r.tool = append([]word{v}, rest...)
 	}
 }
 

@@ -41,7 +41,10 @@ func (w *walker) call(c *syntax.CallExpr) {
 func (w *walker) expandAndRun(assigns []*syntax.Assign, args []*syntax.Word) {
 	ways := make([]expansion, 0, 1)
 	w.eachChoice(func() {
+		outer := w.printsOnly
+		w.printsOnly = w.out == nil && len(args) > 0 && (args[0].Lit() == "echo" || args[0].Lit() == "printf" && !setsVariable(args))
 		way := expansion{argv: w.fields(args), dir: w.dir()}
+		w.printsOnly = outer
 		w.subshell(func() {
 			for _, a := range assigns {
 				if a.Name != nil && !a.Naked {
@@ -61,6 +64,8 @@ func (w *walker) expandAndRun(assigns []*syntax.Assign, args []*syntax.Word) {
 		w.perform(&ways[i])
 	})
 }
+
+func setsVariable(printf []*syntax.Word) bool { return len(printf) > 1 && printf[1].Lit() == "-v" }
 
 func (w *walker) assigned(a *syntax.Assign) value {
 	old, known := w.variable(a.Name.Value)

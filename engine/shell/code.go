@@ -65,43 +65,6 @@ func (r *codeReader) assign(name string, at int) {
 	}
 }
 
-// pathWrappers leave their one argument the path that it is.
-var pathWrappers = []string{"Path", "expanduser", "abspath", "resolve", "str"}
-
-// literal reads a string at token i, or a variable or a wrapper that holds one.
-func (r *codeReader) literal(i, depth int) (v word, end int, ok bool) {
-	if i >= len(r.tokens) || depth > 4 {
-		return word{}, i, false
-	}
-	if t := r.tokens[i]; t.isString {
-		// The shell may have put a variable of its own into the code.
-		unknown := t.hasHoles || r.code.unknown && strings.Contains(t.text, "$")
-		return word{text: t.text, unknown: unknown}, i + 1, true
-	}
-	if v, ok := r.paths[r.tokens[i].text]; ok {
-		return v, i + 1, true
-	}
-	for qualifiers := 0; qualifiers < 2 && r.is(i+1, "."); qualifiers++ {
-		i += 2
-	}
-	if !r.is(i+1, "(") || !slices.Contains(pathWrappers, r.tokens[i].text) {
-		return word{}, i, false
-	}
-	v, end, ok = r.literal(i+2, depth+1)
-	if !ok || !r.is(end, ")") {
-		return word{}, i, false
-	}
-	end++
-	expands := r.is(i, "expanduser")
-	if r.is(end, ".") && r.is(end+1, "expanduser") {
-		expands, end = true, end+4
-	}
-	if rest, ok := strings.CutPrefix(v.text, "~"); ok && expands {
-		v.text = r.inv.w.home + rest
-	}
-	return v, end, true
-}
-
 // arguments reads the literals that a call's arguments start with; a list gives
 // its items. It reports whether there was a list.
 func (r *codeReader) arguments(i int) (args []word, listed bool) {
@@ -122,12 +85,19 @@ func (r *codeReader) arguments(i int) (args []word, listed bool) {
 	}
 }
 
-// option returns the token after "name:" or "name=" among the arguments at i.
-func (r *codeReader) option(i int, name string) string {
+// optionAt returns the index of the token after "name:" or "name=" among the arguments at i, or -1.
+func (r *codeReader) optionAt(i int, name string) int {
 	for end := min(i+32, len(r.tokens)-2); i < end && !r.is(i, ";") && !r.is(i, "\n"); i++ {
 		if r.is(i, name) {
-			return r.tokens[i+2].text
+			return i + 2
 		}
+	}
+	return -1
+}
+
+func (r *codeReader) option(i int, name string) string {
+	if at := r.optionAt(i, name); at >= 0 {
+		return r.tokens[at].text
 	}
 	return ""
 }
@@ -144,8 +114,13 @@ func (r *codeReader) function(i int) {
 	if effect == 0 || ofPath && effect != runsCommand && effect != runsSQL {
 		return
 	}
-	if args, listed := r.arguments(i + 2); len(args) > 0 {
+	switch args, listed := r.arguments(i + 2); {
+	case effect == changesDir:
+		r.inv.dir = r.inv.w.enter(r.inv.dir, r.value(i+2))
+	case len(args) > 0:
 		r.perform(effect, args, listed, i+2)
+	case effect == deletesTree, effect == deletesFile:
+		r.embed(func() { r.inv.w.run([]word{{text: "rm"}, {text: "-r"}, computed}, false) })
 	}
 }
 
@@ -176,6 +151,10 @@ func (r *codeReader) perform(effect callEffect, args []word, listed bool, at int
 	}
 	switch effect {
 	case runsCommand:
+		if cwd := r.optionAt(at, "cwd"); cwd >= 0 {
+			defer func(outer word) { inv.dir = outer }(inv.dir)
+			inv.dir = inv.w.enter(inv.dir, r.value(cwd))
+		}
 		if listed {
 			r.embed(func() { inv.w.run(args, false) })
 		} else {

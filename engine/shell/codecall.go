@@ -16,6 +16,7 @@ const (
 	runsSQL
 	copiesFile // the second argument is the destination
 	movesFile  // likewise
+	changesDir
 )
 
 // effectOf knows the usual calls, by the last parts of their names. The code is
@@ -36,6 +37,8 @@ func effectOf(receiver, name, code string) callEffect {
 			return runsCommand
 		}
 		return runsSQL
+	case "chdir":
+		return changesDir
 	case "rmtree":
 		return deletesTree
 	case "remove":

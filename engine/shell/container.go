@@ -84,4 +84,17 @@ func (inv *invocation) followContainer() {
 
 	inv.Contained = slices.Clone(w.Commands[commands:])
 	w.Commands, w.Pipelines = w.Commands[:commands], w.Pipelines[:pipelines]
+	if slices.ContainsFunc(inv.flagValues("v", "volume", "mount"), isHostMount) && slices.ContainsFunc(inv.Contained, deletes) {
+		inv.addLoss(Deleted, unknown("${mounted}")).Tree = true
+	}
+}
+
+// isHostMount tells a folder of this machine from a named volume.
+func isHostMount(mount string) bool {
+	return strings.IndexAny(mount, "/.~$") == 0 || strings.Contains(mount, "type=bind")
+}
+
+func deletes(c Command) bool {
+	spec := findProgram(c.Name)
+	return spec != nil && spec.has(roleDelete) || slices.Contains(c.Words, "-delete")
 }

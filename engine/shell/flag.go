@@ -99,7 +99,7 @@ func (r *argReader) cluster(v word, dashes int) {
 		if !known {
 			continue
 		}
-		takesRest := o.values[0].takesValue() || o.values[0] == roleEdit
+		takesRest := o.values[0].takesValue() || o.values[0] == roleEdit || o.values[0] == roleGlued
 		if dashes == 0 || !takesRest {
 			r.values(o, nil)
 			continue

@@ -34,7 +34,9 @@ func (inv *invocation) gitLosses() {
 			inv.discard(inv.operandOr(0, "HEAD"), nil).Everything = false
 		}
 	case "merge", "rebase", "cherry-pick", "revert", "am":
-		if inv.hasAnyFlag("abort", "skip") {
+		if inv.hasAnyFlag("abort") && slices.Contains([]string{"rebase", "am"}, inv.Args[inv.Leading-1]) {
+			inv.discard("ORIG_HEAD", nil).Everything = false
+		} else if inv.hasAnyFlag("abort", "skip") {
 			inv.discard("HEAD", nil).Everything = false
 		}
 	case "apply":
@@ -74,13 +76,15 @@ func (inv *invocation) gitRefLosses(forced bool) {
 		inv.addGitLoss(StashLost, inv.operands).Refs = []string{inv.operandOr(1, "stash@{0}")}
 	case action == "stash clear":
 		inv.addGitLoss(StashLost, nil).Everything = true
-	case action == "worktree remove" && forced && len(inv.operands) > 1:
+	case action == "worktree remove" && len(inv.operands) > 1:
 		loss := inv.addLoss(WorktreeCut, inv.operands[1])
-		loss.Tree, loss.Git = true, &GitLoss{Everything: true}
+		loss.Tree, loss.Git = true, &GitLoss{Everything: forced, Ignored: !forced}
 	case subcommand == "branch" && !inv.hasAnyFlag("r", "remotes"):
 		inv.gitBranch(forced)
 	case subcommand == "update-ref" && inv.hasAnyFlag("d"):
 		inv.resetBranches([]string{inv.operandOr(0, "")})
+	case subcommand == "tag" && forced && len(inv.operands) > 0:
+		inv.resetBranches([]string{"refs/tags/" + inv.operands[0].text})
 	case subcommand == "tag" && inv.hasAnyFlag("d", "delete"):
 		var tags []string
 		for _, v := range inv.operands {
@@ -219,10 +223,8 @@ func (inv *invocation) gitBranch(forced bool) {
 	copies := slices.Contains(inv.Words[slices.Index(inv.Words, "branch"):], "-C")
 	renames := inv.hasAnyFlag("M") || copies || forced && inv.hasAnyFlag("m", "move", "copy")
 	switch {
-	case inv.hasAnyFlag("D"), forced && inv.hasAnyFlag("d", "delete"):
+	case inv.hasAnyFlag("D"), forced && inv.hasAnyFlag("d", "delete"), renames:
 		inv.resetBranches(names)
-	case renames:
-		inv.resetBranches(names[len(names)-1:])
 	case forced:
 		inv.resetBranches(names[:1])
 	}

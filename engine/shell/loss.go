@@ -61,7 +61,7 @@ type GitLoss struct {
 
 	Everything bool // the command sweeps the repository, or the folder that it runs in
 	Removes    bool // files without changes go too, as with git rm
-	Ignored    bool // ignored files go too
+	Ignored    bool // ignored files go too; of a worktree, nothing else is lost
 	Submodules bool
 	// IfFile says that the one pathspec may just as well name a branch.
 	IfFile bool
@@ -132,7 +132,7 @@ func (inv *invocation) addDeleted(v word) {
 // addCopy records that source lands on target.
 func (inv *invocation) addCopy(source, target word) *Loss {
 	loss := inv.addLoss(Overwritten, target)
-	loss.Link = inv.spec.name == "ln"
+	loss.Link, loss.InPlace = inv.spec.name == "ln", loss.Unknown
 	if from := inv.w.pathFrom(inv.dir, source); !from.unknown && !isRemotePath(source.text) {
 		loss.From = cmp.Or(from.glob, from.text)
 	}

@@ -99,6 +99,10 @@ func (b *builder) param(p *syntax.ParamExp, q quoting) {
 	if plain && p.Exp != nil {
 		switch op := p.Exp.Op; op {
 		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+			if !known && w.printsOnly && p.Param != nil && strings.LastIndexAny(w.source(p), "$`") == 0 {
+				b.add(unknown("${"+p.Param.Value+"}"), inQuotes) // What matters is that the variable may be shown.
+				return
+			}
 			// Nothing is known of the environment, so the default is the best guess.
 			emptyCounts := op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull
 			if !known || len(v) == 0 || empty && emptyCounts {

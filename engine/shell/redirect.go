@@ -69,6 +69,8 @@ func (w *walker) redirectTo(to *redirection, r *syntax.Redirect, v word, input *
 		to.out = nil
 		if isFile {
 			to.out = w.create(f)
+		} else if v.text == "/dev/null" {
+			to.out = &stream{}
 		}
 	}
 	if !isFile {

@@ -22,6 +22,8 @@ type Options struct {
 	Dir        string // the working directory; if empty, paths stay relative
 	Home       string // the home folder; if empty, it stays "~"
 	PowerShell bool   // the script is PowerShell, not a POSIX shell's
+	// Top is what git rev-parse --show-toplevel prints in Dir, if that is known.
+	Top string
 	// Watch has more variables whose assignment counts as a command, as that of PATH does.
 	Watch []string
 }

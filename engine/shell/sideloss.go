@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,7 @@ func (inv *invocation) sideLosses() {
 	case name == "gzip" && inv.hasAnyFlag("f", "force") && !inv.hasAnyFlag("c", "stdout", "to-stdout", "t", "test", "l", "list"):
 		inv.forcedOutputs()
 	}
+	inv.unpackLoss()
 	for _, v := range removed {
 		if !isRemotePath(v.text) {
 			inv.addFile(v, Delete).Tree = true
@@ -26,6 +28,38 @@ func (inv *invocation) sideLosses() {
 			loss.Tree, loss.Partial = true, true
 		}
 	}
+}
+
+// unpackLoss records the folder in which an archive replaces files without asking.
+// Only the archive knows their names.
+func (inv *invocation) unpackLoss() {
+	folder := word{text: "."}
+	if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
+		folder = inv.uses[i].word
+	}
+	var replaces bool
+	switch inv.spec.name {
+	case "tar":
+		replaces = inv.extracts() && !inv.hasAnyFlag("k", "keep-old-files", "skip-old-files")
+	case "unzip":
+		replaces = inv.hasAnyFlag("o")
+	case "7z":
+		replaces = slices.Contains([]string{"x", "e"}, inv.operandOr(0, "")) && inv.hasAnyFlag("y", "aoa")
+		if named := slices.IndexFunc(inv.argv, func(v word) bool { return strings.HasPrefix(v.text, "-o") }); named >= 0 {
+			folder = inv.argv[named].cut(len("-o"))
+		}
+	case "expand-archive":
+		replaces = inv.hasAnyFlag("force")
+	}
+	if replaces {
+		loss := inv.addLoss(Overwritten, folder)
+		loss.Tree, loss.Search, loss.Partial, loss.InPlace = true, true, true, true
+	}
+}
+
+// extracts reports whether tar writes an archive's files to the disk.
+func (inv *invocation) extracts() bool {
+	return inv.spec.bundled && inv.hasAnyFlag("x", "extract", "get") && !inv.hasAnyFlag("O", "to-stdout")
 }
 
 // forcedOutputs records what gzip -f and its kin overwrite.

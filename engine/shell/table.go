@@ -50,6 +50,7 @@ const (
 	roleShow   role = "show"   // operands that are text are files that are read
 	roleInline role = "inline" // the source operand is the script itself
 	roleStdin  role = "stdin"  // the script comes from stdin, whatever the operands
+	roleGlued  role = "glued"  // none, unless one is attached, as in mysql -pSECRET
 
 	roleRecurse role = "recurse" // it deletes or changes all that lies beneath its operands
 	roleKeep    role = "keep"    // it destroys nothing: it appends, or does not overwrite
@@ -58,7 +59,7 @@ const (
 )
 
 var valuelessRoles = []role{
-	roleSwitch, roleInert, roleEdit, roleShow, roleInline, roleStdin, roleRecurse, roleKeep, roleMirror, roleVerbose,
+	roleSwitch, roleInert, roleEdit, roleShow, roleInline, roleStdin, roleGlued, roleRecurse, roleKeep, roleMirror, roleVerbose,
 }
 
 func (r role) takesValue() bool { return !slices.Contains(valuelessRoles, r) }

@@ -160,10 +160,10 @@ func (w *walker) scan(node syntax.Node) {
 
 // capture walks the commands of a substitution and returns their output.
 func (w *walker) capture(stmts []*syntax.Stmt) *stream {
-	output, out, redirects := &stream{}, w.out, w.redirects
-	w.out, w.redirects = output, nil
+	output, out, redirects, printsOnly := &stream{}, w.out, w.redirects, w.printsOnly
+	w.out, w.redirects, w.printsOnly = output, nil, false
 	w.subshell(func() { w.list(stmts) })
-	w.out, w.redirects = out, redirects
+	w.out, w.redirects, w.printsOnly = out, redirects, printsOnly
 	if len(stmts) == 1 && stmts[0].Cmd == nil {
 		output.opaque = true // $(<file)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/vanzik/vanzik/internal/base/hint"
 	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/base/term"
+	"github.com/vanzik/vanzik/internal/enforce/undo"
 	"github.com/vanzik/vanzik/internal/enforce/undo/restore"
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 	"github.com/vanzik/vanzik/server/mask"
@@ -47,8 +48,13 @@ func (a *app) restoreSnapshot(ctx context.Context, snapshots *store.Store, snaps
 		err = a.printJSON(report)
 	case report.Replaced != "":
 		a.report("Restored. To take that back, run `vanzik undo %s`.", report.Replaced)
+	case plan.Empty() && len(report.Kept) > 0:
+		a.report("Nothing was restored. To restore such a file, name it: `vanzik undo %s FILE`.", snapshot.ID)
 	case plan.Empty() && len(plan.Problems) == 0:
 		a.report("There is nothing to restore.")
+		if earlier, ok := undo.Before(snapshots, snapshot); ok && len(paths) == 0 {
+			a.report("The snapshot before it is of `%s`; see `vanzik undo %s --dry-run`.", shortCommand(earlier.Command), earlier.ID)
+		}
 	}
 	for _, problem := range plan.Problems {
 		err = errors.Join(err, errors.New(problem))
@@ -58,7 +64,7 @@ func (a *app) restoreSnapshot(ctx context.Context, snapshots *store.Store, snaps
 
 func (a *app) printRestore(plan *restore.Plan, report restore.Report) {
 	s := plan.Snapshot
-	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), term.Shorten(mask.Text(s.Command), 200))
+	a.report("%s, saved %s before `%s`", s.ID, s.Time.Local().Format(time.DateTime), shortCommand(s.Command))
 	a.printDiff(plan.Diff())
 	for _, step := range report.Files {
 		if step.Note != "" {
@@ -70,12 +76,14 @@ func (a *app) printRestore(plan *restore.Plan, report restore.Report) {
 		a.report("  %s", step)
 	}
 	for _, name := range report.Kept {
-		a.report("  keep %s, which was edited since; name it to restore it", name)
+		a.report("  keep %s, which the call or a later edit changed; name it to restore it", name)
 	}
 	for _, name := range report.Skipped {
 		a.report("  %s was too large or unreadable, and was not saved", name)
 	}
 }
+
+func shortCommand(command string) string { return term.Shorten(mask.Text(command), 200) }
 
 func (a *app) forgetSnapshot(ctx context.Context, snapshots *store.Store, snapshot *store.Snapshot, o undoOptions) error {
 	question := term.Line(fmt.Sprintf("Delete %s (%s) for good?", snapshot.ID, snapshot.Saved))

@@ -56,3 +56,14 @@ func Find(from *store.Store, id, dir, home string) (*store.Snapshot, error) {
 	}
 	return snapshot, err
 }
+
+// Before returns the snapshot of the same project that came before one, short of routine overwrites.
+func Before(from *store.Store, snapshot *store.Snapshot) (store.Summary, bool) {
+	all, _ := from.List() // It is only a hint.
+	for _, s := range all {
+		if s.Project == snapshot.Project && s.Time.Before(snapshot.Time) && !s.Routine {
+			return s, true
+		}
+	}
+	return store.Summary{}, false
+}

@@ -9,7 +9,7 @@ function steps({ files, git, kept = [], problems = [] }) {
   const lines = [
     ...files.map(({ action, path, note }) => [`${action} `, h("code", path), note && ` (${note})`]),
     ...git,
-    ...kept.map((path) => ["keep ", h("code", path), ", which was edited since"]),
+    ...kept.map((path) => ["keep ", h("code", path), ", which the call or a later edit changed"]),
   ];
   return [
     h("ul", lines.slice(0, mostSteps).map((line) => h("li", line)), lines.length > mostSteps && h("li", `and ${lines.length - mostSteps} more`)),

@@ -164,10 +164,15 @@ func (s *Survey) remove(r *repoState, st status) error {
 	return addFiles(gitstate.Private)
 }
 
+// underWay is what git keeps of a merge, a rebase or the like until it ends.
+var underWay = []string{
+	"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-merge", "rebase-apply", "sequencer",
+}
+
 // reset adds what a command for the whole working tree changes besides files:
 // where HEAD and its branch are, and a merge that is under way.
 func (s *Survey) reset(r *repoState, loss engine.Loss, headCommit, source string) error {
-	for _, name := range []string{"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
+	for _, name := range underWay {
 		if err := s.walk(claim{risk: maybe}).from(filepath.Join(r.git.Dir, name)); err != nil {
 			return err
 		}

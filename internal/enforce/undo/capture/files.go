@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/base/paths"
@@ -20,7 +21,7 @@ func (s *Survey) delete(loss engine.Loss) error {
 		return s.deleteUnknown(loss)
 	}
 	c := claim{fate: deleted}
-	if loss.Partial || len(loss.Names) > 0 {
+	if loss.Partial || len(loss.Names) > 0 || loss.Glob && strings.Contains(loss.Path, "/**/") {
 		c.risk = maybe
 	}
 	for _, path := range s.expand(loss.Path, loss.Glob) {
@@ -134,9 +135,10 @@ func (s *Survey) overwrite(loss engine.Loss) {
 		return
 	}
 	sources := s.expand(loss.From, true)
+	keepsNames := loss.Glob && loss.Tree && len(sources) > 0 // It is a copy into a folder.
 	for _, path := range s.expand(loss.Path, loss.Glob) {
 		hasSource := slices.ContainsFunc(sources, func(source string) bool { return filepath.Base(source) == filepath.Base(path) })
-		if loss.Glob && len(sources) > 0 && !hasSource {
+		if keepsNames && !hasSource {
 			continue // As for dir/b.txt in cp *.txt dir, where there is no b.txt to copy.
 		}
 		// Some programs replace a link, and others write to what it leads to.

@@ -138,7 +138,13 @@ func (s *Survey) removeWorktrees(r *repoState, loss engine.Loss) error {
 		case !slices.Contains(named, root) && !strings.HasSuffix(root, ending):
 			continue
 		}
-		if err := s.removeWorktree(root, c); err != nil {
+		if loss.Ignored {
+			// Git has the rest, so a worktree with much ignored data need not wait for a person.
+			c.optional = true
+			if s.try(Most, func() error { return s.deleteTree(root, c) }) != nil {
+				s.skipped = append(s.skipped, store.Text(root))
+			}
+		} else if err := s.removeWorktree(root, c); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -99,7 +100,7 @@ func (w *walk) visit(at step) error {
 	}
 	taken := at.taken || w.hasName(at.path)
 	if taken {
-		err = w.s.add(file, w.claim)
+		err = cmp.Or(w.s.add(file, w.claim), w.addWorktreeFolder(file))
 	}
 	if err != nil || file.Kind != store.Folder {
 		return err
@@ -123,6 +124,20 @@ func (w *walk) visit(at step) error {
 		}
 	}
 	return nil
+}
+
+// addWorktreeFolder adds what the repository keeps of a linked worktree whose .git
+// is deleted. Git prunes that, and the worktree would come back broken.
+func (w *walk) addWorktreeFolder(file store.File) error {
+	dir, name := filepath.Split(string(file.Path))
+	if name != ".git" || file.Kind != store.Regular || w.claim.fate != deleted {
+		return nil
+	}
+	own, common := repo.GitFolders(dir)
+	if own == common {
+		return nil
+	}
+	return w.s.walk(claim{risk: maybe, optional: true}).from(repo.RealPath(own))
 }
 
 // hasName ignores case, since the search may.
@@ -192,12 +207,18 @@ func (s *Survey) expand(pattern string, glob bool) []string {
 }
 
 // matches expands a pattern as a shell does, to which a wildcard matches no leading dot.
+// Some shells take **/ for any number of folders, so this does too.
 func (s *Survey) matches(pattern string) []string {
 	volume, rest, _ := strings.Cut(pattern, "/")
 	found := []string{volume + string(filepath.Separator)}
-	for part := range strings.SplitSeq(rest, "/") {
+	parts := strings.Split(rest, "/")
+	for i, part := range parts {
 		var next []string
 		for _, dir := range found {
+			if part == "**" && i < len(parts)-1 {
+				next = append(next, s.foldersFrom(dir)...)
+				continue
+			}
 			if !strings.ContainsAny(part, `*?[\`) {
 				next = append(next, filepath.Join(dir, part))
 				continue
@@ -217,4 +238,19 @@ func (s *Survey) matches(pattern string) []string {
 		found = next
 	}
 	return found
+}
+
+// foldersFrom returns dir, and the folders beneath it that are not hidden.
+func (s *Survey) foldersFrom(dir string) (folders []string) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, !entry.IsDir():
+		case name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		default:
+			folders = append(folders, filepath.Join(dir, name))
+		}
+		return s.ctx.Err()
+	})
+	return folders
 }
