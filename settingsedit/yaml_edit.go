@@ -239,5 +239,17 @@ func (f *yamlFile) firstMeaningRoot(ways [][]splice, near *yaml.Node) ([]byte, e
 	if near != nil {
 		at = f.offset(near)
 	}
+	if f.endsInOpenText() {
+		return nil, f.errorAt(len(f.src), ErrLayout, "any line after this block of text would change it; end the file with a line break first")
+	}
 	return nil, f.errorAt(at, ErrLayout, "this cannot be edited without changing other values, such as those that are aliases of it")
+}
+
+// endsInOpenText reports whether a final line break, which the file lacks, would change a value.
+func (f *yamlFile) endsInOpenText() bool {
+	if bytes.HasSuffix(f.src, []byte("\n")) {
+		return false
+	}
+	ended, err := parseYAML(text{f.name, append(slices.Clip(f.src), '\n')})
+	return err == nil && !sameYAML(ended.documents, f.documents)
 }

@@ -68,6 +68,13 @@ func TestAppendYAML(t *testing.T) {
 	}
 }
 
+func TestAppendYAMLNamesAMissingFinalLineBreak(t *testing.T) {
+	_, err := settingsedit.AppendYAML("f.yaml", []byte("a:\n  - b: |\n      text"), []string{"a"}, []byte("- new"))
+	if !errors.Is(err, settingsedit.ErrLayout) || !strings.Contains(err.Error(), "f.yaml:3:11: any line after this block of text") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRemoveYAMLKeepsComments(t *testing.T) {
 	const before = "a:\n  # above\n  - k: 1 # beside\n    # within\n    l: 2\n  - k: 3\n"
 	got, err := settingsedit.RemoveYAML("f.yaml", []byte(before), settingsedit.Path{"a", 0})
