@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/vanzik/vanzik/engine"
@@ -23,6 +24,8 @@ type Call struct {
 	SessionID string
 	CallID    string // empty when the agent sends none
 	Cwd       string
+	// Workspace is the folder that the agent works in, if that may be another than Cwd.
+	Workspace string
 	// ParentSessionID and Subagent, which is its type, are set for the call of a subagent.
 	ParentSessionID, Subagent string
 
@@ -46,6 +49,9 @@ func (c Call) Requests(agent Info) []engine.Request {
 			meta[engine.MetaSubagent] = c.Subagent
 		}
 		maps.Copy(meta, req.Meta)
+		if workspace := cmp.Or(c.Workspace, c.Cwd); workspace != "" && workspace != meta[engine.MetaCwd] {
+			meta[engine.MetaWorkspace] = workspace
+		}
 		req.AgentID, req.SessionID, req.ParentSessionID, req.Meta = agent.ID, c.SessionID, c.ParentSessionID, meta
 		requests[i] = req
 	}

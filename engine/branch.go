@@ -118,7 +118,8 @@ func (j *judge) switches() []int {
 	if j.switching == nil {
 		j.switching = []int{}
 		for i := range j.commands {
-			if name, _ := gitSubcommand(&j.commands[i]); name == "checkout" || name == "switch" {
+			c := &j.commands[i]
+			if name, _ := gitSubcommand(c); name == "checkout" || name == "switch" || name == "rebase" || renamesBranch(c) {
 				j.switching = append(j.switching, i)
 			}
 		}
@@ -126,9 +127,22 @@ func (j *judge) switches() []int {
 	return j.switching
 }
 
-// afterSwitch returns what may be checked out after git checkout or git switch.
+func renamesBranch(c *shell.Command) bool {
+	name, _ := gitSubcommand(c)
+	return name == "branch" && (c.HasFlag("m", false) || c.HasFlag("M", false) || c.HasFlag("move", false))
+}
+
+// afterSwitch returns what may be checked out after a command that may change branch.
 func afterSwitch(heads []string, c *shell.Command) []string {
 	name, operands := gitSubcommand(c)
+	switch switches := name == "checkout" || name == "switch"; {
+	case name == "branch" && len(operands) == 1:
+		return []string{branchName(operands[0])}
+	case !switches && len(operands) == 2:
+		return append(heads, branchName(operands[1])) // A rebase checks it out, and a rename may give its name.
+	case !switches:
+		return heads
+	}
 	words := c.Words[slices.Index(c.Words, name)+1:]
 	for i := 0; i+1 < len(words); i++ {
 		if slices.Contains([]string{"-b", "-B", "-c", "-C", "--create", "--orphan"}, words[i]) {

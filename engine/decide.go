@@ -146,6 +146,7 @@ func (j *judge) decide() Decision {
 		j.other()
 	}
 	j.checkBudgets()
+	j.heedWorkspace()
 	j.heedRuling()
 	w := j.worst
 	d := Decision{SchemaVersion: SchemaVersion, Decision: w.Verdict, Reason: w.Reason, MatchedRule: w.Rule, Matched: w.Target}

@@ -77,6 +77,21 @@ func hostsOf(address string) []string {
 	return slices.Compact(hosts)
 }
 
+// urlSpellings returns an address without a login and with a path, both without
+// the port that its scheme implies and with it. It makes up no scheme.
+func urlSpellings(address string) []string {
+	scheme, rest, ok := strings.Cut(address, "://")
+	if !ok {
+		scheme, rest = "", address
+	}
+	end := strings.IndexAny(rest+"/", "/?#")
+	host, path := rest[:end], "/"+strings.TrimPrefix(rest[end:], "/")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	port := map[string]string{"http": ":80", "https": ":443"}[strings.ToLower(scheme)]
+	start := scheme + "://" + strings.TrimSuffix(host, port)
+	return []string{start + path, start + port + path}
+}
+
 // canonicalHost gives all spellings of a host one form.
 func canonicalHost(host string) string {
 	if plain, err := url.PathUnescape(host); err == nil {

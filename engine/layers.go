@@ -22,6 +22,10 @@ type Layers struct {
 	PausedUntil func() time.Time
 	// Surroundings is asked when the request has no [MetaProject].
 	Surroundings Surroundings
+	// Workspace has the Project, Trusted and Surroundings of the project around
+	// [MetaWorkspace], if that is another. Its rules and the user's judge the call
+	// as they would there, so that an agent cannot leave them by naming a folder.
+	Workspace *Layers
 }
 
 // With returns the policy with other layers around it. The team's stays.

@@ -182,11 +182,12 @@ func TestAnAgentCannotLoosen(t *testing.T) {
 			"require_approval": {
 				"vanzik undo last", "vanzik undo --json last", "vanzik resume", "vanzik rule deny shell list", "vanzik policy packs --off core",
 				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X", "vanzik approvals -w", "vanzik policy packs $X",
+				"vanzik audit retention 1h", "vanzik mcp-gateway unwrap", "vanzik confine uninstall",
 				"sed -i d .vanzik.yaml", "rm ../.vanzik.yaml", "echo >> ~/.vanzik/policy.yaml",
 			},
 			"allow": {
 				"vanzik", "vanzik undo", "vanzik undo --json", "vanzik rule list --json", "vanzik policy show", "vanzik policy packs", "vanzik trust --help",
-				"vanzik rule allow -h", "vanzik help pause", "vanzik check shell 'vanzik trust'", "cat .vanzik.yaml",
+				"vanzik rule allow -h", "vanzik help pause", "vanzik check shell 'vanzik trust'", "cat .vanzik.yaml", "vanzik audit retention",
 			},
 		})
 	}
@@ -213,9 +214,11 @@ func TestBranches(t *testing.T) {
 		"deny:shell:main": {
 			"git push origin main", "git push origin HEAD:main", "git push origin topic:refs/heads/main", "git push origin :main", "git push --all",
 			"git push origin topic +main", "git push origin $B", "git push origin :", "git checkout main && git push", "git switch main; git push origin HEAD",
+			"git branch -M main && git push -u origin HEAD", "git rebase topic main && git push",
 			"git -C ../other push", "git -c a=b push origin main", "git push origin 'refs/heads/*:refs/heads/*'",
 		},
-		"allow": {"git push", "git push -u origin HEAD", "git push origin main:topic", "git push origin maintenance", "git log main", "git push && git checkout main"},
+		"allow": {"git push", "git push -u origin HEAD", "git push origin main:topic", "git push origin maintenance", "git log main", "git push && git checkout main",
+			"git rebase -X theirs main && git push", "git branch main && git push"},
 	})
 	expectAll(t, layered(t, rule, onMain), map[string][]string{
 		"deny:shell:main": {"git push", "git push origin", "git push origin HEAD", "git push -u origin @", "cd web && git push", "git push origin $(git branch --show-current)"},

@@ -80,6 +80,25 @@ func ManifestAt(file string) *ProjectRules {
 	return &ProjectRules{sets: ruleSets{ScopeFilesystem: {approve: []*rule{&guard}}}}
 }
 
+// heedWorkspace adds the denials and holds that [Layers.Workspace] stands for.
+func (j *judge) heedWorkspace() {
+	layers := j.policy.layers
+	other := layers.Workspace
+	if other == nil {
+		return
+	}
+	layers.Project, layers.Trusted, layers.Surroundings, layers.Workspace = other.Project, other.Trusted, other.Surroundings, nil
+	there := judge{policy: j.policy.With(layers), req: j.req, env: j.env, sets: j.sets, around: other.Surroundings, explain: true}
+	there.decide()
+	for _, piece := range there.pieces {
+		objects := piece.Verdict.Severity() > Allow.Severity() && (piece.Layer == LayerProject || piece.Layer == LayerUser)
+		if objects && !slices.Contains(j.pieces, piece) {
+			j.record(piece)
+			j.secondPerson = j.secondPerson || there.secondPerson
+		}
+	}
+}
+
 // MetaRuling is the key of [Request.Meta] for the [Decision], as JSON, that a project's
 // rules have made on the caller's machine. It can only make a verdict more severe.
 const MetaRuling = "project_ruling"

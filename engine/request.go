@@ -28,6 +28,7 @@ const (
 	MetaTransport = "transport" // how the call arrived, such as "claude_code"
 	MetaTool      = "tool"      // the agent's name for the tool
 	MetaCwd       = "cwd"       // the folder that relative paths start at
+	MetaWorkspace = "workspace" // the folder that the agent works in, if the call names another
 	MetaHome      = "home"      // the caller's home folder
 	MetaShell     = "shell"     // ShellPowerShell, or empty for a POSIX shell
 	MetaCallID    = "call_id"   // the agent's id for the tool call

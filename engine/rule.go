@@ -105,7 +105,7 @@ func (m *matcher) match(s *subject) (by string, ok bool) {
 	if m.pattern != "" && !m.matchPattern(s) {
 		return "", false
 	}
-	if m.url != "" && (s.url == "" || !wildcard(m.url, s.url, m.wide)) {
+	if m.url != "" && !m.matchURL(s) {
 		return "", false
 	}
 	if m.domains != nil {
@@ -130,7 +130,26 @@ func (m *matcher) matchAction(action string) bool {
 	return m.action == "" || m.action == action || m.action == ActionWrite && action == ActionDelete
 }
 
+func (m *matcher) matchURL(s *subject) bool {
+	address := s.url
+	if address != "" && wildcard(m.url, address, m.wide) {
+		return true
+	}
+	if address == "" && s.host != "" && strings.Contains(s.text, ":") {
+		address = s.text // It is a host with a port.
+	}
+	return m.wide && address != "" && slices.ContainsFunc(urlSpellings(address), func(other string) bool { return wildcard(m.url, other, true) })
+}
+
+// asAgentsName spells a tool as Codex and others do, who turn marks into underscores.
+func asAgentsName(tool string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(tool, "-", "_"), ".", "_")
+}
+
 func (m *matcher) matchPattern(s *subject) bool {
+	if s.scope == ScopeMCPTool && m.wide {
+		return matchWords(asAgentsName(m.pattern), asAgentsName(s.text), true)
+	}
 	if s.command == nil {
 		return matchWords(m.pattern, s.text, m.wide)
 	}

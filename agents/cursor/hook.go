@@ -37,12 +37,32 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 		if f.Has("tool_input") {
 			use.Cwd = within(use.Cwd, cmp.Or(use.Input.String("cwd"), use.Input.String("working_directory")))
 		}
+		use.Workspace = rootOf(roots, use.Cwd)
 		return use, kit.Shell(kit.HostShell(h, use.Cwd), "command")
 	}
 	if f.IsString("tool_input") {
 		use.Text = f.String("tool_input")
 	}
+	for _, key := range []string{"file_path", "path"} {
+		if !use.Input.IsString(key) {
+			continue
+		}
+		// A relative path must go on starting where Cursor starts it.
+		if named := use.Input.String(key); use.Abs(named) == kit.Abs("", named) && f.String("cwd") == "" {
+			use.Cwd = rootOf(roots, named)
+		}
+	}
 	return use, tool(use)
+}
+
+// rootOf returns the root of a workspace that a path lies in, or else its first.
+func rootOf(roots []string, path string) string {
+	for _, root := range roots {
+		if root = within("", root); root != "" && strings.HasPrefix(within("", path)+"/", strings.TrimSuffix(root, "/")+"/") {
+			return root
+		}
+	}
+	return within("", roots[0])
 }
 
 func tool(use kit.Use) kit.Tool {

@@ -1,6 +1,8 @@
 package windsurf
 
 import (
+	"cmp"
+
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/devin"
 	"github.com/vanzik/vanzik/agents/internal/kit"
@@ -13,7 +15,8 @@ func decode(f agents.Fields, h agents.Host) (kit.Use, kit.Tool) {
 		return devin.Decode(f, h)
 	}
 	in := f.Object("tool_info")
-	use := kit.Use{Input: in, Call: agents.Call{Tool: f.Required("agent_action_name"), SessionID: f.String("trajectory_id"), Cwd: in.String("cwd")}}
+	cwd := cmp.Or(in.String("cwd"), h.Dir) // Only a command has a folder. The hook starts in the workspace's root.
+	use := kit.Use{Input: in, Call: agents.Call{Tool: f.Required("agent_action_name"), SessionID: f.String("trajectory_id"), Cwd: cwd}}
 	switch use.Tool {
 	case "pre_run_command":
 		use.Tool = "run_command"

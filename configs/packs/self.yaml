@@ -38,6 +38,12 @@ rules:
         flags: ["w|watch"]
         unless: {flags: [json]}
         message: On a terminal, this answers approvals and adds exceptions
+      - id: vanzik-unguard
+        guards: vanzik
+        command: vanzik
+        args: ["mcp-gateway|confine", "unwrap|uninstall"]
+        unless: {flags: ["dry-run|h|help"]}
+        message: Takes a guard out of the agents' settings
       # A command of vanzik is held unless it is listed here.
       - id: vanzik-command
         guards: vanzik
@@ -55,6 +61,8 @@ rules:
               - "rule|policy|undo|approvals"
               - "approvals grants|-* ..."
               - "undo --json"
+              - "audit retention"
+              - "audit retention --json"
               - "policy packs"
               - "policy packs *"
           # The core pack, or the policy's own rules, judge these.
@@ -63,7 +71,7 @@ rules:
               - "hook|read-outline|vr|llm-proxy|mcp-gateway|confine|trace ..."
               - "audit|server|guard|hooks|tenants"
               - "audit|server -* ..."
-              - "audit export|prune|retention|verify ..."
+              - "audit export|prune|verify ..."
               - "server logs|start|stop ..."
               - "guard check|hook|install|status|uninstall ..."
               - "hooks add|list|remove ..."

@@ -118,7 +118,7 @@ var programs = [...][3]string{
 	{"git init", "fill .=fill", "b,initial-branch"},
 	{"git clone", "text fill .=fill", "b,branch,depth,o,origin,c,config,filter,reference"},
 	{"git config", "text...", "f,file=read"},
-	{"git rebase|git filter-branch", "text...", "x,exec,tree-filter,index-filter=script onto"},
+	{"git rebase|git filter-branch", "text...", "x,exec,tree-filter,index-filter=script onto,s,strategy,X,strategy-option"},
 	{"git submodule", "sub", ""},
 	{"git submodule deinit|git submodule update", "text...", "depth,j,jobs"},
 	{"git submodule foreach", "line", ""},

@@ -53,6 +53,36 @@ func TestASavedChangeHoldsForTheNextCall(t *testing.T) {
 	wantBlock(t, claude(h, bash(h, "deploy"), "--fail-local").Wait(), "deny:shell:deploy")
 }
 
+func TestAProjectsRulesFollowItsAgent(t *testing.T) {
+	t.Parallel()
+	bothPaths(t, func(t *testing.T, h *testkit.Home, _ testkit.Server) {
+		h.Write("project/.vanzik.yaml", projectRules)
+		for _, agent := range []string{"gemini-cli", "cursor", "windsurf"} {
+			h.MustRun("policy", "add", agent)
+		}
+		h.MustRun("rule", "deny", "filesystem", "secret.txt", "--here")
+		other := filepath.Dir(h.Write("other/a", ""))
+		secret := filepath.Join(h.Project, "secret.txt")
+		gemini := `{"hook_event_name": "BeforeTool", "cwd": %q, "tool_name": "run_shell_command", "tool_input": {"command": %q, "dir_path": "../other"}}`
+		cursor := `{"hook_event_name": "preToolUse", "workspace_roots": [%q, %q], "tool_name": "Shell", "tool_input": {"command": "deploy", "cwd": %q}}`
+		for _, c := range []struct{ agent, payload, rule string }{
+			{"gemini-cli", fmt.Sprintf(gemini, h.Project, "deploy"), "deny:shell:deploy"},
+			{"gemini-cli", fmt.Sprintf(gemini, h.Project, "cat ../project/secret.txt"), "deny:filesystem:secret-txt"},
+			{"gemini-cli", fmt.Sprintf(gemini, h.Project, "cat a"), ""},
+			{"cursor", fmt.Sprintf(cursor, h.Project, other, h.Dir), "deny:shell:deploy"},
+			{"cursor", fmt.Sprintf(cursor, h.Project, other, other), ""},
+			{"cursor", fmt.Sprintf(`{"hook_event_name": "beforeReadFile", "workspace_roots": [%q, %q], "file_path": %q}`, other, h.Project, secret), "deny:filesystem:secret-txt"},
+			{"windsurf", fmt.Sprintf(`{"agent_action_name": "pre_read_code", "tool_info": {"file_path": %q}}`, secret), "deny:filesystem:secret-txt"},
+		} {
+			r := h.Start(c.payload, "hook", c.agent).Wait()
+			said := r.Stdout + r.Stderr
+			if !strings.Contains(said, c.rule) || c.rule == "" && strings.Contains(said, "deny") {
+				t.Errorf("%s: want the rule %q, got %+v", c.payload, c.rule, r)
+			}
+		}
+	})
+}
+
 func TestSuggestEndsAnInterruption(t *testing.T) {
 	t.Parallel()
 	h := testkit.NewHome(t)

@@ -38,19 +38,26 @@ func New(dir state.Dir, home string) *Source { return &Source{Dir: dir, Home: ho
 // InForce returns the policy that judges req: base, which is the user's
 // policy.yaml or stands in for it, with all other layers around it.
 func (s *Source) InForce(base *engine.Policy, req engine.Request) *engine.Policy {
-	around := engine.Layers{
-		Now: time.Now(),
-		// A pause that cannot be read is no pause.
-		PausedUntil: sync.OnceValue(func() time.Time { end, _ := PausedUntil(s.Dir); return end }),
-	}
+	around := engine.Layers{Now: time.Now()}
 	if project := s.Project(req.Meta[engine.MetaCwd]); project != nil {
-		around.Project, around.Trusted, around.Surroundings = project.manifest.inForce, project.Trusts, project
+		around = project.layers(req)
 	}
+	// A pause that cannot be read is no pause.
+	around.PausedUntil = sync.OnceValue(func() time.Time { end, _ := PausedUntil(s.Dir); return end })
 	policy := base.With(around)
 	if team := s.teamPolicy(); team != nil {
 		return policy.Under(team)
 	}
 	return policy
+}
+
+// layers returns what the project lays around a call that runs in it.
+func (p *Project) layers(req engine.Request) engine.Layers {
+	around := engine.Layers{Now: time.Now(), Project: p.manifest.inForce, Trusted: p.Trusts, Surroundings: p}
+	if other := p.source.Project(req.Meta[engine.MetaWorkspace]); other != nil && other.Folder() != p.Folder() {
+		around.Workspace = new(other.layers(engine.Request{}))
+	}
+	return around
 }
 
 // teamPolicy returns nil on a machine that has not joined a team.
@@ -106,7 +113,7 @@ func (s *Source) report(err error) {
 func (s *Source) Trying(base *engine.Policy, req engine.Request, rules *engine.ProjectRules, trusted ...engine.Exception) *engine.Policy {
 	around := engine.Layers{Now: time.Now()}
 	if project := s.Project(req.Meta[engine.MetaCwd]); project != nil {
-		around.Project, around.Surroundings = project.manifest.inForce, project
+		around = project.layers(req)
 		around.Trusted = func(e engine.Exception) bool {
 			return project.Trusts(e) || slices.ContainsFunc(trusted, func(other engine.Exception) bool { return other.Hash() == e.Hash() })
 		}

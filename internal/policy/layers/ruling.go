@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/policy/policyfile"
@@ -26,10 +25,10 @@ var permissive = sync.OnceValue(func() *engine.Policy {
 // addRuling notes in req's meta that the project's rules deny or hold it, if they do.
 func (p *Project) addRuling(req engine.Request) {
 	hasRules := func(rules *engine.ProjectRules) bool { return len(rules.Rules()) > 0 }
-	if !slices.ContainsFunc(p.manifest.inForce, hasRules) {
+	around := p.layers(req)
+	if around.Workspace == nil && !slices.ContainsFunc(around.Project, hasRules) {
 		return
 	}
-	around := engine.Layers{Now: time.Now(), Project: p.manifest.inForce, Trusted: p.Trusts, Surroundings: p}
 	d := permissive().With(around).Decide(req, engine.Env{})
 	// The rule that guards the target of a linked manifest counts as a pack's.
 	guardsTarget := d.Layer == engine.LayerPack && p.manifest.target != ""

@@ -3,6 +3,7 @@ package rulebook
 import (
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 func commandRule(it *item, target, home string) error {
 	target = strings.TrimSuffix(strings.TrimSpace(target), " *")
 	if statements := shell.Statements(target); isSQL(target) && len(statements) == 1 {
-		it.SQL = statements[0] + " *"
+		it.SQL = statementSpellings(statements[0])
 		return nil
 	}
 	script := shell.Analyze(target, shell.Options{})
@@ -24,6 +25,11 @@ func commandRule(it *item, target, home string) error {
 	unreadable := len(script.Unreadable) > 0 && !wraps
 	several := len(commands) > 1 && !wraps && !commands[1].Indirect
 	switch {
+	case feedsProgram(target):
+		it.PipedFrom, it.Command = programNames(commands[0].Name), withSynonyms(programNames(commands[1].Name), []string{"sh|bash|dash|zsh"})
+		return nil
+	case setsVariable(target):
+		return hint.Wrap(errors.New("a denial or a hold cannot depend on a variable"), "leave it out, and the rule applies whatever its value")
 	case len(script.Pipelines) > 0 || len(commands) == 0 || unreadable:
 		// A pipeline, or a glob over the program's name, is matched as text.
 		it.Pattern = target
@@ -51,11 +57,11 @@ func commandRule(it *item, target, home string) error {
 		switch {
 		case givesSQL(i + 1):
 			// The statement counts in any letter case, and by any flag, heredoc or pipe.
-			it.SQL = c.SQL[0] + " *"
+			it.SQL = statementSpellings(c.SQL[0])
 			continue
 		case flags != nil && givesSQL(i+2):
 			continue
-		case isOperand && mayBeValue:
+		case isOperand && (mayBeValue || setsVariable(word)): // As with make, it may stand anywhere.
 			others, operands = append(others, word), operands[1:]
 		case isOperand:
 			it.Args, operands = append(it.Args, spellings(c, word, home)), operands[1:]
@@ -69,7 +75,17 @@ func commandRule(it *item, target, home string) error {
 	if others != nil {
 		it.Pattern = "*" + strings.Join(others, "*") + "*"
 	}
+	widen(it)
 	return nil
+}
+
+// feedsProgram reports whether a target is only two programs and a pipe, as "curl | sh" is.
+func feedsProgram(target string) bool {
+	return regexp.MustCompile(`^\w[\w.-]* *\| *\w[\w.-]*$`).MatchString(target)
+}
+
+func setsVariable(target string) bool {
+	return regexp.MustCompile(`^[A-Za-z_]\w*=`).MatchString(target)
 }
 
 // isSQL reports whether a target is a statement, which no command would ever match.
@@ -81,15 +97,7 @@ func isSQL(target string) bool {
 	return slices.Contains(verbs, first) || slices.ContainsFunc([]string{"DROP ", "DELETE FROM", "ALTER TABLE", "TRUNCATE TABLE"}, starts)
 }
 
-// programNames returns a program's name with the others that it is installed under.
-func programNames(name string) string {
-	if plain := strings.TrimSuffix(name, "3"); plain == "python" || plain == "pip" {
-		return plain + "|" + plain + "3|" + plain + "3.*"
-	}
-	return name
-}
-
-// flagsIn returns the flags that a word gives to c, each with its usual other spellings.
+// flagsIn returns the flags that a word gives to c.
 func flagsIn(c *shell.Command, word string) []string {
 	name := strings.TrimLeft(word, "-")
 	if name == word || name == "" {
@@ -101,13 +109,6 @@ func flagsIn(c *shell.Command, word string) []string {
 	}
 	if len(names) == 0 && c.HasFlag(name, false) {
 		names = []string{name}
-	}
-	for i, name := range names {
-		if (name == "f" || name == "force") && (c.Name == "rm" || c.Name == "git") {
-			names[i] = "f|force"
-		} else if (name == "r" || name == "R" || name == "recursive") && c.Name == "rm" {
-			names[i] = "r|R|recursive"
-		}
 	}
 	if len(names) == 0 {
 		return nil

@@ -65,6 +65,8 @@ type item struct {
 	Command   string    `yaml:"command,omitempty"`
 	Args      []string  `yaml:"args,omitempty"`
 	Flags     []string  `yaml:"flags,omitempty"`
+	Branch    string    `yaml:"branch,omitempty"`
+	PipedFrom string    `yaml:"piped_from,omitempty"`
 	Pattern   string    `yaml:"pattern,omitempty"`
 	SQL       string    `yaml:"sql,omitempty"`
 	Action    string    `yaml:"action,omitempty"`
@@ -131,7 +133,9 @@ func (d placed) item() (item, error) {
 		_, notRange := netip.ParsePrefix(address)
 		hasPort := strings.Count(address, ":") == 1
 		hasPath := strings.Contains(address, "/") && notRange != nil
-		if hasPort || hasPath {
+		if hasPort && !hasPath && !strings.HasSuffix(address, "*") {
+			it.URL = "*://" + address + "/*" // Port 80 is not port 8080.
+		} else if hasPort || hasPath {
 			it.URL = "*://" + strings.TrimSuffix(address, "*") + "*"
 		} else {
 			it.Domain = address

@@ -69,13 +69,20 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"shell", "npm publish", []string{"npm --registry x publish", "cd a && /usr/bin/npm publish --tag b"}, []string{"npm test", "echo npm publish"}},
 		{"shell", "terraform destroy*", []string{"terraform -chdir=a destroy -auto-approve"}, []string{"terraform plan"}},
 		{"shell", "terraform plan -destroy", []string{"terraform plan -out a -destroy"}, []string{"terraform plan"}},
-		{"shell", "git commit --no-verify", []string{"git -C a commit -m x --no-verify"}, []string{"git commit -m x"}},
-		{"shell", "git push origin main", []string{"git push -u origin main"}, []string{"git push origin topic"}},
+		{"shell", "git commit --no-verify", []string{"git -C a commit -m x --no-verify", "git commit -nm x"}, []string{"git commit -m x"}},
+		{"shell", "git push origin main", []string{"git push -u origin main", "git push origin HEAD:main", "git switch main && git push"}, []string{"git push origin topic"}},
+		{"shell", "git push heroku main", []string{"git push heroku main"}, []string{"git push origin main"}},
+		{"shell", "git add -A", []string{"git add --all"}, []string{"git add a"}},
+		{"shell", "npm install lodash", []string{"npm i -D lodash"}, []string{"npm i"}},
+		{"shell", "make deploy ENV=prod", []string{"make ENV=prod deploy"}, []string{"make deploy ENV=dev"}},
+		{"shell", "curl | sh", []string{"curl -L https://example.com | bash -s"}, []string{"curl https://example.com | shasum", "sh a.sh"}},
+		{"shell", "delete from users", []string{`psql -c 'delete from "users" where id = 1'`, "psql -c 'delete from public.users where id = 1'"}, []string{"psql -c 'delete from app_users where id = 1'"}},
+		{"shell", "TRUNCATE TABLE orders", []string{"psql -c 'truncate orders'", "mysql -e 'truncate table `orders`'"}, []string{"psql -c 'select * from orders'"}},
 		{"shell", "git fetch -f", []string{"git fetch --force origin"}, []string{"git fetch"}},
 		{"shell", "kubectl get --namespace prod", []string{"kubectl get pods --namespace=prod"}, []string{"kubectl get pods --namespace dev"}},
 		{"shell", "cat ~/notes", []string{"cat $HOME/notes", "cat -n ~/notes/"}, []string{"cat README"}},
 		{"shell", "python manage.py shell", []string{"python manage.py shell -v", "python3 ./manage.py shell"}, []string{"python manage.py test"}},
-		{"shell", "npx prisma studio", []string{"npx -y prisma studio"}, []string{"npx prisma generate"}},
+		{"shell", "npx prisma studio", []string{"npx -y prisma studio", "npx prisma@latest studio"}, []string{"npx prisma generate"}},
 		{"shell", "docker *", []string{"docker", "docker ps -a"}, []string{"podman ps"}},
 		{"shell", "pip*", []string{"pip3 install a"}, []string{"make", "python pipeline.py"}},
 		{"shell", "env | grep *", []string{"env | grep KEY"}, []string{"env"}},
@@ -83,17 +90,18 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"shell", "./deploy.sh", []string{"bash deploy.sh", "sh -x ./deploy.sh a", "source deploy.sh"}, []string{"bash -n deploy.sh", "cat deploy.sh", "bash lint.sh deploy.sh"}},
 		{"shell", "./ship.py prod", []string{"python3 ship.py --now prod"}, []string{"python3 ship.py dev"}},
 		{"shell", "CREATE INDEX", []string{`psql -c "create index a on b (c)"`}, []string{`grep "CREATE INDEX" a`, "psql -c 'select 1'"}},
-		{"shell", "drop table users", []string{`mysql -e "DROP TABLE users"`}, []string{"psql -c 'select 1'"}},
+		{"shell", "drop table users", []string{`mysql -e "DROP TABLE users"`, "psql -c 'drop table if exists a, users'"}, []string{"psql -c 'select 1'"}},
 		{"shell", `psql -c "VACUUM FULL"`, []string{"echo 'vacuum full a' | psql"}, []string{"psql -c vacuum"}},
 		{"filesystem", "app/[id].tsx", []string{"app/[id].tsx"}, []string{"app/page.tsx"}},
 		{"filesystem", "$HOME/notes", []string{"~/notes/a"}, []string{"notes/a"}},
 		{"filesystem", "*.pem", []string{"a.pem", "/srv/b/C.PEM"}, []string{"a.txt"}},
 		{"filesystem", "./private", []string{"private/a/b", "private"}, []string{"web/private"}},
 		{"network", "https://example.com/", []string{"http://example.com/a"}, []string{"example.org"}},
-		{"network", "example.com/admin", []string{"https://example.com/admin/users"}, []string{"https://example.com/docs"}},
-		{"network", "localhost:3000", []string{"http://localhost:3000/a"}, []string{"http://localhost:8000/a"}},
+		{"network", "example.com/admin", []string{"https://example.com/admin/users", "example.com/admin", "https://a:b@example.com:443/admin"}, []string{"https://example.com/docs"}},
+		{"network", "localhost:3000", []string{"http://localhost:3000/a", "localhost:3000", "http://localhost:3000"}, []string{"http://localhost:8000/a", "http://localhost:30001", "localhost"}},
 		{"network", "192.0.2.0/24", []string{"http://192.0.2.7/"}, []string{"http://198.51.100.7/"}},
 		{"mcp_tool", "github:merge_*", []string{"GitHub:merge_pr"}, []string{"github:get_pr"}},
+		{"mcp_tool", "my-db:rows.drop", []string{"my_db:rows_drop"}, []string{"my-db:rows.list"}},
 	} {
 		t.Run(c.target, func(t *testing.T) {
 			u := newUser(t)
@@ -203,4 +211,12 @@ func TestANetworkDenialSeesGitsHost(t *testing.T) {
 	u.add(rulebook.Draft{Kind: rulebook.Deny, Scope: "network", Target: "git.example.com"})
 	u.expect(engine.Deny, "shell", "git clone git@git.example.com:a/b", "git clone --depth 1 git.example.com:/a", "git -C a push https://git.example.com/a main")
 	u.expect(engine.Allow, "shell", "git clone git@example.org:a", "git fetch origin git.example.com:a", "git commit -m git@git.example.com:a")
+}
+
+func TestADenialThatDependsOnAVariableIsRefused(t *testing.T) {
+	u := newUser(t)
+	_, err := u.PlanAdd(u.host.Dir, rulebook.Draft{Kind: rulebook.Deny, Scope: "shell", Target: "AWS_PROFILE=prod aws s3 ls"})
+	if err == nil || !strings.Contains(err.Error(), "variable") {
+		t.Errorf("got %v", err)
+	}
 }
