@@ -72,6 +72,19 @@ def test_allowed_and_denied(make):
     assert caught.value.result.denied
 
 
+def test_a_command_after_a_label_is_checked(guard):
+    run = guarded("shell", guard)(lambda label, command: None)
+    run("ls", "ls -l")
+    with pytest.raises(VanzikDenied):
+        run("ls", "forbidden x")
+
+
+@pytest.mark.parametrize("name", ["cwd", "workdir", "working_dir", "working_directory"])
+def test_a_command_is_checked_in_its_folder(server, guard, agent_id, tmp_path, name):
+    guarded("shell", guard)(lambda command, **options: None)("ls", **{name: tmp_path})
+    assert server.audit(agent_id)[-1]["request"]["meta"]["cwd"] == str(tmp_path)
+
+
 def test_a_repeated_call_spends_its_approval_once(server, agent_id, make):
     run, ran = make()
     for _ in range(2):

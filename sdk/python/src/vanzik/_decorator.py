@@ -9,11 +9,11 @@ from typing import Any, TypeVar, cast
 from ._async_guard import AsyncGuard
 from ._gate import Gate
 from ._guard import Guard
-from ._targets import SHELL, Check, call_arguments, command_text, tool_checks
+from ._targets import CWD_NAMES, SHELL, Check, call_arguments, command_text, tool_checks
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHELL_EXTRAS = ("args", "argv", "arguments", "cwd")
+_SHELL_EXTRAS = ("args", "argv", "arguments", *CWD_NAMES)
 
 
 def guarded(
@@ -84,7 +84,9 @@ def _targets(scope: str, signature: inspect.Signature, arguments: dict[str, Any]
         return arguments
     command = _pop_command(signature, arguments)
     extras = {key: value for key, value in arguments.items() if key in _SHELL_EXTRAS}
-    return {"command": command_text(command), **extras}
+    # The first argument may be only a label, so one that is named as a command counts too.
+    named = {f"named_{key}": arguments[key] for key in ("command", "cmd") if key in arguments}
+    return {"command": command_text(command), **extras, **named}
 
 
 def _pop_command(signature: inspect.Signature, arguments: dict[str, Any]) -> object:

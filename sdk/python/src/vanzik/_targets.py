@@ -60,11 +60,14 @@ _KINDS = {
     "url": _set("url urls uri uris"),
     "domain": _set("domain domains host hostname"),
     "content": _set("content contents text body data"),
+    "option": _set("encoding errors newline mode"),
 }
-_CWD_NAMES = ("cwd", "workdir", "working_dir", "working_directory")
+CWD_NAMES = ("cwd", "workdir", "working_dir", "working_directory")
 _VERB_NAMES = ("action", "operation", "op", "mode", "command")
 _PATH_NAMES_OF_FILE_TOOLS = _set("source src destination dest dst target")
-_URL = re.compile(r"\s*(?:https?|wss?|ftp|file)://\S+\s*", re.IGNORECASE)
+_ENDS_OF_A_MOVE = ("from", "from_", "to")
+# Clients accept spaces after the host, and a file's URL with no host at all.
+_URL = re.compile(r"(?:https?|wss?|ftp)://(?=\S)[^\s/?#]*(?:[/?#].*)?|file:/.*", re.IGNORECASE)
 
 
 def words(text: str) -> list[str]:
@@ -137,14 +140,15 @@ def target_checks(name: str, scope: str, arguments: Mapping[str, object]) -> lis
     if scope == SHELL:
         _join_argv(arguments)
 
+    moves = scope == FILESYSTEM and not {"copy", "move", "rename"}.isdisjoint(words(name) + verbs)
     found: dict[str, list[str]] = {kind: [] for kind in (*_KINDS, "other")}
     for key, text in _strings("", arguments):
-        for kind in _kinds(scope, key, text):
+        for kind in _kinds(scope, "path" if moves and key in _ENDS_OF_A_MOVE else key, text):
             found[kind].append(text)
 
     # A tool's own kind of target may hide behind any name, such as `input` or `query`.
     if scope == SHELL and not found["command"]:
-        found["command"] = found["other"] + found["content"]
+        found["command"] = found["other"] + found["content"] + found["option"]
     elif scope == FILESYSTEM and not found["path"]:
         found["path"] = found["other"]
 
@@ -171,9 +175,11 @@ def _kinds(scope: str, key: str, text: str) -> list[str]:
     parts = words(key) or [""]
     last = "filename" if parts[-2:] in (["file", "name"], ["file", "names"]) else parts[-1]
     kind = next((kind for kind, names in _KINDS.items() if last in names), "other")
+    if key == "session_id":
+        kind = "option"
     if scope == FILESYSTEM and last in _PATH_NAMES_OF_FILE_TOOLS:
         kind = "path"
-    if kind not in ("other", "path") or not _URL.fullmatch(text):
+    if kind not in ("other", "path") or not _URL.fullmatch(text.strip()):
         return [kind]
     # Looking like a URL must not excuse a command, or a path that climbs out of `https:/`.
     return ["url", kind] if scope == SHELL or ".." in text else ["url"]
@@ -216,7 +222,7 @@ def _pop_verbs(arguments: dict[str, object]) -> list[str]:
 
 
 def _pop_cwd(arguments: dict[str, object]) -> str:
-    for name in _CWD_NAMES:
+    for name in CWD_NAMES:
         if isinstance(folder := arguments.get(name), str | os.PathLike) and folder:
             del arguments[name]
             return os.path.abspath(folder)  # noqa: PTH100 - pathlib would keep the `..` parts
