@@ -52,7 +52,7 @@ type Record struct {
 
 	// Query is what the step asked for, such as a search pattern and its folders.
 	Query string `json:"query,omitempty"`
-	// Shown is the lines that a search or a diff printed.
+	// Shown is the lines that a search or a diff printed, or the one that a read cut short.
 	Shown []Excerpt `json:"shown,omitempty"`
 
 	// Kind is one word that classifies a note, such as "finding".
@@ -86,13 +86,13 @@ type Excerpt struct {
 	Version
 	// Ranges are the lines that were shown whole.
 	Ranges []Range `json:"ranges"`
-	// Clipped are long lines, of which a search showed only a piece.
+	// Clipped are long lines, of which a step showed only a piece.
 	Clipped []Range `json:"clipped,omitempty"`
 }
 
 // Seen returns the lines that a step put before the agent, whatever its kind.
 func (r *Record) Seen() []Excerpt {
-	if r.Op != OpRead {
+	if r.Op != OpRead || len(r.Shown) > 0 {
 		return r.Shown
 	}
 	return []Excerpt{r.own()}

@@ -46,7 +46,7 @@ type version struct {
 	page     string
 	read     []trace.Range // by `vr read`
 	glimpsed []trace.Range // in the output of a search or a diff
-	clipped  []trace.Range // in part, in the output of a search
+	clipped  []trace.Range // in part, being too long
 	steps    []int
 	notes    []int
 	carried  carried

@@ -32,14 +32,23 @@ func (p *Page) Remarks() []string {
 	if p.Lines == 0 {
 		return []string{p.Path + " is empty."}
 	}
-	if !p.More {
-		return nil
+	var remarks []string
+	if p.Clipped {
+		remarks = append(remarks, fmt.Sprintf("Line %d is cut short. For all of it: %s", p.Start, p.command(fmt.Sprint(p.Start))))
 	}
-	next, _ := syntax.Quote(fmt.Sprintf("%s:%d-", p.Path, p.End+1), syntax.LangBash) // No path has a NUL.
+	if p.More {
+		remarks = append(remarks, fmt.Sprintf("Lines %d-%d of %d. For more: %s", p.Start, p.End, p.Lines, p.command(fmt.Sprint(p.End+1, "-"))))
+	}
+	return remarks
+}
+
+// command returns the command that reads some lines of the same version.
+func (p *Page) command(lines string) string {
+	target, _ := syntax.Quote(p.Path+":"+lines, syntax.LangBash) // No path has a NUL.
 	if p.Committed {
-		next += fmt.Sprintf(" --rev %.12s", p.Rev)
+		target += fmt.Sprintf(" --rev %.12s", p.Rev)
 	}
-	return []string{fmt.Sprintf("Lines %d-%d of %d. For more: vanzik vr read %s", p.Start, p.End, p.Lines, next)}
+	return "vanzik vr read " + target
 }
 
 func (p *Pinned) String() string {

@@ -70,6 +70,8 @@ type Page struct {
 	Text []string `json:"text"`
 	// More is true when the page ends before what was asked for does.
 	More bool `json:"more"`
+	// Clipped is true when Text is only the start of one line that is longer than a page.
+	Clipped bool `json:"clipped,omitempty"`
 }
 
 // Read returns a file's lines.
@@ -89,7 +91,12 @@ func (r *Reader) Read(t Target) (*Page, error) {
 		}
 		page.Text = f.lines[page.Start-1 : page.End]
 	}
-	return page, r.record(&trace.Record{Op: trace.OpRead, Version: f.Version, Range: page.Range})
+	record := &trace.Record{Op: trace.OpRead, Version: f.Version, Range: page.Range}
+	if t.End == 0 && len(page.Text) == 1 && len(page.Text[0]) > pageSize {
+		page.Text, page.Clipped = []string{strings.ToValidUTF8(page.Text[0][:pageSize], "")}, true
+		record.Range, record.Shown = trace.Range{}, []trace.Excerpt{{Version: f.Version, Ranges: []trace.Range{}, Clipped: []trace.Range{page.Range}}}
+	}
+	return page, r.record(record)
 }
 
 // Pinned is a note as the trace has it.

@@ -67,6 +67,21 @@ func TestOneLargeResultKeepsToThePage(t *testing.T) {
 	}
 }
 
+func TestALineLongerThanAPageDoesNotCountAsRead(t *testing.T) {
+	u := newUser(t)
+	line := strings.Repeat("é", 80_000)
+	u.Write("project/min.js", line+"\nend\n")
+	r := u.MustRun("vr", "read", "min.js")
+	if len(r.Stdout) > 25_000 || !strings.Contains(r.Stderr, "vr read min.js:1\n") || !strings.Contains(r.Stderr, "vr read min.js:2-") {
+		t.Errorf("read printed %d bytes, and %q", len(r.Stdout), r.Stderr)
+	}
+	record := u.expect("read min.js", r.Stdout)
+	if seen := record.Seen(); len(seen) != 1 || len(seen[0].Ranges) > 0 || len(seen[0].Clipped) != 1 {
+		t.Errorf("the trace has %+v", seen)
+	}
+	u.expect("read min.js:1", "     1\t"+line+"\n")
+}
+
 func TestGrepGlobs(t *testing.T) {
 	u := newUser(t)
 	for _, name := range []string{"a.go", "a_test.go", "b.md", "src/c.go", "src/vendor/d.go"} {
