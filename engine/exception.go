@@ -22,8 +22,10 @@ type Exception struct {
 	// Project is the folder of the one project in which a user's exception counts.
 	Project string `json:"project,omitempty"`
 	// Dir is the folder of the project that a command runs in, and that relative paths start at.
-	Dir   string    `json:"dir,omitempty"`
-	Until time.Time `json:"until,omitzero"`
+	Dir string `json:"dir,omitempty"`
+	// Branch is a glob over the only branches that a git command may act on.
+	Branch string    `json:"branch,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
 	// Force says that denials are lifted too.
 	Force   bool   `json:"force,omitempty"`
 	Message string `json:"message,omitempty"`
@@ -37,7 +39,7 @@ type Exception struct {
 func (e Exception) Hash() string {
 	data, _ := json.Marshal(Exception{ // Strings always encode.
 		Scope: e.Scope, Allow: e.Allow, Action: e.Action, Arguments: e.Arguments,
-		Project: e.Project, Dir: e.Dir, Until: e.Until.UTC(), Force: e.Force,
+		Project: e.Project, Dir: e.Dir, Branch: e.Branch, Until: e.Until.UTC(), Force: e.Force,
 	})
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])

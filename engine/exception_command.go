@@ -21,6 +21,9 @@ func (j *judge) coversCommandPiece(e *exception, roots []string, s *subject) boo
 	if allowed == nil {
 		return false
 	}
+	if c := &j.commands[j.command]; e.Branch != "" && !c.Wrapper && !e.narrow.matchValues([]string{e.Branch}, j.branchesOf(c), false) {
+		return false
+	}
 	// A redirect that the exception does not have is judged by itself.
 	return s.file == nil || !j.redirect.Direct || j.amongFiles(j.redirect, allowed.Files, roots)
 }

@@ -47,6 +47,13 @@ func (p *Policy) Under(team *Policy) *Policy {
 // Team returns the policy that was given to [Policy.Under], or nil.
 func (p *Policy) Team() *Policy { return p.team }
 
+// Limits reports whether a rate limit or a budget counts a request.
+func (p *Policy) Limits(req Request) bool {
+	_, limited := p.RateLimit(req)
+	_, priced := p.CostLimits(req)
+	return limited || priced
+}
+
 // above returns the team's policy as it judges this call: it sees the clock and
 // the project, but none of the project's rules, and no pause.
 func (p *Policy) above() *Policy {

@@ -182,7 +182,7 @@ func TestAnAgentCannotLoosen(t *testing.T) {
 			"require_approval": {
 				"vanzik undo last", "vanzik undo --json last", "vanzik resume", "vanzik rule deny shell list", "vanzik policy packs --off core",
 				"vanzik policy upgrade", "vanzik next-year", "vanzik --message check rule allow shell x", "vanzik $X", "vanzik approvals -w", "vanzik policy packs $X",
-				"vanzik audit retention 1h", "vanzik mcp-gateway unwrap", "vanzik confine uninstall",
+				"vanzik audit retention 1h", "vanzik audit --json retention 1s", "vanzik mcp-gateway unwrap", "vanzik confine uninstall",
 				"sed -i d .vanzik.yaml", "rm ../.vanzik.yaml", "echo >> ~/.vanzik/policy.yaml",
 			},
 			"allow": {

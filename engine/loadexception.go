@@ -12,7 +12,7 @@ import (
 	"github.com/vanzik/vanzik/engine/shell"
 )
 
-var exceptionKeys = []string{"id", "scope", "allow", "action", "arguments", "project", "dir", "until", "force", "message", "description"}
+var exceptionKeys = []string{"id", "scope", "allow", "action", "arguments", "project", "dir", "branch", "until", "force", "message", "description"}
 
 func (l *loader) exceptions(n *yaml.Node) []*exception {
 	var all []*exception
@@ -35,6 +35,7 @@ func (l *loader) exception(n *yaml.Node) *exception {
 		Arguments: l.arguments(f["arguments"]),
 		Project:   l.Word(f["project"], "project"),
 		Dir:       l.Word(f["dir"], "dir"),
+		Branch:    l.Word(f["branch"], "branch"),
 		Until:     l.moment(f["until"]),
 		Force:     l.Bool(f["force"], "force"),
 		Message:   strings.TrimSpace(l.Text(f["message"], "message")),
@@ -47,6 +48,9 @@ func (l *loader) exception(n *yaml.Node) *exception {
 	l.exceptionPlace(e, f)
 	if e.Arguments != nil && e.Scope != ScopeMCPTool {
 		l.Fail(f["arguments"], "remove the key", "arguments can never match in scope %s", e.Scope)
+	}
+	if e.Branch != "" && (e.Scope != ScopeShell || !strings.Contains(e.Allow, "git ")) {
+		l.Fail(f["branch"], "remove the key", "branch can only match a git command")
 	}
 	if e.Allow != "" && e.Scope != "" {
 		l.exceptionTarget(e, f)

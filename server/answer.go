@@ -51,14 +51,16 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 		case !caller.SeesAll() && !caller.owns(key):
 			return store.ErrNotFound
 		case approving && a.Result.SecondPerson && caller.owns(key):
-			return refuse(http.StatusForbidden, "the rule %s needs a second person, and this call is your own: ask an approver", a.Result.MatchedRule)
+			return refuse(http.StatusForbidden, "this call needs a second person, and it is your own: ask an approver")
 		case approving && a.Result.SecondPerson && key.Unconfirmed:
-			return refuse(http.StatusForbidden, "the rule %s needs a second person, and only the laptop itself says whose it is: "+
-				"an admin can run `vanzik keys confirm %s EMAIL --tenant %s`", a.Result.MatchedRule, key.Name, caller.Tenant)
+			return refuse(http.StatusForbidden, "this call needs a second person, and only the laptop itself says whose it is: "+
+				"an admin can run `vanzik keys confirm %s EMAIL --tenant %s`", key.Name, caller.Tenant)
 		case answer.ForSession && !approving:
 			return refuse(http.StatusBadRequest, "only an approval can be for the whole session")
 		case a.Outcome == api.OutcomeApproved && answer.ForSession && !a.ForSession:
 			return refuse(http.StatusConflict, "approval %s was already approved, for one call", a.ID)
+		case a.Outcome == api.OutcomeApproved && answer.ForSession:
+			return stillGranted(tx, claim)
 		case a.Outcome != "" && approving == (a.Outcome == api.OutcomeApproved):
 			return nil
 		case a.Outcome == api.OutcomeExpired:

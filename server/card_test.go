@@ -65,6 +65,7 @@ func TestAGrantIsListedAndCanBeRevoked(t *testing.T) {
 		for range 2 {
 			b.Expect(http.StatusOK, adminKey, "DELETE /v1/grants/"+first.ApprovalID, nil)
 		}
+		a.Expect(http.StatusConflict, adminKey, "POST /v1/approve/"+first.ApprovalID, api.Answer{ForSession: true})
 		a.hold(shell("sudo ls id"))
 		equal(t, "grants left", len(call[[]api.Approval](a, adminKey, "GET /v1/grants", nil)), 0)
 		equal(t, "audited", len(a.audit("outcome=revoked")), 1)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"net/http"
 	"time"
 
@@ -14,6 +15,15 @@ func (s *Server) getGrants(r *http.Request, caller Caller) (any, error) {
 		return nil, err
 	}
 	return s.visible(r.Context(), caller, grants)
+}
+
+// stillGranted refuses to confirm an approval for a whole session that has ended.
+func stillGranted(tx *store.Tx, claim store.Claim) error {
+	_, err := tx.Grant(claim.Fingerprint, tx.Now.Add(-grantTime))
+	if errors.Is(err, store.ErrNotFound) {
+		return refuse(http.StatusConflict, "approval %s was revoked or has run out: answer the call when it is held again", claim.Approval.ID)
+	}
+	return err
 }
 
 // deleteGrant takes back an approval for a whole session, so that the request is held again.

@@ -43,12 +43,7 @@ func (c *checking) needsTeam() bool {
 		return true
 	}
 	team := c.policy.Team()
-	if team == nil {
-		return false
-	}
-	_, limited := team.RateLimit(c.seen)
-	_, priced := team.CostLimits(c.seen)
-	return limited || priced
+	return team != nil && team.Limits(c.seen)
 }
 
 // consult has the team's server decide those checks of a call that need it. If

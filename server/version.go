@@ -63,7 +63,7 @@ func (s *Server) deciding(ctx context.Context, tenant string) (inForce Versioned
 
 // try notes in the record what a trial makes of the check, if that is another verdict.
 func (c *checking) try(trial *Versioned, past history) {
-	if trial == nil || api.TooLarge(c.req) {
+	if trial == nil || api.TooLarge(c.req) || c.req.ApprovalID != "" { // A replay was tried when it was held.
 		return
 	}
 	d := c.s.layered(c.caller, trial.Policy, c.seen).Decide(c.seen, engine.Env{Prior: past.allowed})

@@ -44,6 +44,12 @@ rules:
         args: ["mcp-gateway|confine", "unwrap|uninstall"]
         unless: {flags: ["dry-run|h|help"]}
         message: Takes a guard out of the agents' settings
+      - id: vanzik-retention
+        guards: vanzik
+        command: vanzik
+        args: [audit, retention, "*"]
+        unless: {flags: ["dry-run|h|help"]}
+        message: Has old records deleted from the audit log
       # A command of vanzik is held unless it is listed here.
       - id: vanzik-command
         guards: vanzik
@@ -61,8 +67,6 @@ rules:
               - "rule|policy|undo|approvals"
               - "approvals grants|-* ..."
               - "undo --json"
-              - "audit retention"
-              - "audit retention --json"
               - "policy packs"
               - "policy packs *"
           # The core pack, or the policy's own rules, judge these.
@@ -71,7 +75,7 @@ rules:
               - "hook|read-outline|vr|llm-proxy|mcp-gateway|confine|trace ..."
               - "audit|server|guard|hooks|tenants"
               - "audit|server -* ..."
-              - "audit export|prune|verify ..."
+              - "audit export|prune|retention|verify ..."
               - "server logs|start|stop ..."
               - "guard check|hook|install|status|uninstall ..."
               - "hooks add|list|remove ..."

@@ -82,6 +82,9 @@ func (a *app) resumeAudit(cmd *cobra.Command, server *client.Client, filter api.
 		if openErr != nil {
 			return openErr
 		}
+		if err := cursor.Check(cmd.Context(), server); err != nil {
+			return err
+		}
 		defer func() { err = errors.Join(err, cursor.Save()) }()
 		filter.After, emit = max(filter.After, cursor.Seq), cursor.Track(emit)
 	}

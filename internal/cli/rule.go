@@ -86,6 +86,7 @@ domain or URL, or a tool as server:tool.
 	f.StringVar(&arguments, "arguments", "", "for an MCP tool: only with these arguments, as a `JSON` object of globs")
 	if kind == rulebook.Allow {
 		f.BoolVar(&d.Force, "force", false, "lift denials too")
+		f.StringVar(&d.Branch, "branch", "", "for a git command: only on the branches that this `glob` matches")
 		f.BoolVar(&d.OnlyInCwd, "this-folder", false, "like --here, but the command must run in this very folder")
 	}
 	flags.register(cmd)

@@ -97,7 +97,10 @@ func TestATrialChangesNoVerdict(t *testing.T) {
 	for _, command := range []string{"ls", "make a", "make b"} {
 		ts.Equal(t, command, s.Check("red", lead, command).Decision, engine.Allow)
 	}
-	ts.Equal(t, "sudo", s.Check("red", lead, "sudo ls").Decision, engine.RequireApproval)
+	held := s.Check("red", lead, "sudo ls")
+	ts.Equal(t, "sudo", held.Decision, engine.RequireApproval)
+	// Asking again with the approval's id is no second call.
+	s.Expect(http.StatusOK, lead, "POST /v1/t/red/check", engine.Request{Scope: engine.ScopeShell, Command: "sudo ls", ApprovalID: held.ApprovalID})
 	ts.Equal(t, "the differences", fmt.Sprint(ts.Call[api.Trial](s, lead, "GET"+route, nil).Differences),
 		"[{ALLOW DENY deny:shell:make* 2 make b} {REQUIRE_APPROVAL ALLOW require_approval:shell:sudo * 1 sudo ls}]")
 

@@ -1,6 +1,7 @@
 package auditlog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/local/client"
 	"github.com/vanzik/vanzik/server/api"
 	"github.com/vanzik/vanzik/settingsedit"
 )
@@ -41,6 +43,16 @@ func OpenCursor(path string) (*Cursor, error) {
 		return nil, hint.Wrap(fmt.Errorf("%s does not hold a record's number", path), "put the last record's seq in it, or delete it to start from the first")
 	}
 	return &Cursor{Seq: seq, path: path, saved: seq}, nil
+}
+
+// Check refuses a cursor that is past the end of the log, since it would skip the next records.
+func (c *Cursor) Check(ctx context.Context, server *client.Client) error {
+	newest, _ := server.Audit(ctx, api.Filter{Limit: 1}, 0) // Whoever reads the records reports a server that is away.
+	if len(newest) == 0 || newest[0].Seq >= c.Seq {
+		return nil
+	}
+	return hint.Wrap(fmt.Errorf("%s is at record %d, but the log ends at %d: it is of another log, or this one was restored", c.path, c.Seq, newest[0].Seq),
+		"put the seq of the last record that you have in it, or delete it to start from the first")
 }
 
 // Track returns a printer that also moves the cursor, and saves it once a second.

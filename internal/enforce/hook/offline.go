@@ -39,7 +39,14 @@ func (o *offline) ToolScope(_ context.Context, tool string) (string, error) {
 func (o *offline) Check(_ context.Context, req engine.Request) (engine.Decision, error) {
 	decision := api.DenyTooLarge()
 	if !api.TooLarge(req) {
-		decision = o.layers.InForce(o.policy, req).Decide(req, engine.Env{})
+		policy := o.layers.InForce(o.policy, req)
+		decision = policy.Decide(req, engine.Env{})
+		if decision.Decision == engine.Allow && policy.Team() != nil && policy.Team().Limits(req) {
+			decision = engine.Decision{
+				SchemaVersion: engine.SchemaVersion, Decision: engine.Deny, MatchedRule: api.RuleTeamUnreachable,
+				Reason: "This counts against a limit that the team shares, but " + o.cannotAsk,
+			}
+		}
 	}
 	if decision.Decision == engine.RequireApproval {
 		decision.Decision = engine.Deny

@@ -147,3 +147,12 @@ func BenchmarkHookWithRules(b *testing.B) {
 	with.Name, without.Name = "with-rules", "without"
 	h.AgainstEmptyProgram(b, with, without)
 }
+
+func TestATeamsLimitDoesNotLapseWithoutAServer(t *testing.T) {
+	t.Parallel()
+	h := testkit.NewHome(t)
+	h.StartServer().Stop()
+	team := `rules: [{scope: shell, allow: [{pattern: "*"}], rate_limit: {max_requests: 2, window: 1h}}]`
+	h.Write(".vanzik/team-policy.json", fmt.Sprintf(`{"version": "1", "text": %q}`, team))
+	wantBlock(t, claude(h, bash(h, allowed), "--fail-local").Wait(), "a limit that the team shares", "deny:team:unreachable")
+}

@@ -34,7 +34,9 @@ type Draft struct {
 	Here   bool `json:"here,omitempty"`
 	Shared bool `json:"shared,omitempty"`
 	// OnlyInCwd limits an exception for a command to Cwd, even if it names no path.
-	OnlyInCwd  bool          `json:"only_in_cwd,omitempty"`
+	OnlyInCwd bool `json:"only_in_cwd,omitempty"`
+	// Branch limits an exception for a git command to the branches that match.
+	Branch     string        `json:"branch,omitempty"`
 	PowerShell bool          `json:"powershell,omitempty"`
 	For        time.Duration `json:"for,omitempty"`
 	Force      bool          `json:"force,omitempty"`
@@ -42,12 +44,15 @@ type Draft struct {
 }
 
 // String words what the draft is about.
-func (d Draft) String() string { return describe(d.Action, d.Target, d.Arguments, "") }
+func (d Draft) String() string { return describe(d.Action, d.Target, d.Arguments, d.Branch, "") }
 
-func describe(action, target string, arguments map[string][]string, dir string) string {
+func describe(action, target string, arguments map[string][]string, branch, dir string) string {
 	words := []string{strings.TrimSpace(action + " " + target)}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		words = append(words, name+"="+strings.Join(arguments[name], "|"))
+	}
+	if branch != "" {
+		words = append(words, "(on "+branch+")")
 	}
 	if dir == "." {
 		words = append(words, "(in the project's root)")
@@ -147,7 +152,7 @@ func (d placed) item() (item, error) {
 }
 
 func (d placed) exception(it *item) error {
-	it.Scope, it.Allow, it.Force = d.Scope, d.Target, d.Force
+	it.Scope, it.Allow, it.Branch, it.Force = d.Scope, d.Target, d.Branch, d.Force
 	switch {
 	case d.Scope == engine.ScopeFilesystem:
 		if d.bound() {

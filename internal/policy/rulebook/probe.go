@@ -20,8 +20,8 @@ func (p *pages) probes(d Draft) []engine.Request {
 	for _, action := range actions {
 		q := inquiry.Question{Scope: d.Scope, Target: d.Target, Action: action, Cwd: d.Cwd, PowerShell: d.PowerShell}
 		req, err := q.Request()
-		// A call with other arguments is not what the draft is about.
-		if err != nil || d.Arguments != nil {
+		// A call with other arguments, or on another branch, is not what the draft is about.
+		if err != nil || d.Arguments != nil || d.Branch != "" {
 			continue
 		}
 		req = p.book.observe(req)

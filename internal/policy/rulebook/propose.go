@@ -67,6 +67,9 @@ func (p *pages) improve(req engine.Request, now engine.Explanation) (Draft, engi
 		if d.Cwd == "" {
 			d.Cwd = req.Meta[engine.MetaCwd]
 		}
+		if checkout, known := p.project.Branch(d.Cwd); known && d.Scope == engine.ScopeShell && pushesHead(d.Target) {
+			d.Branch = checkout.Head
+		}
 		// The log has no secrets, so what it has of this call is not what would run.
 		if strings.Contains(d.String(), mask.Mark) {
 			continue
@@ -80,6 +83,17 @@ func (p *pages) improve(req engine.Request, now engine.Explanation) (Draft, engi
 		*p = before
 	}
 	return Draft{}, now, false
+}
+
+// pushesHead reports whether a command is a push of whichever branch is checked out.
+func pushesHead(command string) bool {
+	commands := shell.Analyze(command, shell.Options{}).Commands
+	namesOthers := func(flag string) bool { return commands[0].HasFlag(flag, false) }
+	if len(commands) != 1 || commands[0].Name != "git" || slices.ContainsFunc([]string{"C", "all", "mirror", "tags", "prune"}, namesOthers) {
+		return false
+	}
+	args := commands[0].Args
+	return len(args) > 0 && args[0] == "push" && (len(args) <= 2 || slices.Contains(args, "HEAD"))
 }
 
 // candidates returns exceptions that may cover a piece, the most useful first.

@@ -110,7 +110,7 @@ func entriesOf(rules []engine.RuleInfo, exceptions []engine.Exception) []Entry {
 // ExceptionEntry describes an exception.
 func ExceptionEntry(e engine.Exception) Entry {
 	return Entry{
-		ID: e.ID, Kind: Allow, Scope: e.Scope, Target: describe(e.Action, e.Allow, e.Arguments, e.Dir), Project: e.Project,
+		ID: e.ID, Kind: Allow, Scope: e.Scope, Target: describe(e.Action, e.Allow, e.Arguments, e.Branch, e.Dir), Project: e.Project,
 		Until: e.Until, Force: e.Force, Message: e.Message, Layer: e.Layer, File: e.File, Line: e.Line, exception: e,
 	}
 }

@@ -220,3 +220,20 @@ func TestADenialThatDependsOnAVariableIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnExceptionForABarePushStaysOnItsBranch(t *testing.T) {
+	u := newUser(t)
+	checkOut := func(branch string) {
+		testkit.Must(t, os.WriteFile(filepath.Join(u.host.Dir, ".git", "HEAD"), []byte("ref: refs/heads/"+branch+"\n"), 0o644))
+	}
+	checkOut("scratch")
+	drafts, err := u.Propose(u.request("shell", "git push --force"))
+	if err != nil || len(drafts) != 1 || !strings.Contains(drafts[0].Command(), "--branch scratch") {
+		t.Fatalf("got %+v, %v", drafts, err)
+	}
+	u.add(drafts...)
+	u.expect(engine.Allow, "shell", "git push --force", "make && git push --force")
+	u.expect(engine.RequireApproval, "shell", "git switch main && git push --force")
+	checkOut("main")
+	u.expect(engine.RequireApproval, "shell", "git push --force")
+}

@@ -98,6 +98,9 @@ func (d Draft) Command() string {
 	if d.OnlyInCwd {
 		words = append(words, "--this-folder")
 	}
+	if d.Branch != "" {
+		words = append(words, "--branch", quote(d.Branch))
+	}
 	if d.Action != "" {
 		words = append(words, "--action", quote(d.Action))
 	}
