@@ -39,7 +39,7 @@ func (s Server) Check() error {
 	}
 	failures := []error{CheckServerText("command", s.Command), CheckServerText("url", s.URL)}
 	for i, arg := range s.Args {
-		failures = append(failures, CheckServerText(ArgumentName(s.Args, i), arg))
+		failures = append(failures, CheckServerText(ArgumentName(s.Command, s.Args, i), arg))
 	}
 	for _, texts := range []map[string]string{s.Env, s.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(texts)) {

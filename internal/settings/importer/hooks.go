@@ -75,7 +75,7 @@ func unfit(h placedHook) string {
 	switch {
 	case h.Command == "" || handler.Get("args").Exists():
 		return "a manifest's hooks are command lines"
-	case feature.IsSecret("", h.Command) || feature.HoldsSecret("", feature.ToJSON(strings.Fields(h.Command))):
+	case feature.HideCommand(h.Command) != h.Command:
 		return "its command holds what looks like a secret"
 	case h.Command != strings.TrimSpace(h.Command) || h.Matcher != strings.TrimSpace(h.Matcher):
 		return "its command or matcher starts or ends with a space"

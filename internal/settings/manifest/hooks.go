@@ -10,7 +10,6 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/setup"
-	"github.com/vanzik/vanzik/server/mask/token"
 )
 
 // Useless returns why none of a hook's agents can have it, or nil. That is a
@@ -60,7 +59,7 @@ func (p *planner) putHooks(agent agents.Agent, before Applied) (Applied, error) 
 	for _, h := range p.m.HooksFor(agent) {
 		entries, err := h.Entries(s.Target(agent, p.m.Scope))
 		if err != nil {
-			p.gaps = append(p.gaps, gap{h.Line, fmt.Sprintf("%s does not get the hook `%s`: %v", name, token.Hide(h.Command), err), name, err.Error()})
+			p.gaps = append(p.gaps, gap{h.Line, fmt.Sprintf("%s does not get the hook `%s`: %v", name, feature.HideCommand(h.Command), err), name, err.Error()})
 		} else if caveat := h.Caveat(agent); caveat != "" {
 			p.gaps = append(p.gaps, gap{h.Line, caveat, name, caveat})
 		}

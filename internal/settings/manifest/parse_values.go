@@ -40,6 +40,7 @@ func (p *parser) serverLine(name string, audience feature.Audience) int {
 func (p *parser) servers(n *yaml.Node) {
 	p.Entries(n, "`mcp_servers`", func(key, value *yaml.Node) {
 		var s feature.Server
+		var args []*yaml.Node
 		var audience feature.Audience
 		before := p.Faults()
 		s.Name = key.Value
@@ -53,12 +54,13 @@ func (p *parser) servers(n *yaml.Node) {
 			"transport": func(n *yaml.Node) { s.SSE = oneOf(p, n, "transport", []string{"http", "sse"}) == "sse" },
 			"gateway":   func(n *yaml.Node) { s.Gateway = p.flag(n) },
 			"agents":    func(n *yaml.Node) { audience = p.audience(n) },
-			"args": func(n *yaml.Node) {
-				for i, arg := range p.List(n, "`args`") {
-					s.Args = append(s.Args, p.serverText(arg, feature.ArgumentName(s.Args, i)))
-				}
-			},
+			"args":      func(n *yaml.Node) { args = p.List(n, "`args`") },
 		})
+		// What an argument is can depend on the command, which may come after it.
+		for i, arg := range args {
+			s.Args = append(s.Args, arg.Value)
+			s.Args[i] = p.serverText(arg, feature.ArgumentName(s.Command, s.Args, i))
+		}
 		if p.Faults() == before {
 			p.check(key, s.CheckShape())
 		}

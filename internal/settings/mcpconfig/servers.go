@@ -99,7 +99,7 @@ func masked(s feature.Server) Listed {
 	}
 	l := Listed{Name: s.Name, Command: feature.Hide("", s.Command), Env: each(s.Env), URL: feature.Hide("", s.URL), Headers: each(s.Headers), Gateway: s.Gateway}
 	for i, arg := range s.Args {
-		l.Args = append(l.Args, feature.Hide(feature.ArgumentName(s.Args, i), arg))
+		l.Args = append(l.Args, feature.Hide(feature.ArgumentName(s.Command, s.Args, i), arg))
 	}
 	return l
 }

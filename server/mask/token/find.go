@@ -31,7 +31,7 @@ var finders = sync.OnceValue(func() []finder {
 	}
 	return append(list,
 		finder{[]string{"PRIVATE KEY"}, lazy(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-"]{40,})`), true},
-		finder{[]string{"@"}, lazy(`\w://[^\s/:@]+:([^\s/@$<{]{8,})@`), false},
+		finder{[]string{"@"}, lazy(`\w://[^\s/:@]*:([^\s/@$<{]{8,})@`), false},
 		finder{nil, lazy(telltale + `["']?[=: ]+["']?([\w+][\w+/.=~-]{15,})`), false},
 	)
 })
