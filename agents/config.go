@@ -116,9 +116,21 @@ type Configurable interface {
 
 // Safeguard is a setting such as a sandbox's switch.
 type Safeguard struct {
+	// Keys lead to the setting. A "*" stands for each key in its place, such as each server's name.
 	Keys []string
+	// Files name the files that may hold it, from the folder of the project's settings file and
+	// with the weakest first. By default they are the settings files of the project and local scopes.
+	Files []string
 	// Strength ranks values, given as text without quotes. The default, and any value not listed, has 0.
 	Strength map[string]int
 	// EachItem stands in for Strength in a list: it is -1 if an item grants something, and 1 if it forbids something.
 	EachItem int
+	// Limits stands in for Strength in a list that, once it is set, leaves the agent nothing but its items.
+	Limits bool
+	// Patterns is true for an object of tools, each with a decision or with an object of patterns and
+	// their decisions. In both kinds of key * stands for any text, and the last match wins. Strength ranks the decisions.
+	Patterns bool
+	// Fallback leads to a setting that covers what this one leaves out: the
+	// patterns that it overrides, or a list that forbids more firmly.
+	Fallback []string
 }

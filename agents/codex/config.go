@@ -37,12 +37,26 @@ func (p plugin) SettingsFile(h agents.Host, scope agents.Scope) (string, bool) {
 }
 
 func (plugin) Safeguards() []agents.Safeguard {
+	// A path's "read" can grant something, or take writing away inside a wider rule. So both its coming and its going count.
+	grants, forbids := map[string]int{"read": -1, "write": -2}, map[string]int{"read": 1, "deny": 2, "none": 2}
+	approval := map[string]int{"prompt": 1, "approve": -1}
 	return []agents.Safeguard{
 		{Keys: []string{"sandbox_mode"}, Strength: map[string]int{"read-only": 1, "danger-full-access": -1}},
 		{Keys: []string{"default_permissions"}, Strength: map[string]int{":read-only": 1, ":danger-full-access": -1}},
 		{Keys: []string{"approval_policy"}, Strength: map[string]int{"untrusted": 1, "never": -1}},
 		{Keys: []string{"sandbox_workspace_write", "network_access"}, Strength: map[string]int{"true": -1}},
 		{Keys: []string{"sandbox_workspace_write", "writable_roots"}, EachItem: -1},
+		{Keys: []string{"permissions", "*", "extends"}, Strength: map[string]int{":workspace": -1, ":danger-full-access": -2}},
+		{Keys: []string{"permissions", "*", "filesystem", "*"}, Strength: grants},
+		{Keys: []string{"permissions", "*", "filesystem", "*"}, Strength: forbids},
+		{Keys: []string{"permissions", "*", "filesystem", "*", "*"}, Strength: grants},
+		{Keys: []string{"permissions", "*", "filesystem", "*", "*"}, Strength: forbids},
+		{Keys: []string{"permissions", "*", "network", "enabled"}, Strength: map[string]int{"true": -1}},
+		{Keys: []string{"permissions", "*", "network", "domains", "*"}, Strength: map[string]int{"allow": -1, "deny": 1}},
+		{Keys: []string{"mcp_servers", "*", "enabled_tools"}, Limits: true},
+		{Keys: []string{"mcp_servers", "*", "disabled_tools"}, EachItem: 1},
+		{Keys: []string{"mcp_servers", "*", "default_tools_approval_mode"}, Strength: approval},
+		{Keys: []string{"mcp_servers", "*", "tools", "*", "approval_mode"}, Strength: approval},
 	}
 }
 

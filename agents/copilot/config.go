@@ -41,7 +41,8 @@ func (plugin) SettingsFile(h agents.Host, scope agents.Scope) (string, bool) {
 }
 
 func (plugin) Safeguards() []agents.Safeguard {
-	return []agents.Safeguard{{Keys: []string{"sandbox", "enabled"}, Strength: map[string]int{"true": 1}}}
+	files := []string{"settings.json", "settings.local.json"}
+	return []agents.Safeguard{{Files: files, Keys: []string{"sandbox", "enabled"}, Strength: map[string]int{"true": 1}}}
 }
 
 // ServerList shares a project's list with Claude Code.

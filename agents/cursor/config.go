@@ -35,7 +35,14 @@ func (plugin) SettingsFile(h agents.Host, scope agents.Scope) (string, bool) {
 	return "", false
 }
 
-func (plugin) Safeguards() []agents.Safeguard { return nil }
+// Safeguards are the editor's. The command line's rules are permissions.
+func (plugin) Safeguards() []agents.Safeguard {
+	files := []string{"permissions.json"}
+	return []agents.Safeguard{
+		{Files: files, Keys: []string{"terminalAllowlist"}, EachItem: -1},
+		{Files: files, Keys: []string{"mcpAllowlist"}, EachItem: -1},
+	}
+}
 
 func (p plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, bool) {
 	settings, ok := p.SettingsFile(h, scope)

@@ -34,7 +34,14 @@ func (plugin) SettingsFile(h agents.Host, scope agents.Scope) (string, bool) {
 	return "", false
 }
 
-func (plugin) Safeguards() []agents.Safeguard { return nil }
+func (plugin) Safeguards() []agents.Safeguard {
+	deny := []string{"permissions", "deny"}
+	return []agents.Safeguard{
+		{Keys: []string{"permissions", "allow"}, EachItem: -1},
+		{Keys: []string{"permissions", "ask"}, EachItem: 1, Fallback: deny},
+		{Keys: deny, EachItem: 1},
+	}
+}
 
 func (p plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, bool) {
 	settings, ok := p.SettingsFile(h, scope)

@@ -33,6 +33,8 @@ func (plugin) Safeguards() []agents.Safeguard {
 	return []agents.Safeguard{
 		{Keys: []string{"sandbox", "enabled"}, Strength: map[string]int{"true": 1}},
 		{Keys: []string{"enableDroidShield"}, Strength: map[string]int{"false": -1}},
+		{Keys: []string{"commandAllowlist"}, EachItem: -1},
+		{Keys: []string{"commandDenylist"}, EachItem: 1},
 	}
 }
 

@@ -40,6 +40,11 @@ func (plugin) Safeguards() []agents.Safeguard {
 		{Keys: []string{"general", "defaultApprovalMode"}, Strength: map[string]int{"auto_edit": -1}},
 		{Keys: []string{"tools", "allowed"}, EachItem: -1},
 		{Keys: []string{"tools", "exclude"}, EachItem: 1},
+		{Keys: []string{"tools", "core"}, Limits: true},
+		{Keys: []string{"mcp", "allowed"}, Limits: true},
+		{Keys: []string{"mcp", "excluded"}, EachItem: 1},
+		{Keys: []string{"mcpServers", "*", "includeTools"}, Limits: true},
+		{Keys: []string{"mcpServers", "*", "excludeTools"}, EachItem: 1},
 	}
 }
 

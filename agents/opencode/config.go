@@ -38,11 +38,19 @@ func (plugin) SettingsFile(h agents.Host, scope agents.Scope) (string, bool) {
 }
 
 func (plugin) Safeguards() []agents.Safeguard {
-	var all []agents.Safeguard
-	for _, tool := range []string{"bash", "edit", "webfetch"} {
-		all = append(all, agents.Safeguard{Keys: []string{"permission", tool}, Strength: map[string]int{"ask": 1, "deny": 2}})
+	files, global := projectFiles(), []string{"permission"}
+	decisions, isOff := map[string]int{"allow": -1, "ask": 1, "deny": 2}, map[string]int{"false": 1}
+	return []agents.Safeguard{
+		{Files: files, Keys: global, Patterns: true, Strength: decisions},
+		{Files: files, Keys: []string{"agent", "*", "permission"}, Patterns: true, Strength: decisions, Fallback: global},
+		{Files: files, Keys: []string{"tools", "*"}, Strength: isOff},
+		{Files: files, Keys: []string{"agent", "*", "tools", "*"}, Strength: isOff},
 	}
-	return append(all, agents.Safeguard{Keys: []string{"permission", "external_directory"}, Strength: map[string]int{"allow": -1, "deny": 1}})
+}
+
+// projectFiles names the settings files of a folder, the weakest first.
+func projectFiles() []string {
+	return []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"}
 }
 
 func (p plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, bool) {

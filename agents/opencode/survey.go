@@ -39,7 +39,7 @@ func (p plugin) Survey(site agents.Site) agents.Survey {
 		hooks := s.Own(agents.Project, dir, rules)
 		p.checkBridge(s, hooks)
 		scripts(s, filepath.Join(dir, ".opencode"), p.Bridge(hooks.Path))
-		for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+		for _, name := range projectFiles() {
 			inProject(s, s.Load(agents.Project, filepath.Join(dir, name), kit.Parses))
 		}
 	}

@@ -37,6 +37,11 @@ func (plugin) Safeguards() []agents.Safeguard {
 		{Keys: []string{"tools", "approvalMode"}, Strength: map[string]int{"plan": 1, "auto-edit": -1, "yolo": -2}},
 		{Keys: []string{"tools", "allowed"}, EachItem: -1},
 		{Keys: []string{"tools", "exclude"}, EachItem: 1},
+		{Keys: []string{"tools", "core"}, Limits: true},
+		{Keys: []string{"mcp", "allowed"}, Limits: true},
+		{Keys: []string{"mcp", "excluded"}, EachItem: 1},
+		{Keys: []string{"mcpServers", "*", "includeTools"}, Limits: true},
+		{Keys: []string{"mcpServers", "*", "excludeTools"}, EachItem: 1},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
@@ -30,8 +31,13 @@ func (r *run) declaredValues() {
 		t := r.target(agent)
 		for _, d := range r.manifest.Render(t) {
 			if !r.values.HoldsAll(t, d.Values) {
-				r.drifted(agent, d)
-				continue
+				sharer := r.sharerOf(agent, d.Values[0])
+				if sharer == nil {
+					r.drifted(agent, d)
+					continue
+				}
+				message := fmt.Sprintf("%s shares this file with %s, and would need %s written in another way", agent.Info().Name, sharer.Info().Name, d.Spec)
+				r.add(agent, entryIgnored, findings.Warning, r.valuePlace(d.Values[0].At), message, "give each agent a file of its own, or declare for both what they spell alike")
 			}
 			// What runs for a server at an address is a helper, which no declaration names.
 			if server, ok := d.Spec.(feature.Server); ok && server.URL != "" && !server.Gateway {
@@ -46,10 +52,35 @@ func (r *run) declaredValues() {
 	}
 }
 
-func (r *run) drifted(agent agents.Agent, d manifest.Rendering) {
-	at := d.Values[0].At
+// sharerOf returns the agent whose declared value is in the place of another's, or nil.
+// Where agents share a file, apply writes a key as the first of them needs it.
+func (r *run) sharerOf(agent agents.Agent, v feature.Value) agents.Agent {
+	if feature.Of(v.Kind).Values.InList {
+		return nil
+	}
+	for _, other := range r.manifest.Agents {
+		if other.Info().ID == agent.Info().ID {
+			break
+		}
+		t := r.target(other)
+		for _, d := range r.manifest.Render(t) {
+			for _, theirs := range d.Values {
+				if slices.Equal(theirs.At.Keys, v.At.Keys) && repo.RealPath(theirs.At.File) == repo.RealPath(v.At.File) && r.values.Holds(t, theirs) {
+					return other
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) valuePlace(at agents.Location) findings.Place {
 	position := r.values.Position(at)
-	place := r.place(at.File, position.Line, position.Column)
+	return r.place(at.File, position.Line, position.Column)
+}
+
+func (r *run) drifted(agent agents.Agent, d manifest.Rendering) {
+	place := r.valuePlace(d.Values[0].At)
 	message, fix := fmt.Sprintf("%s, which the manifest declares, is missing or differs", d.Spec), "run `vanzik apply`"
 	if r.files.ignores(place.File) {
 		message, fix = message+": git ignores this file, so teammates do not get it", "take the file out of .gitignore, and commit it"

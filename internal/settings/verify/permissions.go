@@ -44,7 +44,9 @@ func (r *run) rulesOf(t feature.Target, m *manifest.Manifest, files *feature.Fil
 			}
 		}
 	}
-	for _, e := range files.Find(t, feature.Of(feature.Permissions)) {
+	// A local file that git does not ignore reaches every teammate too.
+	row, local := feature.Of(feature.Permissions), feature.Target{Agent: t.Agent, Host: t.Host, Scope: agents.Local}
+	for _, e := range append(files.Find(t, row), files.Find(local, row)...) {
 		if !declared[fmt.Sprint(e.At.Keys, e.Meaning(t))] {
 			rules = append(rules, rule{e.Specs[0].(feature.Permission), e.Position, e.At})
 		}
@@ -72,8 +74,7 @@ func (r *run) weakerPermissions(agent agents.Agent) {
 		if p.Decision != agents.Allow && p.Line > 0 && !isKept(p.Permission) {
 			at := r.manifestPlace(feature.Of(feature.Permissions).Key)
 			if p.list.File != "" {
-				position := r.values.Position(p.list)
-				at = r.place(p.list.File, position.Line, position.Column)
+				at = r.valuePlace(p.list)
 			}
 			r.add(agent, denialDropped, findings.Error, at, fmt.Sprintf("%s is gone, or weaker than in %s", p.Permission, r.Base), undoOrAccept)
 		}

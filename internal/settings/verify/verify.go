@@ -96,8 +96,11 @@ func Run(ctx context.Context, options Options) (findings.Report, error) {
 			r.settings(posture.Of(agent, r.files.site(dir)))
 		}
 	}
-	if r.base != nil && r.base.err != nil {
-		return report, r.base.err
+	if r.base != nil {
+		r.weakerServers()
+		if r.base.err != nil {
+			return report, r.base.err
+		}
 	}
 
 	r.accept()

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/findings"
 	"github.com/vanzik/vanzik/internal/policy/rulebook"
@@ -16,7 +14,7 @@ import (
 	"github.com/vanzik/vanzik/internal/settings/posture"
 )
 
-// This file and permissions.go find what a change has made weaker than the base.
+// This file, permissions.go, safeguards.go and servers.go find what a change has made weaker than the base.
 
 const undoOrAccept = "undo that, or accept it in the manifest with a reason"
 
@@ -130,60 +128,6 @@ func committed(p posture.Posture, kind feature.Kind) (posture.Entry, bool) {
 		return slices.MinFunc(entries, func(a, b posture.Entry) int { return strength(a.Args) - strength(b.Args) }), true
 	}
 	return entries[0], true
-}
-
-// weakerSafeguards compares the settings that the plugin can rank, and returns where they are.
-func (r *run) weakerSafeguards(agent agents.Agent) (judged []agents.Location) {
-	configurable, ok := agent.(agents.Configurable)
-	if !ok {
-		return nil
-	}
-	file, ok := configurable.SettingsFile(r.target(agent).Host, agents.Project)
-	if !ok {
-		return nil
-	}
-	for _, s := range configurable.Safeguards() {
-		at := agents.Location{File: file, Keys: s.Keys}
-		judged = append(judged, at)
-		was, is := gjson.ParseBytes(r.base.values.Get(at).JSON()), gjson.ParseBytes(r.values.Get(at).JSON())
-		for _, change := range weakenings(s, was, is) {
-			position := r.values.Position(at)
-			message := fmt.Sprintf("`%s` %s in %s, so %s may do more unasked", feature.PathOf(s.Keys), change, r.Base, agent.Info().Name)
-			r.add(agent, permissionWidened, findings.Error, r.place(file, position.Line, position.Column), message, undoOrAccept)
-		}
-	}
-	return judged
-}
-
-// weakenings words each way in which a safeguard is weaker than it was.
-func weakenings(s agents.Safeguard, was, is gjson.Result) []string {
-	switch {
-	case s.EachItem < 0:
-		return itemsNotIn(is, was, "has %s, which it lacked")
-	case s.EachItem > 0:
-		return itemsNotIn(was, is, "lacks %s, which it had")
-	case s.Strength[is.String()] < s.Strength[was.String()]:
-		return []string{fmt.Sprintf("is %s, and was %s", shown(is), shown(was))}
-	}
-	return nil
-}
-
-func itemsNotIn(list, other gjson.Result, format string) []string {
-	var found []string
-	others := other.Array()
-	for _, item := range list.Array() {
-		if !slices.ContainsFunc(others, func(o gjson.Result) bool { return o.String() == item.String() }) {
-			found = append(found, fmt.Sprintf(format, item.Raw))
-		}
-	}
-	return found
-}
-
-func shown(value gjson.Result) string {
-	if !value.Exists() {
-		return "not set"
-	}
-	return value.Raw
 }
 
 // projectRules checks the manifest's policy section, and compares it with the base's.
