@@ -43,6 +43,13 @@ type ToolRules struct{}
 func (ToolRules) Items(p agents.Permission) ([][]byte, error) {
 	switch p.Action {
 	case agents.RunShell:
+		// These rules take a last ":*" for the end of a word. Without the colon, one covers more than was declared.
+		if start, ok := strings.CutSuffix(p.Target, ":*"); ok {
+			if p.Decision == agents.Allow || start == "" {
+				return nil, errors.New("its rules take a last `:*` for any further arguments; leave it out if you mean that, or name each command")
+			}
+			return TextItem("Bash(" + strings.TrimRight(start, "*") + "*)"), nil
+		}
 		isPrefix := !p.Exact && !strings.Contains(p.Target, "*")
 		return TextItem("Bash(" + p.Target + When(isPrefix, ":*") + ")"), nil
 	case agents.ReadFile:

@@ -20,10 +20,9 @@ type Permission struct{ agents.Permission }
 
 // NewPermission drops an ending that says what the target means anyway.
 func NewPermission(p agents.Permission) Permission {
-	for _, ending := range map[agents.Action][]string{agents.RunShell: {" *", ":*"}, agents.CallMCP: {":*"}}[p.Action] {
-		if start, ok := strings.CutSuffix(p.Target, ending); ok && !strings.Contains(start, "*") && !p.Exact {
-			p.Target = start
-		}
+	ending := map[agents.Action]string{agents.RunShell: " *", agents.CallMCP: ":*"}[p.Action]
+	if start, ok := strings.CutSuffix(p.Target, ending); ok && !strings.Contains(start, "*") && !p.Exact {
+		p.Target = start
 	}
 	return Permission{p}
 }
