@@ -44,6 +44,12 @@ type MCPClient interface {
 	ReadServer(entry []byte) (s MCPServer, otherKeys []string)
 }
 
+// ServerDisabler is an [MCPClient] whose settings can switch servers off by name.
+type ServerDisabler interface {
+	// DisabledServers returns the list of those names in a scope.
+	DisabledServers(h Host, scope Scope) Location
+}
+
 // Decision is what a [Permission] makes of a call.
 type Decision string
 

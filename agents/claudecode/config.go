@@ -38,6 +38,11 @@ func (plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, bo
 	return agents.Location{}, false
 }
 
+func (p plugin) DisabledServers(h agents.Host, scope agents.Scope) agents.Location {
+	file, _ := p.File(h, scope)
+	return agents.Location{File: file, Keys: []string{"disabledMcpjsonServers"}}
+}
+
 var serverFormat = kit.ServerFormat{Variables: kit.Spelling{Open: "${", Close: "}", Defaults: true}, Typed: true, NeedsType: true}
 
 func (plugin) ServerEntry(s agents.MCPServer) ([]byte, error) { return serverFormat.Entry(s) }

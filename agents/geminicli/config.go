@@ -53,6 +53,11 @@ func (p plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, 
 	return kit.Servers(file), ok
 }
 
+func (p plugin) DisabledServers(h agents.Host, scope agents.Scope) agents.Location {
+	file, _ := p.File(h, scope)
+	return agents.Location{File: file, Keys: []string{"mcp", "excluded"}}
+}
+
 func serverFormat() kit.ServerFormat {
 	return kit.ServerFormat{Variables: kit.Spelling{Open: "${", Close: "}", Defaults: true, Bare: true}, URLKeys: []string{"url", "httpUrl"}, Typed: true}
 }

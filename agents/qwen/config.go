@@ -50,6 +50,11 @@ func (p plugin) ServerList(h agents.Host, scope agents.Scope) (agents.Location, 
 	return kit.Servers(file), ok
 }
 
+func (p plugin) DisabledServers(h agents.Host, scope agents.Scope) agents.Location {
+	file, _ := p.File(h, scope)
+	return agents.Location{File: file, Keys: []string{"mcp", "excluded"}}
+}
+
 // serverFormat depends on the transport, which Qwen Code tells by the key of the address.
 func serverFormat(sse bool) kit.ServerFormat {
 	key := cmp.Or(kit.When(sse, "url"), "httpUrl")

@@ -25,7 +25,7 @@ have, in a new manifest or in the one that exists. No settings file changes, and
 secret is copied. From then on, dropping an entry from the manifest removes it.`,
 		Example: "  vanzik import --dry-run\n  vanzik import --scope user --file ~/dotfiles/vanzik.yaml",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, scope, err := a.session(flags)
 			if err != nil {
 				return err
@@ -35,7 +35,7 @@ secret is copied. From then on, dropping an entry from the manifest removes it.`
 				return err
 			}
 			manifest.SetProject(s, path)
-			result, err := importer.Plan(s, path, scope)
+			result, err := importer.Plan(cmd.Context(), s, path, scope)
 			if err != nil {
 				return err
 			}

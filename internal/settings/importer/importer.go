@@ -4,8 +4,10 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/agents/registry"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
@@ -58,7 +61,7 @@ type run struct {
 
 // Plan adds the manifest at path, new or extended, and its lock file to the
 // session. An empty scope stands for the manifest's own, or else the project's.
-func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
+func Plan(ctx context.Context, s *install.Session, path string, scope agents.Scope) (Result, error) {
 	file, err := settingsedit.Read(path)
 	if err != nil {
 		return Result{}, err
@@ -68,6 +71,7 @@ func Plan(s *install.Session, path string, scope agents.Scope) (Result, error) {
 		return Result{}, hint.Wrap(err, "nothing was written")
 	}
 	r.Scope, r.Pending = r.m.Scope, !r.inForce(r.m.Agents...)
+	r.leaveIgnoredFiles(ctx, path)
 
 	stocks, err := r.takeStock()
 	if err != nil {
@@ -120,6 +124,29 @@ func start(file settingsedit.File, scope agents.Scope) (*manifest.Manifest, erro
 		m.Scope = scope
 	}
 	return m, nil
+}
+
+// leaveIgnoredFiles hides the files that git ignores from an import into a manifest that it does not ignore.
+func (r *run) leaveIgnoredFiles(ctx context.Context, manifestPath string) {
+	repository, err := repo.Find(r.session.Host.Dir)
+	if err != nil || r.m.Scope != agents.Project {
+		return
+	}
+	isIgnored := func(path string) bool {
+		name, err := repository.Resolve(path)
+		return err == nil && repository.Ignores(ctx, name)
+	}
+	if isIgnored(manifestPath) {
+		return
+	}
+	r.files.Read = func(path string) ([]byte, error) {
+		data, err := agents.ReadSettings(path)
+		if err == nil && isIgnored(path) {
+			r.leave(path, 1, "the whole file", "git ignores it, and the manifest is to be committed; to share it, take it out of .gitignore")
+			return nil, fs.ErrNotExist
+		}
+		return data, err
+	}
 }
 
 // inForce reports whether apply would change nothing for some agents.

@@ -111,7 +111,7 @@ func checkImport(t *testing.T, files map[string]string) *manifest.Manifest {
 		return s
 	}
 	s := open()
-	_, err := importer.Plan(s, path, "")
+	_, err := importer.Plan(t.Context(), s, path, "")
 	testkit.Must(t, cmp.Or(err, s.Apply()))
 	m, err := manifest.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {

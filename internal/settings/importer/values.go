@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // identity is the same for two values that are one thing: a key, or an item's meaning.
@@ -31,6 +35,12 @@ func (r *run) adoptValues(st *stock) []install.Owned {
 	for _, declared := range r.m.Render(st.Target) {
 		for _, v := range declared.Values {
 			delete(open, identity(st.Target, v))
+		}
+	}
+	for _, e := range st.values {
+		if key := identity(st.Target, e.Value); open[key] != nil && r.isDisabled(st.Target, e) {
+			r.leave(e.At.File, e.Line, e.Specs[0].String(), "it is switched off, and a declaration would switch it on in other agents")
+			delete(open, key)
 		}
 	}
 
@@ -72,6 +82,22 @@ func (r *run) adoptValues(st *stock) []install.Owned {
 		}
 	}
 	return owned
+}
+
+// isDisabled reports whether a value is a server that its entry, or a list of the agent's, switches off.
+func (r *run) isDisabled(t feature.Target, e feature.Existing) bool {
+	server, ok := e.Specs[0].(feature.Server)
+	if !ok {
+		return false
+	}
+	entry := gjson.ParseBytes(e.JSON)
+	if entry.Get("enabled").Type == gjson.False || entry.Get("disabled").Type == gjson.True {
+		return true
+	}
+	disabler, ok := t.Agent.(agents.ServerDisabler)
+	return ok && slices.ContainsFunc(r.files.Get(disabler.DisabledServers(t.Host, t.Scope)).Elements(), func(name settingsedit.Value) bool {
+		return name.Text() == server.Name
+	})
 }
 
 // isPortable reports whether a spec can mean the same to another agent.
