@@ -9,6 +9,8 @@ import (
 
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/base/hint"
+	"github.com/vanzik/vanzik/internal/doctor"
+	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
 	"github.com/vanzik/vanzik/internal/settings/manifest"
 	"github.com/vanzik/vanzik/internal/settings/setup"
@@ -65,6 +67,7 @@ settings that exist, and one can be as short as:
 			if describe {
 				a.reportRules(s, rules)
 				a.reportChanged(s, result.Changed, "The settings already match "+filepath.Base(m.File))
+				a.warnIdleHooks(s)
 				if drift && m.Scope == agents.Project && len(m.Agents) > 0 {
 					a.say("Next: commit those files, %s and %s", filepath.Base(m.File), filepath.Base(manifest.LockPath(m.File)))
 				}
@@ -79,6 +82,15 @@ settings that exist, and one can be as short as:
 	flags.registerRoot(cmd)
 	flags.registerProgram(cmd)
 	return cmd
+}
+
+// warnIdleHooks names what keeps the firewall entries in the session's files from running.
+func (a *app) warnIdleHooks(s *install.Session) {
+	for _, f := range s.Files() {
+		if _, ok := f.Ours(feature.Firewall); ok {
+			a.warnSwitchedOff(s, f, doctor.Switches(s, f.Place))
+		}
+	}
 }
 
 // reportFiles names the settings files that changed, or prints unchanged.
