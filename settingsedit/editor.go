@@ -41,6 +41,12 @@ func (e *editor) set(path Path, v *node) error {
 	case old.sum() == v.sum():
 		return nil
 	}
+	return e.setExisting(path, v)
+}
+
+// rewrite turns the value at path into another, and notes its spelling if that is in one piece.
+func (e *editor) rewrite(path Path, v *node) error {
+	old := e.root.at(path)
 	at, contiguous := e.extent(path)
 	if !contiguous {
 		return e.update(path, v, e.set)

@@ -39,6 +39,7 @@ type facts struct {
 	Inside []byte    `json:"inside,omitempty"` // It was empty, with this between its brackets.
 	Frame  *frame    `json:"frame,omitempty"`  // It is the top level of a file that had none.
 	Was    *original `json:"was,omitempty"`    // Set replaced it.
+	Table  *table    `json:"table,omitempty"`  // Set replaced it, and it was a TOML table.
 }
 
 // A frame is the line endings that were added around a new top level.

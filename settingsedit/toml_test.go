@@ -62,6 +62,30 @@ func TestTOMLSetAndSetBack(t *testing.T) {
 	expect(t, later, before)
 }
 
+func TestTOMLTableComesBackExactly(t *testing.T) {
+	for name, before := range map[string]string{
+		"a comment on the last key": "[s.db]\ncommand = \"old\"\nenv.A = \"b\" # why\n",
+		"no final newline, CRLF":    "[s.db]\r\ncommand = 'old'\r\nenv.A = 'b' # why",
+		"dotted keys":               "s.db.command = 'old'\ns.db.env.A = 'b' # why\nz = 1\n",
+		"parts that stand apart":    "[s.db]\ncommand = 'old'\n\n[z]\n\n# About env.\n[s.db.env]\nA = 'b' # why\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			const users = "# The user's.\n"
+			doc := open(t, settingsedit.ParseTOML, before)
+			original, _ := doc.Get(path{"s", "db"})
+			for _, value := range []string{`{"command":"new"}`, `{"url":"newer","headers":{"H":"v"}}`} {
+				must(t, doc.Set(path{"s", "db"}, []byte(value)))
+			}
+			later := reopen(t, settingsedit.ParseTOML, doc, users+string(doc.Bytes()))
+			must(t, later.Set(path{"s", "db"}, original.JSON()))
+			expect(t, later, users+before)
+			if !later.Ledger.IsZero() {
+				t.Error("the ledger is not empty")
+			}
+		})
+	}
+}
+
 func TestTOMLEmptyATableInPlace(t *testing.T) {
 	doc := open(t, settingsedit.ParseTOML, "[[g]]\nmatch = 1\n\n[[g.h]]\nn = 1\n\n[[g]]\nmatch = 2\n")
 	must(t, doc.Set(path{"g", 0}, []byte(`{"h":[]}`)))
