@@ -114,17 +114,16 @@ func (s *Session) Entries(place Place, h agents.Hook) ([]agents.Entry, error) {
 
 // PutEntries is [Session.Put] for entries that are in the agent's format already.
 // A user's hook that is there keeps the fields that its entry lacks, unless it is
-// among those that the caller answers for.
+// among those that the caller answers for, which the entries replace.
 func (s *Session) PutEntries(place Place, kind feature.Kind, entries []agents.Entry, answersFor ...Key) ([]Key, error) {
 	f, err := s.File(place)
 	if err != nil {
 		return nil, refused(err, place, entries)
 	}
-	var keys, added []Key
+	var added []Key
 	have := f.Hooks()
 	for _, e := range entries {
 		key := KeyOf(place.Agent.Layout(), e)
-		keys = append(keys, key)
 		if !slices.ContainsFunc(have, func(h Found) bool { return h.Key == key }) {
 			added = append(added, key)
 		}
@@ -139,7 +138,7 @@ func (s *Session) PutEntries(place Place, kind feature.Kind, entries []agents.En
 		if kind != "" {
 			return h.Kind == kind
 		}
-		return slices.Contains(keys, h.Key) && slices.Contains(answersFor, h.Key)
+		return slices.Contains(answersFor, h.Key)
 	})
 	if err == nil {
 		err = f.checkAccepted()

@@ -96,6 +96,13 @@ func (p *planner) putEntry(main install.Place, h Hook, want agents.Entry, before
 	}
 	i := Match(main.Agent, h.TeamHook, want, written)
 	if i < 0 {
+		d := declared{h, want}
+		if old := p.predecessor(main.Agent, d, written, before); old >= 0 {
+			entry := successor(main.Agent, d, written[old])
+			now.own(install.KeyOf(layout, entry), true)
+			_, err := s.PutEntries(places[old], "", []agents.Entry{entry}, written[old].Key)
+			return err
+		}
 		now.own(key, false)
 		_, err := s.PutEntries(main, "", []agents.Entry{want}, key)
 		return err
