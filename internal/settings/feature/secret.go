@@ -172,6 +172,8 @@ func Diff(changes ...settingsedit.Change) string {
 					diff = strings.ReplaceAll(diff, spell(text), spell(Hide(name, text)))
 				}
 			}
+			// A string can be spelt in other ways, such as over several lines.
+			diff = hideAll(diff, slices.DeleteFunc(Secrets(name, text), func(found string) bool { return !looksGenerated(found) }))
 		}
 		for _, data := range [][]byte{c.File.Data, c.New} {
 			if doc, err := Parse(c.File.Path, data); err == nil {

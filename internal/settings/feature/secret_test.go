@@ -95,6 +95,7 @@ func TestAnArgumentIsJudgedByItsCommand(t *testing.T) {
 func TestADiffShowsNoSecretNearTheChange(t *testing.T) {
 	for name, text := range map[string]string{
 		"mcp.json":    "{\"args\": [\n\"--password\",\n\"hunter\"],\n\"b\": \"old\"}\n",
+		"lines.toml":  "API_KEY = \"\"\"\nhunter3mKp1Lw9xRb\"\"\"\nb = \"old\"\n",
 		"config.toml": "DB_PASS = 'hunter'\nb = \"old\"\n",
 	} {
 		file := settingsedit.File{Path: name, Exists: true, Data: []byte(text)}

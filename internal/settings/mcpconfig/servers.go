@@ -7,6 +7,8 @@ import (
 	"github.com/vanzik/vanzik/agents"
 	"github.com/vanzik/vanzik/internal/settings/feature"
 	"github.com/vanzik/vanzik/internal/settings/install"
+	"github.com/vanzik/vanzik/server/mask/token"
+	"github.com/vanzik/vanzik/settingsedit"
 )
 
 // Listed is one server of one agent, as `vanzik mcp list --json` prints it. Its secrets are masked.
@@ -66,7 +68,7 @@ func List(s *install.Session, list []agents.Agent, scopes []agents.Scope) ([]Lis
 		peers := clients(s, files, list, scope)
 		for _, c := range peers {
 			for _, e := range c.servers {
-				l := masked(serverOf(e))
+				l := masked(e)
 				l.Agent, l.Scope, l.File, l.Line = c.Agent.Info().ID, scope, e.At.File, e.Line
 				for _, peer := range peers {
 					theirs, ok := peer.find(l.Name)
@@ -89,11 +91,20 @@ func holds(files *feature.Files, c client, e feature.Existing) bool {
 	return err == nil && files.HoldsAll(c.Target, values)
 }
 
-func masked(s feature.Server) Listed {
+func masked(e feature.Existing) Listed {
+	s := serverOf(e)
+	// One agent takes a password that starts with $ for a variable, where another that shares the file does not.
+	isSecret := map[string]bool{}
+	feature.EachText("", e.JSON, func(_ settingsedit.Path, name, text string) {
+		isSecret[name] = isSecret[name] || slices.Contains(feature.Secrets(name, text), text)
+	})
 	each := func(texts map[string]string) map[string]string {
 		hidden := map[string]string{}
 		for name, text := range texts {
 			hidden[name] = feature.Hide(name, text)
+			if isSecret[name] && hidden[name] == text {
+				hidden[name] = token.Mark
+			}
 		}
 		return hidden
 	}
