@@ -63,7 +63,10 @@ func secretWords(line string) []string {
 		words = append(words, strings.TrimSuffix(strings.Trim(word, "\"'`);,"), ":*"))
 	}
 	for i, word := range words {
-		found = append(found, Secrets(ArgumentName("", words, i), word)...)
+		isShellSyntax := strings.IndexAny(word, "$<>|&") == 0
+		if !isShellSyntax {
+			found = append(found, Secrets(ArgumentName("", words, i), word)...)
+		}
 	}
 	return found
 }

@@ -62,6 +62,7 @@ func TestWhatIsNoSecret(t *testing.T) {
 		{"--private-key", "/Users/jo/Keys/AuthKey_2X9R4HXF34"},
 		{"--private-key", "/AuthKey_2X9R4HXF34.p8"},
 		{"--token", "/token"},
+		{"-c", "server --token $(gh auth token) --password </run/pw"},
 		{"", "ssh://git@host"},
 		{"", "https://my-organization-2@dev.example/a"},
 		{"", "bob:${DB_PASSWORD}@tcp(db:3306)/a"},
