@@ -41,11 +41,12 @@ func deliveries(s feature.Server) []delivery {
 // It reads the agents' files, so a declaration counts once it is applied, and is drift until then.
 func (r *run) weakerServers() {
 	row := feature.Of(feature.Servers)
-	delivered := map[delivery]bool{}
+	known, delivered := map[string]bool{}, map[delivery]bool{}
 	gated := map[string][]feature.Server{}
 	for _, agent := range registry.All() {
 		for _, e := range r.base.values.Find(r.target(agent), row) {
 			s := e.Specs[0].(feature.Server)
+			known[s.Name] = true
 			for _, d := range deliveries(s) {
 				delivered[d] = true
 			}
@@ -65,7 +66,7 @@ func (r *run) weakerServers() {
 				r.add(agent, guardWeakened, findings.Error, at, fmt.Sprintf("%s no longer goes through the gateway, as it did in %s", s, r.Base), undoOrAccept)
 			}
 			for _, d := range deliveries(s) {
-				if !delivered[d] {
+				if known[s.Name] && !delivered[d] { // A new server is plain to see, and a changed host is not.
 					r.add(agent, permissionWidened, findings.Error, at, fmt.Sprintf("%s sends $%s to %s, which did not get it in %s", s, d.variable, d.origin, r.Base), undoOrAccept)
 				}
 			}

@@ -107,6 +107,7 @@ func TestWeakerServers(t *testing.T) {
 		{gated, `b: {url: "https://a.example/m"}`, "no longer goes through the gateway"},
 		{`a: {command: db, gateway: true}`, `a: {command: db}`, "no longer goes through the gateway"},
 		{gated, ``, ""},
+		{`a: {command: db}`, `b: {url: "https://b.example/m", ` + bearer + `}`, ""},
 		{`a: {url: "https://a.example/m", ` + bearer + `}`, `a: {url: "https://b.example/m", ` + bearer + `}`, "sends $T to https://b.example,"},
 		{`a: {url: "https://a.example/m", ` + bearer + `}`, `b: {url: "https://a.example/v2", gateway: true, ` + bearer + `}`, ""},
 		{`a: {url: "https://a.example/?k=${T}"}`, `a: {url: "http://a.example/?k=${T}"}`, "sends $T to http://a.example,"},
