@@ -2,13 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
+	"github.com/vanzik/vanzik/engine"
 	"github.com/vanzik/vanzik/internal/local/client"
+	"github.com/vanzik/vanzik/internal/settings/setup"
 	"github.com/vanzik/vanzik/server/api"
 )
 
@@ -82,6 +86,9 @@ func newPolicyRollbackCmd(a *app) *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, args []string) error {
 			v, err := server.Rollback(cmd.Context(), cmp.Or(args...))
+			if err == nil {
+				a.warnOfPolicyInForce(cmd.Context(), server)
+			}
 			return f.done(v, err, "Policy %s is in force, as number %d.", v.Version, v.Number)
 		}),
 	})
@@ -110,6 +117,9 @@ Without FILE, show the calls that it would have decided differently.`,
 					return err
 				}
 				trial, err := server.StartTrial(cmd.Context(), text)
+				if err == nil {
+					a.warnOfLockout(cmd.Context(), server, text)
+				}
 				return f.done(trial, err, "Policy %s is on trial, and changes no verdict. `vanzik policy trial` shows what it would.", trial.Version)
 			}
 			trial, err := server.Trial(cmd.Context())
@@ -152,8 +162,37 @@ func newPolicyPromoteCmd(a *app) *cobra.Command {
 		Example: "  vanzik policy promote --tenant payments",
 		Args:    cobra.NoArgs,
 		RunE: f.run(func(cmd *cobra.Command, server *client.Client, _ []string) error {
+			// These two only serve a warning, and the promotion says what is wrong.
+			trial, _ := server.Trial(cmd.Context())
+			history, _ := server.PolicyHistory(cmd.Context())
 			v, err := server.Promote(cmd.Context())
-			return f.done(v, err, "Policy %s is in force, as number %d. `vanzik policy rollback` takes it back.", v.Version, v.Number)
+			if err != nil {
+				return err
+			}
+			if len(history) > 1 && history[0].Number != v.Number && history[0].CreatedAt.After(trial.CreatedAt) {
+				a.say("warning: this replaces a change that %s made after the trial began; see `vanzik policy diff %d %d`", history[0].By, history[0].Number, v.Number)
+			}
+			a.warnOfPolicyInForce(cmd.Context(), server)
+			return f.done(v, nil, "Policy %s is in force, as number %d. `vanzik policy rollback` takes it back.", v.Version, v.Number)
 		}),
 	})
+}
+
+func (a *app) warnOfPolicyInForce(ctx context.Context, server *client.Client) {
+	if policy, err := server.Policy(ctx); err == nil {
+		a.warnOfLockout(ctx, server, policy.Text)
+	}
+}
+
+// warnOfLockout names the agents in the fleet that a policy has no rules for. A server without a fleet has none.
+func (a *app) warnOfLockout(ctx context.Context, server *client.Client, text string) {
+	fleet, fleetErr := server.Fleet(ctx)
+	policy, err := engine.Load("policy", []byte(text))
+	if cmp.Or(fleetErr, err) != nil {
+		return
+	}
+	if ids := setup.LockedOut(policy, fleet); len(ids) > 0 {
+		a.say("warning: this policy has no block for %s, which laptops use, so it denies their ordinary work; add that with `vanzik policy add %s --policy FILE`",
+			strings.Join(ids, ", "), strings.Join(ids, " "))
+	}
 }

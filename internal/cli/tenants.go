@@ -96,7 +96,9 @@ func newTenantsPolicyCmd(f *serverFlags) *cobra.Command {
 				}
 				return f.a.printPolicy(policy.Text)
 			}
-			tenant, err = server.SetPolicy(cmd.Context(), tenant)
+			if tenant, err = server.SetPolicy(cmd.Context(), tenant); err == nil {
+				f.a.warnOfPolicyInForce(cmd.Context(), server)
+			}
 			return f.done(tenant, err, "The new policy of tenant %s is in force.", args[0])
 		}),
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"path/filepath"
 	"path"
 	"slices"
 	"strings"
@@ -186,6 +187,24 @@ func TestATrialAPromotionAndARollback(t *testing.T) {
 	wantWords(t, tm.MustRun("fleet"), "dev@example.com", old, "claude-code guarded")
 	l.Write(".claude/settings.json", "{}\n")
 	testkit.Eventually(t, "the fleet shows the loss", func() bool { return strings.Contains(tm.MustRun("fleet").Stdout, "claude-code UNGUARDED") })
+}
+
+func TestARiskyChangeOfPolicyIsNamed(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 0)
+	newLaptop(t).join(tm)
+	testkit.Eventually(t, "the laptop reports", func() bool { return strings.Contains(tm.MustRun("fleet").Stdout, "claude-code guarded") })
+	const lockout = "no block for claude-code, which laptops use"
+	wantWords(t, tm.MustRun("policy", "trial", tm.Write("bare.yaml", "rules: [{scope: shell, deny: [{command: make}]}]\n")), lockout)
+
+	testkit.Must(t, os.Rename(tm.Write("newer.yaml", teamPolicy+"# newer\n"), filepath.Join(tm.Dir, "policy.yaml")))
+	testkit.Eventually(t, "the history has the change", func() bool {
+		return strings.Contains(tm.MustRun("policy", "history").Stdout, api.VersionOf(teamPolicy+"# newer\n"))
+	})
+	wantWords(t, tm.MustRun("policy", "promote"), lockout, "after the trial began", "vanzik policy diff 2 3")
+	if r := tm.MustRun("policy", "rollback"); strings.Contains(r.Stderr, "warning") {
+		t.Errorf("the earlier policy has the block, but: %s", r.Stderr)
+	}
 }
 
 func TestJoiningFailsLoudly(t *testing.T) {

@@ -3,6 +3,8 @@ package setup
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/vanzik/vanzik/agents"
@@ -50,6 +52,19 @@ func stoppedBy(team *engine.Policy) func(engine.Request) bool {
 	return func(req engine.Request) bool {
 		return !team.HasAgent(req.AgentID) && lacksBlock(team.Decide(req, engine.Env{}))
 	}
+}
+
+// LockedOut returns, sorted, the agents on a team's laptops that a policy would keep from all work.
+func LockedOut(team *engine.Policy, fleet []api.Laptop) []string {
+	inUse := map[string]bool{}
+	for _, laptop := range fleet {
+		for _, agent := range laptop.Agents {
+			inUse[agent.ID] = inUse[agent.ID] || agent.Guarded
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(inUse)), func(id string) bool {
+		return !inUse[id] || !slices.ContainsFunc(ordinaryWork(id), stoppedBy(team))
+	})
 }
 
 // RequireBlocks refuses to join with agents that the team's policy has no rules
