@@ -2,9 +2,7 @@ package guard
 
 import (
 	"errors"
-	"io"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,29 +12,37 @@ import (
 	"github.com/vanzik/vanzik/agents"
 )
 
-// maxScript bounds what the parser gets, since it recurses.
-const maxScript = 1 << 20
+const (
+	// maxScript bounds what the parser gets, since it recurses.
+	maxScript = 1 << 20
+	// maxTurns bounds the turns of a script's loops that are followed one by one.
+	maxTurns = 32
+)
 
 // script finds the files that a shell command writes from heredocs: with cat or
 // tee, redirected or piped. It runs nothing.
 type script struct {
-	dir string
+	dir, home string
 	// variables has the home folder, and those that the script sets.
 	variables []string
-	edits     []agents.Edit
+	turns     int
+
+	edits []agents.Edit
+	gaps  []string
 }
 
-// heredocWrites returns those writes as edits. A script that does not parse has none: it would not run.
-func heredocWrites(command, dir, home string) ([]agents.Edit, error) {
+// heredocWrites returns those writes as edits, and a remark for each whose file it
+// cannot tell. A script that does not parse has none: it would not run.
+func heredocWrites(command, dir, home string) (edits []agents.Edit, gaps []string, err error) {
 	if !strings.Contains(command, "<<") {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if len(command) > maxScript {
-		return nil, errors.New("the command is longer than 1 MiB")
+		return nil, nil, errors.New("the command is longer than 1 MiB")
 	}
-	s := &script{dir: dir, variables: []string{"HOME=" + home}}
+	s := &script{dir: dir, home: home, variables: []string{"HOME=" + home}}
 	s.read(command)
-	return s.edits, nil
+	return s.edits, slices.Compact(s.gaps), nil
 }
 
 func (s *script) read(command string) {
@@ -48,13 +54,24 @@ func (s *script) read(command string) {
 // walk follows what one shell runs. Its folder and its variables end with it.
 func (s *script) walk(shell syntax.Node) {
 	dir, variables := s.dir, s.variables
-	syntax.Walk(shell, func(node syntax.Node) bool {
+	var visit func(syntax.Node) bool
+	visit = func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
 			if node != shell {
 				s.walk(node)
 				return false
 			}
+		case *syntax.ForClause:
+			if list, ok := node.Loop.(*syntax.WordIter); ok {
+				for _, item := range s.items(list) {
+					s.set(list.Name.Value, item)
+					syntax.Walk(&syntax.Block{Stmts: node.Do}, visit)
+				}
+				return false
+			}
+		case *syntax.DeclClause:
+			s.assign(node.Args)
 		case *syntax.BinaryCmd:
 			if text, ok := s.heredoc(node.X); ok && node.Op == syntax.Pipe && copiesInput(s.words(node.X)) {
 				s.write(node.Y, text)
@@ -63,21 +80,21 @@ func (s *script) walk(shell syntax.Node) {
 			s.statement(node)
 		}
 		return true
-	})
+	}
+	syntax.Walk(shell, visit)
 	s.dir, s.variables = dir, variables
 }
 
 func (s *script) statement(stmt *syntax.Stmt) {
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 0 {
-		for _, assign := range call.Assigns {
-			s.variables = append(s.variables, assign.Name.Value+"="+s.expand(assign.Value))
-		}
+		s.assign(call.Assigns)
 	}
 	words := s.words(stmt)
 	runsScript := len(words) >= 3 && strings.HasSuffix(words[0], "sh") && strings.HasSuffix(words[1], "c")
 	switch {
-	case len(words) == 2 && words[0] == "cd":
-		s.dir = s.abs(words[1])
+	case len(words) == 0:
+	case words[0] == "cd", words[0] == "pushd", words[0] == "popd":
+		s.dir = s.destination(words)
 	case runsScript:
 		s.read(words[2])
 	}
@@ -121,19 +138,19 @@ func (s *script) add(name, text string, appends bool) {
 	if name == "" || strings.HasPrefix(name, "/dev/") {
 		return
 	}
-	s.edits = append(s.edits, agents.Edit{Path: s.abs(name), Apply: func(old []byte) ([]byte, error) {
+	target := s.abs(name)
+	if isUnknown(target) {
+		shown := strings.ReplaceAll(name, unknown, "$")
+		s.gaps = append(s.gaps, shown+" was not checked: its path depends on a value that only the shell knows")
+		return
+	}
+	text = strings.ReplaceAll(text, unknown, "")
+	s.edits = append(s.edits, agents.Edit{Path: target, Apply: func(old []byte) ([]byte, error) {
 		if !appends {
 			old = nil
 		}
 		return slices.Concat(old, []byte(text)), nil
 	}})
-}
-
-func (s *script) abs(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(s.dir, name)
 }
 
 // heredoc returns the text that a statement reads, if it is given one.
@@ -178,28 +195,4 @@ func (s *script) words(stmt *syntax.Stmt) []string {
 		}
 	}
 	return words
-}
-
-func (s *script) expand(word *syntax.Word) string {
-	text, _ := expand.Literal(s.config(), word) // A word that the shell would refuse names no file.
-	return text
-}
-
-// config expands what the script has set. Other variables and the output of
-// commands become a plain word, so that the rest of the text is still checked.
-func (s *script) config() *expand.Config {
-	known := expand.ListEnviron(s.variables...)
-	return &expand.Config{
-		Env: expand.FuncEnviron(func(name string) string {
-			if value := known.Get(name); value.IsSet() || name == "IFS" {
-				return value.String()
-			}
-			return name
-		}),
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
-		CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
-			_, err := io.WriteString(out, "output")
-			return err
-		},
-	}
 }

@@ -130,11 +130,11 @@ func (in *invocation) judge(ctx context.Context) (protocol.Response, error) {
 	}
 	for _, check := range call.Checks {
 		if check.Scope == engine.ScopeShell && check.Meta[engine.MetaShell] == "" {
-			writes, err := heredocWrites(check.Command, cmp.Or(check.Meta[engine.MetaCwd], call.Cwd), in.host.Home)
+			writes, gaps, err := heredocWrites(check.Command, cmp.Or(check.Meta[engine.MetaCwd], call.Cwd), in.host.Home)
 			if err != nil {
 				return all, err
 			}
-			edits = append(edits, writes...)
+			edits, all.Partial = append(edits, writes...), append(all.Partial, gaps...)
 		}
 	}
 	files := &draft{cwd: call.Cwd}
