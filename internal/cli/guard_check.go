@@ -41,7 +41,7 @@ The exit status is 1 when a finding would block an edit.`,
 				return err
 			}
 			report := guard.Report(answer.Findings)
-			if err := report.Write(a.stdout, format, a.palette()); err != nil {
+			if err := guard.WriteReport(a.stdout, report, answer.Partial, format, a.palette()); err != nil {
 				return err
 			}
 			for _, note := range answer.Notes {

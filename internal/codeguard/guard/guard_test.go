@@ -164,7 +164,7 @@ func TestWhatCannotBeCheckedPasses(t *testing.T) {
 	edit := u.call("Edit", object{"file_path": u.path("pipe.js"), "old_string": "a", "new_string": "b"})
 	u.want(u.send(edit, "guard", "hook", "--hook-format", "claude-code"), 0, "systemMessage", "not a regular file")
 	u.want(u.write("big.js", strings.Repeat("a;\n", 3<<20)), 0, "systemMessage", "larger than 8 MiB")
-	u.want(u.write("half.py", "def f(request):\n  x = request.GET[\n"), 0)
+	u.want(u.write("half.py", "def f(request):\n  x = request.GET[\n"), 0, "half.py was analysed only in part")
 	u.want(u.write("tls.py", "import requests\nrequests.get(A, verify=False)"), 0, "systemMessage", "tls-check-disabled", "review")
 	u.want(u.Start("{", "guard", "hook", "--hook-format", "cursor").Wait(), 0, "allow", "did not check")
 	u.want(u.Run("guard", "hook", "--hook-format", "claude"), 1, "claude-code")
@@ -242,4 +242,39 @@ func TestReadOutline(t *testing.T) {
 	testkit.Must(t, os.Rename(u.path("secret/long.py"), filepath.Join(u.Dir, ".ssh", "id_long.py")))
 	testkit.Must(t, os.Symlink(filepath.Join(u.Dir, ".ssh", "id_long.py"), u.path("link.py")))
 	u.want(read("link.py", object{}), 0)
+}
+
+func TestAHeredocIsCheckedAgainstItsRealFile(t *testing.T) {
+	u := newUser(t)
+	u.git("init", "-q")
+	shell := func(redirect, text string) testkit.Result {
+		call := u.call("Bash", object{"command": "cd lib && cat " + redirect + " <<'EOF'\n" + text + "EOF"})
+		return u.send(call, "guard", "hook", "--shell", "--hook-format", "claude-code")
+	}
+	const imports, unsafe = "const { exec: run } = require('child_process');\n", "app.get('/', (req, res) => run(req.query.c));\n"
+	for _, dir := range []string{"$PWD", "$(pwd)", "$(git rev-parse --show-toplevel)/lib"} {
+		u.save("lib/old.js", imports)
+		u.want(shell(">> "+dir+"/old.js", unsafe), 0, `"decision":"block"`, "lib/old.js:2")
+		u.save("lib/old.js", imports+unsafe)
+		u.want(shell("> "+dir+"/old.js", imports+unsafe), 0)
+	}
+	unplaced := shell("> $DIR/old.js", imports+unsafe)
+	u.want(unplaced, 0, "partial check: $DIR/old.js was not checked")
+	if strings.Contains(unplaced.Stdout, `"block"`) {
+		t.Errorf("refused for a file that is not known: %s", unplaced.Stdout)
+	}
+}
+
+func TestEveryFormatSaysWhatWasNotAnalysed(t *testing.T) {
+	u := newUser(t)
+	if got := gjson.Get(u.Run("guard", "check", "--json").Stdout, "partial").Raw; got != "[]" {
+		t.Errorf("a full check has the gaps %s", got)
+	}
+	u.save("U.java", "class U {}")
+	for format, path := range map[string]string{"json": "partial.0", "sarif": "runs.0.invocations.0.toolExecutionNotifications.0.message.text"} {
+		out := u.Run("guard", "check", "--format", format).Stdout
+		if !gjson.Valid(out) || !strings.HasPrefix(gjson.Get(out, path).Str, ".java files (1) were not analysed") {
+			t.Errorf("%s: %s", format, out)
+		}
+	}
 }

@@ -42,7 +42,7 @@ func Lower(name string, src []byte) (*ir.Node, error) {
 		return nil, err
 	}
 	if language == ir.Python {
-		return python.Lower(tree), nil
+		return ir.WithErrorAt(tree.ErrorLine, python.Lower(tree)), nil
 	}
-	return javascript.Lower(tree), nil
+	return ir.WithErrorAt(tree.ErrorLine, javascript.Lower(tree)), nil
 }

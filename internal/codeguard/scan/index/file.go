@@ -45,6 +45,8 @@ type content struct {
 	Secrets []taint.Finding
 	// Skipped says why a source file was not parsed.
 	Skipped string
+	// ErrorLine is the line of its first syntax error, or 0.
+	ErrorLine int
 }
 
 // load reads the file unless that has been done. It is safe for concurrent use.
@@ -108,6 +110,7 @@ func (x *Index) digest(name string, src []byte, onDisk bool) (c *content) {
 		return c
 	}
 	c.Parsed, c.Lines = true, bytes.Count(src, []byte("\n"))
+	c.ErrorLine = lowered.ErrorLine()
 	c.Methods = slices.Sorted(maps.Keys(lowered.Methods()))
 	return c
 }

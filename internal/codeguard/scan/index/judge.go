@@ -38,8 +38,14 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 		if backwards {
 			after = before
 		}
-		if after != nil && after.Skipped != "" {
+		// The parser may not know a file's newest syntax, which is not worth a warning at each edit.
+		oldError := !backwards && before != nil && before.ErrorLine > 0
+		switch {
+		case after == nil:
+		case after.Skipped != "":
 			answer.Partial = append(answer.Partial, skipped(c.Path, after))
+		case after.ErrorLine > 0 && !oldError:
+			answer.Partial = append(answer.Partial, unparsed(c.Path, after))
 		}
 	}
 
@@ -59,6 +65,10 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 	}
 	if backwards {
 		before, after, textBefore, textAfter = after, before, textAfter, textBefore
+		answer.Partial = append(x.unknownCode(nil, func(name string) bool {
+			_, found := slices.BinarySearch(names, name)
+			return found
+		}), answer.Partial...)
 	}
 	for _, name := range names {
 		if after[name].Cut {
@@ -132,9 +142,13 @@ func (x *Index) Scan(files []string) protocol.Response {
 	for _, name := range slices.Sorted(maps.Keys(x.files)) {
 		f := x.files[name]
 		results[name] = f.Result
-		if f.Content.Skipped != "" && wanted(name) {
+		switch {
+		case !wanted(name):
+		case f.Content.Skipped != "":
 			answer.Partial = append(answer.Partial, skipped(name, f.Content))
-		} else if f.Result.Cut && wanted(name) {
+		case f.Content.ErrorLine > 0:
+			answer.Partial = append(answer.Partial, unparsed(name, f.Content))
+		case f.Result.Cut:
 			answer.Partial = append(answer.Partial, cut(name))
 		}
 	}
@@ -161,5 +175,9 @@ func (x *Index) Limits() []string {
 }
 
 func skipped(name string, c *content) string { return name + " was not analysed: " + c.Skipped }
+
+func unparsed(name string, c *content) string {
+	return fmt.Sprintf("%s was analysed only in part: line %d has a syntax error, or syntax that the parser does not know", name, c.ErrorLine)
+}
 
 func cut(name string) string { return name + " has more paths than the analysis follows" }

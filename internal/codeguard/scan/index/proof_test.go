@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/index"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/protocol"
 	"github.com/vanzik/vanzik/internal/testkit"
 )
 
@@ -125,9 +126,35 @@ func TestSaysWhatWasNotAnalysed(t *testing.T) {
 			}
 		}
 	}
-	p.write(files{"app.js": route})
-	if got := p.Scan([]string{"a.py"}).Partial; len(got) > 0 {
-		t.Errorf("a project with routes: %q", got)
+	p.write(files{"app.js": "const db = require('./lib/db');\napp.get('/', (req, res) => db.find(req.query.a));", "lib/db.js": "exports.find = (a) => a;"})
+	if got := p.Scan([]string{"app.js", "lib", "lib/db.js"}).Partial; len(got) > 0 {
+		t.Errorf("a route and its helper: %q", got)
+	}
+	if got := p.Scan([]string{"app.js", "a.py"}).Partial; len(got) != 1 || !strings.HasPrefix(got[0], "no request sources were found in a.py") {
+		t.Errorf("a file that no route uses: %q", got)
+	}
+	since := p.Judge(t.Context(), []protocol.Change{{Path: "U.java", Remove: true}}, true).Partial
+	if len(since) != 1 || !strings.HasPrefix(since[0], ".java files (1) were not analysed") {
+		t.Errorf("a branch that adds another language: %q", since)
+	}
+}
+
+func TestSaysWhatDoesNotParse(t *testing.T) {
+	for name, text := range (files{"a.py": "import os\ndef f(:\n", "a.ts": "let a;\nf(a;\n", "a.go": "package a\nfunc f( {}\n"}) {
+		says := func(answer protocol.Response) bool {
+			return strings.Contains(strings.Join(answer.Partial, ";"), name+" was analysed only in part: line 2 ")
+		}
+		p := newProject(t, nil)
+		if answer := p.judge(files{name: text}); !says(answer) {
+			t.Errorf("writing %s: %q", name, answer.Partial)
+		}
+		p.write(files{name: text})
+		if answer := p.Scan(nil); !says(answer) {
+			t.Errorf("checking %s: %q", name, answer.Partial)
+		}
+		if answer := p.judge(files{name: text + "\n"}); says(answer) {
+			t.Errorf("each edit of %s repeats it", name)
+		}
 	}
 }
 

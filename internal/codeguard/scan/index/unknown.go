@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vanzik/vanzik/internal/base/repo"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 )
 
@@ -17,7 +18,8 @@ var otherLanguages = []string{
 }
 
 // unknownCode says where a check has found nothing only because it could not
-// look: in files of other languages, and in a project whose framework is unknown.
+// look: in files of other languages, and in a project or a named part of one whose
+// framework is unknown.
 func (x *Index) unknownCode(named []string, wanted func(string) bool) []string {
 	var gaps []string
 	others := map[string]int{}
@@ -40,7 +42,42 @@ func (x *Index) unknownCode(named []string, wanted func(string) bool) []string {
 		gaps = append(gaps, fmt.Sprintf("%s files (%d) were not analysed, only searched for secrets", extension, others[extension]))
 	}
 	if hasCode && !hasRequests {
-		gaps = append(gaps, "no request sources were found, so no flow was followed; if the project has a web framework, the rules do not know it")
+		return append(gaps, "no request sources were found, so no flow was followed; if the project has a web framework, the rules do not know it")
+	}
+	for _, name := range named {
+		if x.isUnreached(name) {
+			gaps = append(gaps, "no request sources were found in "+name+" or in code that uses it; if it has a web framework, the rules do not know it")
+		}
 	}
 	return gaps
+}
+
+// isUnreached reports whether a file or a folder has code, none of which reads a request or is used by code that does.
+func (x *Index) isUnreached(asked string) bool {
+	var code []*file
+	for name, f := range x.files {
+		if !f.Content.Parsed || !repo.Within(name, asked) {
+			continue
+		}
+		if f.Result.HasRequests {
+			return false
+		}
+		code = append(code, f)
+	}
+	return len(code) > 0 && !slices.ContainsFunc(code, x.isUsed)
+}
+
+// isUsed reports whether the analysis of another file has read one of a file's
+// declarations. Only that of a file with requests looks beyond itself.
+func (x *Index) isUsed(f *file) bool {
+	lowered := x.decode(f.Path, f.Content)
+	if lowered == nil {
+		return false
+	}
+	for name := range lowered.Decls {
+		if len(x.readers[ir.DeclSymbol(lowered.Module(), name)]) > 0 {
+			return true
+		}
+	}
+	return false
 }

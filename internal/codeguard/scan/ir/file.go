@@ -70,6 +70,22 @@ func (f *File) declare(target, statement *Node) {
 	}
 }
 
+// WithErrorAt returns a file's top-level code, noting the line of its first syntax error unless that is 0.
+func WithErrorAt(line int32, body *Node) *Node {
+	if line == 0 {
+		return body
+	}
+	return Make(Seq, body.Line, body, Make(Unparsed, line))
+}
+
+// ErrorLine returns the line of the file's first syntax error, or 0.
+func (f *File) ErrorLine() int {
+	if kids := f.Body.Kids; len(kids) > 0 && kids[len(kids)-1].Op == Unparsed {
+		return int(kids[len(kids)-1].Line)
+	}
+	return 0
+}
+
 // Module returns what other files import to reach the file's names: its folder
 // in Go, and the file itself elsewhere.
 func (f *File) Module() string {

@@ -86,6 +86,7 @@ const (
 	Throw                   // value
 	Break                   //
 	Continue                //
+	Unparsed                // the last statement of a file with a syntax error, on the line of the first
 )
 
 // Interface is the Text of the List of bases of a Class that only declares methods.

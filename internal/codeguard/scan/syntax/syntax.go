@@ -18,6 +18,8 @@ type Node struct {
 	Start         int
 	Line, EndLine int32
 	Kids          []*Node
+	// ErrorLine is, in a file's root, the first line that does not parse, or 0.
+	ErrorLine int32
 }
 
 // Get returns the first child with a role, or nil.

@@ -93,7 +93,22 @@ func Parse(name string, src []byte) (*Node, error) {
 	if c.tooDeep {
 		return nil, ErrTooComplex
 	}
+	if top := tree.RootNode(); top.HasError() {
+		root.ErrorLine = errorLine(top)
+	}
 	return root, nil
+}
+
+// errorLine returns the line of the first part that is wrong or missing in a node that has one.
+func errorLine(n *sitter.Node) int32 {
+	cursor := n.Walk()
+	defer cursor.Close()
+	for _, kid := range n.Children(cursor) {
+		if kid.HasError() {
+			return errorLine(&kid)
+		}
+	}
+	return int32(n.StartPosition().Row) + 1 //nolint:gosec // Files are small.
 }
 
 // copier walks a tree in source order, with as few calls into C as it can.

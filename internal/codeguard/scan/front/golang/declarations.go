@@ -2,8 +2,10 @@
 package golang
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"path"
 	"regexp"
@@ -34,11 +36,14 @@ type lowerer struct {
 func Lower(src []byte) (*ir.Node, error) {
 	files := token.NewFileSet()
 	// The tree holds whatever did parse.
-	file, _ := parser.ParseFile(files, "", src, parser.SkipObjectResolution|parser.AllErrors)
+	file, err := parser.ParseFile(files, "", src, parser.SkipObjectResolution|parser.AllErrors)
 	l := &lowerer{file: files.File(file.FileStart)}
 	out := ir.Make(ir.Seq, 1, ir.Each(file.Decls, l.declaration)...)
 	if l.tooDeep {
 		return nil, syntax.ErrTooComplex
+	}
+	if faults, ok := errors.AsType[scanner.ErrorList](err); ok {
+		return ir.WithErrorAt(l.line(l.file.Pos(faults[0].Pos.Offset)), out), nil
 	}
 	return out, nil
 }
