@@ -164,7 +164,7 @@ func TestWhatCannotBeCheckedPasses(t *testing.T) {
 	edit := u.call("Edit", object{"file_path": u.path("pipe.js"), "old_string": "a", "new_string": "b"})
 	u.want(u.send(edit, "guard", "hook", "--hook-format", "claude-code"), 0, "systemMessage", "not a regular file")
 	u.want(u.write("big.js", strings.Repeat("a;\n", 3<<20)), 0, "systemMessage", "larger than 8 MiB")
-	u.want(u.write("half.py", "def f(request):\n  x = request.GET[\n"), 0, "half.py was analysed only in part")
+	u.want(u.write("half.py", "def f(request):\n  x = request.GET[\n"), 0)
 	u.want(u.write("tls.py", "import requests\nrequests.get(A, verify=False)"), 0, "systemMessage", "tls-check-disabled", "review")
 	u.want(u.Start("{", "guard", "hook", "--hook-format", "cursor").Wait(), 0, "allow", "did not check")
 	u.want(u.Run("guard", "hook", "--hook-format", "claude"), 1, "claude-code")

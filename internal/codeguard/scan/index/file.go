@@ -40,13 +40,23 @@ type content struct {
 	Parsed bool
 	Code   []byte
 	// Config is the text of a file that decides imports.
-	Config  []byte
-	Methods []string
-	Secrets []taint.Finding
+	Config []byte
+	// Methods has the names of its methods, and the keys of its Constraints.
+	Methods     []string
+	Constraints map[string]rules.Kinds
+	Secrets     []taint.Finding
 	// Skipped says why a source file was not parsed.
 	Skipped string
 	// ErrorLine is the line of its first syntax error, or 0.
 	ErrorLine int
+}
+
+// constraints also takes nil, for a file that is not there.
+func (c *content) constraints() map[string]rules.Kinds {
+	if c == nil {
+		return nil
+	}
+	return c.Constraints
 }
 
 // load reads the file unless that has been done. It is safe for concurrent use.
@@ -110,8 +120,10 @@ func (x *Index) digest(name string, src []byte, onDisk bool) (c *content) {
 		return c
 	}
 	c.Parsed, c.Lines = true, bytes.Count(src, []byte("\n"))
-	c.ErrorLine = lowered.ErrorLine()
-	c.Methods = slices.Sorted(maps.Keys(lowered.Methods()))
+	if !taint.IsTest(name) { // Only its secrets count in a test.
+		c.ErrorLine, c.Constraints = lowered.ErrorLine(), taint.Constraints(lowered)
+	}
+	c.Methods = slices.AppendSeq(slices.Sorted(maps.Keys(lowered.Methods())), maps.Keys(c.Constraints))
 	return c
 }
 
@@ -157,6 +169,11 @@ func (x *Index) difference(name string, before, after *content) []ir.Symbol {
 		return slices.Collect(maps.Keys(x.readers))
 	}
 	symbols := ir.Changed(old, x.decode(name, after))
+	if a, b := before.constraints(), after.constraints(); !maps.Equal(a, b) {
+		for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)) {
+			symbols = append(symbols, ir.MethodSymbol(key))
+		}
+	}
 	if resolve.IsConfig(name) {
 		symbols = append(symbols, ir.FileSymbol(name))
 	}

@@ -17,11 +17,12 @@ import (
 // alone is a project with no other files.
 type alone struct{}
 
-func (alone) Exists(string) bool       { return false }
-func (alone) Config(string) []byte     { return nil }
-func (alone) File(string) *ir.File     { return nil }
-func (alone) Package(string) []string  { return nil }
-func (alone) Defining(string) []string { return nil }
+func (alone) Exists(string) bool             { return false }
+func (alone) Config(string) []byte           { return nil }
+func (alone) File(string) *ir.File           { return nil }
+func (alone) Package(string) []string        { return nil }
+func (alone) Defining(string) []string       { return nil }
+func (alone) Constrained(string) rules.Kinds { return 0 }
 
 // survive runs all that reads a file, without the index's recovery from panics.
 func survive(t *testing.T, set *rules.Set, name, src string) {

@@ -38,13 +38,11 @@ func (x *Index) Judge(ctx context.Context, changes []protocol.Change, backwards 
 		if backwards {
 			after = before
 		}
-		// The parser may not know a file's newest syntax, which is not worth a warning at each edit.
-		oldError := !backwards && before != nil && before.ErrorLine > 0
 		switch {
 		case after == nil:
 		case after.Skipped != "":
 			answer.Partial = append(answer.Partial, skipped(c.Path, after))
-		case after.ErrorLine > 0 && !oldError:
+		case after.ErrorLine > 0 && backwards: // Between an agent's edits, half-written code is normal.
 			answer.Partial = append(answer.Partial, unparsed(c.Path, after))
 		}
 	}

@@ -144,17 +144,17 @@ func TestSaysWhatDoesNotParse(t *testing.T) {
 		says := func(answer protocol.Response) bool {
 			return strings.Contains(strings.Join(answer.Partial, ";"), name+" was analysed only in part: line 2 ")
 		}
-		p := newProject(t, nil)
-		if answer := p.judge(files{name: text}); !says(answer) {
-			t.Errorf("writing %s: %q", name, answer.Partial)
-		}
-		p.write(files{name: text})
+		p := newProject(t, files{name: text})
 		if answer := p.Scan(nil); !says(answer) {
 			t.Errorf("checking %s: %q", name, answer.Partial)
 		}
-		if answer := p.judge(files{name: text + "\n"}); says(answer) {
-			t.Errorf("each edit of %s repeats it", name)
+		if answer := p.Judge(t.Context(), []protocol.Change{{Path: name, Remove: true}}, true); !says(answer) {
+			t.Errorf("a branch that adds %s: %q", name, answer.Partial)
 		}
+	}
+	p := newProject(t, files{"app.js": route, "a.test.ts": "f(", "a.tsx": `const a = <a href="/?a=1&b=2">Terms & conditions</a>;`})
+	if got := p.Scan(nil).Partial; len(got) > 0 {
+		t.Errorf("nothing is hidden, yet: %q", got)
 	}
 }
 

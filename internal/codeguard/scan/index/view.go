@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
+	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/taint"
 )
 
@@ -66,6 +67,14 @@ func (v *view) Defining(method string) []string {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	return v.withChanges(v.defining[method], func(_ string, c *content) bool { return slices.Contains(c.Methods, method) })
+}
+
+func (v *view) Constrained(key string) rules.Kinds {
+	var kinds rules.Kinds
+	for _, name := range v.Defining(key) {
+		kinds |= v.content(name).constraints()[key]
+	}
+	return kinds
 }
 
 // withChanges returns a copy of a sorted list of files, with the changed ones that belong in it.

@@ -89,8 +89,11 @@ const (
 	Unparsed                // the last statement of a file with a syntax error, on the line of the first
 )
 
-// Interface is the Text of the List of bases of a Class that only declares methods.
-const Interface = "interface"
+// The Text of the List of bases of a Class says when it is of a special sort.
+const (
+	Interface = "interface" // It only declares methods.
+	Record    = "record"    // Its constructor is made from its fields.
+)
 
 // Node is an expression or a statement.
 type Node struct {

@@ -99,6 +99,9 @@ type Name struct {
 	is   []*Name
 }
 
+// Callback is the step from a function to what it passes first to a callback.
+const Callback = "=>"
+
 // Step appends to out the names that one step leads to from any of names.
 func Step(out, names []*Name, step string) []*Name {
 	for _, n := range names {
@@ -150,6 +153,8 @@ type Source struct {
 	Validated bool
 	// Piped data may be checked by any argument but its key.
 	Piped bool
+	// Routed data is the parameters of a route, which its path may constrain.
+	Routed bool
 }
 
 // Filter narrows a rule by the text of a call.
@@ -214,7 +219,7 @@ type Handler struct {
 	// Inputs says which further parameters are request data: those in the "route",
 	// "all", or the "unrouted" ones that have no default and are not named like a number.
 	Inputs string
-	// TypedBy is the member of the handler's class that holds the class of its inputs.
+	// TypedBy is the member of the handler's class that holds the class of its inputs, or "self".
 	TypedBy string
 	// Returns is the sink that the result goes to.
 	Returns *Sink

@@ -48,11 +48,11 @@ type handlerEntry struct {
 }
 
 type sourceEntry struct {
-	filterEntry                                 `yaml:",inline"`
-	Values, Except                              words
-	Into                                        *uint8
-	RawWith                                     word `yaml:"raw_with"`
-	Structured, Text, Uploads, Validated, Piped bool
+	filterEntry                                         `yaml:",inline"`
+	Values, Except                                      words
+	Into                                                *uint8
+	RawWith                                             word `yaml:"raw_with"`
+	Structured, Text, Uploads, Validated, Piped, Routed bool
 }
 
 type sinkEntry struct {
@@ -131,8 +131,8 @@ var effects = []string{
 	"append", "prepend", "appended", "put", "fill", "get", "entries", "keys", "values", "enumerate", "zip", "pairs", "list", "chain", "sublist",
 	"map", "filter", "every", "promise", "chunks", "invoke", "partial",
 	"number", "equal", "contains", "prefix", "suffix", "match", "regex", "replacer", "replace", "replace-first", "substitute",
-	"argument", "doubt", "probe", "is-object", "is-file", "is-text", "content-type", "html-type", "exit",
-	"inert", "checked", "any-url", "depend", "supply", "field",
+	"argument", "doubt", "probe", "is-object", "is-file", "is-text", "content-type", "html-type", "exit", "assert",
+	"inert", "checked", "any-url", "depend", "serializer", "supply", "field",
 	"free-text", "base64", "free", "fixed", "shape", "array", "any-of", "pattern", "refine", "transform", "pipe", "unjudged",
 	"parse", "safe-parse", "validator", "described-route",
 }

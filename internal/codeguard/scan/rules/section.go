@@ -72,7 +72,7 @@ func (c *compiler) addSource(e sourceEntry) {
 	c.need(len(e.Values) > 0, "values")
 	source := &Source{
 		Filter: c.filter(e.filterEntry), Except: c.kinds(e.Except, 0), RawWith: e.RawWith.text, Into: -1,
-		Structured: e.Structured, Text: e.Text, Uploads: e.Uploads, Validated: e.Validated, Piped: e.Piped,
+		Structured: e.Structured, Text: e.Text, Uploads: e.Uploads, Validated: e.Validated, Piped: e.Piped, Routed: e.Routed,
 	}
 	if e.Into != nil {
 		source.Into = int(*e.Into)

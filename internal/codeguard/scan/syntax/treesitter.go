@@ -6,6 +6,7 @@ package syntax
 import "C"
 
 import (
+	"bytes"
 	"path"
 	"strings"
 	"sync"
@@ -94,19 +95,32 @@ func Parse(name string, src []byte) (*Node, error) {
 		return nil, ErrTooComplex
 	}
 	if top := tree.RootNode(); top.HasError() {
-		root.ErrorLine = errorLine(top)
+		root.ErrorLine = errorLine(top, src)
 	}
 	return root, nil
 }
 
 // errorLine returns the line of the first part that is wrong or missing in a node that has one.
-func errorLine(n *sitter.Node) int32 {
+// It returns 0 if that is only a bare "&" in JSX, which is valid, and hides no code.
+func errorLine(n *sitter.Node, src []byte) int32 {
 	cursor := n.Walk()
 	defer cursor.Close()
+	inMarkup, explained := n.Kind() == "jsx_element" || n.Kind() == "string", false
 	for _, kid := range n.Children(cursor) {
-		if kid.HasError() {
-			return errorLine(&kid)
+		if !kid.HasError() {
+			continue
 		}
+		explained = true
+		text := src[kid.StartByte():kid.EndByte()]
+		if inMarkup && bytes.HasPrefix(text, []byte("&")) && !bytes.ContainsAny(text, "{<") {
+			continue
+		}
+		if line := errorLine(&kid, src); line > 0 {
+			return line
+		}
+	}
+	if explained && !n.IsError() {
+		return 0
 	}
 	return int32(n.StartPosition().Row) + 1 //nolint:gosec // Files are small.
 }

@@ -2,7 +2,6 @@ package taint
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
@@ -22,6 +21,8 @@ type class struct {
 	names          []*rules.Name
 	foreign, inert bool
 	abstract       bool
+	// record is true when its constructor is made from its fields.
+	record bool
 	// blank is an instance that was made from unknown arguments.
 	blank *value
 }
@@ -47,10 +48,11 @@ func (r *run) declareClass(n *ir.Node) *value {
 		c.foreign = c.foreign || base.foreign
 		if b := base.class; b != nil {
 			c.bases, c.names = append(c.bases, b), slices.Clip(union(c.names, b.names))
-			c.foreign = c.foreign || b.foreign
+			c.foreign, c.record = c.foreign || b.foreign, c.record || b.record
 		}
 	}
 	c.inert = anyInert(c.names)
+	c.record = c.record || n.Kids[0].Text == ir.Record || c.is(modelType)
 	for _, member := range c.decls {
 		if value := member.Kids[0]; value.Op == ir.Lambda {
 			r.enqueue(closure{fn: value.Func, file: c.file, scope: c.scope, owner: c, line: value.Line})
@@ -109,36 +111,23 @@ func (r *run) classMember(c *class, name string) *value {
 	return v
 }
 
-// mayCheck returns the kinds for which a model or a form may check a field in a way that
-// the analysis cannot judge: by its own code, or by a library that declares the field.
-func (r *run) mayCheck(c *class, field string) rules.Kinds {
-	switch declared := r.classMember(c, field); {
-	case declared != nil && !c.validates(field):
-		return declared.checked
-	case declared != nil, c.foreign && r.dialect.Constructors:
-		return rules.All
-	}
-	return 0
-}
-
-// validates reports whether a class has a method that checks a field.
-func (c *class) validates(field string) bool {
-	return slices.ContainsFunc(c.decls, func(member *ir.Node) bool {
-		f := member.Kids[0].Func
-		return f != nil && (f.Name == "clean_"+field || f.Name == "validate_"+field ||
-			slices.ContainsFunc(f.Decorators, func(d *ir.Node) bool {
-				s := d.String()
-				return strings.Contains(s, "validator") && (strings.Contains(s, `"`+field+`"`) || strings.Contains(s, "model_"))
-			}))
-	})
-}
-
 func (c *class) instance() *value {
 	return (&value{class: c, instance: true, names: c.names, foreign: c.foreign, inert: c.inert}).sealed()
 }
 
-// formType is the rules' type for classes that are made from a request's data, and describe its fields.
-const formType = "Form"
+// lineage returns a class, and then those of the project that it extends.
+func (c *class) lineage() []*class {
+	all := []*class{c}
+	for _, base := range c.bases {
+		all = union(all, base.lineage())
+	}
+	return all
+}
+
+// is reports whether a class extends one that the rules give a type.
+func (c *class) is(label string) bool {
+	return slices.ContainsFunc(c.names, func(n *rules.Name) bool { return n.Label == label })
+}
 
 // construct makes an instance.
 func (r *run) construct(c *class, call *call) *value {
@@ -162,7 +151,7 @@ func (r *run) construct(c *class, call *call) *value {
 		return self
 	case len(c.decls) == 0 && !r.dialect.Constructors: // a conversion
 		return r.typed(call.arg(0), &value{class: c})
-	case slices.ContainsFunc(c.names, func(n *rules.Name) bool { return n.Label == formType }):
+	case c.is(formType):
 		self.taints = mergeTaints(call.arg(0).taints, call.keyword("data").taints)
 		return self.sealed()
 	}

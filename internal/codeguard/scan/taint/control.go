@@ -14,6 +14,10 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 	case "exit":
 		r.dead = true
 		return unknown
+	case "assert":
+		held, _ := c.arg(0).outcomes()
+		r.checked = r.checked.plus(held)
+		return unknown
 	case "promise":
 		var resolved *value
 		r.callback(first, c.node, &value{sink: &resolved})
@@ -46,7 +50,9 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 	case "inert":
 		return &value{inert: true}
 	case "depend":
-		return &value{injected: true, funcs: first.funcs, class: first.class}
+		return r.provider(c)
+	case "serializer":
+		return r.serializer(c)
 	case "supply":
 		return r.supplied(c)
 	case "checked":
@@ -64,6 +70,24 @@ func (r *run) controlEffect(e *rules.Effect, c, on *call) *value {
 		return v
 	}
 	return nil
+}
+
+// provider returns what a parameter depends on. With nothing named, that is the parameter's class.
+func (r *run) provider(c *call) *value {
+	named := c.keyword("dependency")
+	switch {
+	case len(c.args) > 0:
+		named = c.args[0]
+	case named == unknown:
+		return &value{injected: true}
+	}
+	if named.instance {
+		named = r.member(named, "__call__")
+	}
+	if len(named.funcs) == 0 && named.class == nil { // It is a library's, and so is what it gives.
+		return &value{inert: true}
+	}
+	return &value{injected: true, funcs: named.funcs, class: named.class}
 }
 
 // supplied returns what one of the project's own decorators gives a parameter.

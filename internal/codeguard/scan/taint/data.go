@@ -24,6 +24,8 @@ type taint struct {
 	parsed bool
 	// uploads is true for a form, whose members may be files.
 	uploads bool
+	// routed is true for the parameters of a route.
+	routed bool
 	// guessed says which hop of the way rests on a guess, if any does.
 	guessed string
 	// built has the places where the data was put into text that gives it a meaning.
@@ -211,7 +213,7 @@ func (r *run) request(id string, source *rules.Source, n *ir.Node) []*taint {
 		except = 0
 	}
 	return []*taint{{
-		id: id, safety: safeFor(except), structured: source.Structured, text: source.Text, uploads: source.Uploads,
+		id: id, safety: safeFor(except), structured: source.Structured, text: source.Text, uploads: source.Uploads, routed: source.Routed,
 		origin: &origin{file, r.frame.name()}, trail: &hop{file: file, line: n.Line, node: n},
 	}}
 }

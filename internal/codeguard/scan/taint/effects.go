@@ -55,10 +55,8 @@ func (r *run) textEffect(e *rules.Effect, c, on *call) *value {
 	case "equal":
 		return equal(first, on.arg(1))
 	case "same", "json":
-		for _, key := range []string{"Host", "host", "hostname"} {
-			if host := first.field(key); host != nil && host.live && first.foreign { // a URL that is put together
-				return r.concat(c.node, text("//"), host, text("/"))
-			}
+		if address := r.address(first, c.node); address != nil {
+			return address
 		}
 		if c.name == r.dialect.ToText {
 			first = r.spelled(first, c.node)

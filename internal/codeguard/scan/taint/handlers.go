@@ -67,6 +67,7 @@ func (r *run) enter(f closure, via *route) *summary {
 	if !r.linked {
 		return &summary{}
 	}
+	r.routePath = via.path
 	if f.owner != nil && via.Inputs == "route" {
 		f.self = f.self.with("kwargs", r.routeInputs(f, via))
 	}
@@ -81,7 +82,7 @@ func (r *run) enter(f closure, via *route) *summary {
 			r.frame = &frame{file: f.file, fn: f.fn}
 			args[i] = r.arrive((&value{names: via.Params[at].Expand(nil), foreign: true}).sealed(), ir.Named(ir.Name, f.line, p.Name))
 			r.frame = caller
-		case at == 2 && via.next != nil:
+		case at == len(via.Params) && via.Inputs == "" && via.next != nil:
 			args[i] = via.next
 		case via.Inputs != "":
 			args[i] = r.input(f, p, via)

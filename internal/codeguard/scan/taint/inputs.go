@@ -3,6 +3,7 @@ package taint
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/vanzik/vanzik/internal/codeguard/scan/ir"
 	"github.com/vanzik/vanzik/internal/codeguard/scan/rules"
@@ -57,7 +58,7 @@ func (r *run) input(f closure, p ir.Param, via *route) *value {
 		}
 	})
 	if via.TypedBy != "" {
-		declared = r.member(cmp.Or(f.self, unknown), via.TypedBy)
+		declared = r.formClass(f, via.TypedBy)
 		if declared.class == nil {
 			return unknown
 		}
@@ -88,12 +89,15 @@ func (r *run) dependency(f closure, declared *value, via *route) *value {
 	if len(declared.funcs) == 0 && declared.class != nil {
 		provider = r.member(declared.class.instance(), ir.Constructor)
 	}
-	if len(provider.funcs) == 0 || len(r.stack) >= maxIdleDepth {
+	if len(r.stack) >= maxIdleDepth {
 		return unknown
 	}
 	r.stack = append(r.stack, f.fn)
+	defer func() { r.stack = r.stack[:len(r.stack)-1] }()
+	if len(provider.funcs) == 0 {
+		return r.recordInputs(f, declared.class, via)
+	}
 	s := r.enter(provider.funcs[0], &route{Handler: &rules.Handler{Inputs: via.Inputs}, path: via.path})
-	r.stack = r.stack[:len(r.stack)-1]
 	switch {
 	case provider != declared:
 		return cmp.Or(s.self, unknown)
@@ -101,6 +105,32 @@ func (r *run) dependency(f closure, declared *value, via *route) *value {
 		return s.result.rest
 	}
 	return cmp.Or(s.result, unknown)
+}
+
+// recordInputs returns an instance of a class whose constructor is made from its
+// fields, so that each is an input. Of any other class, it knows nothing.
+func (r *run) recordInputs(f closure, record *class, via *route) *value {
+	if record == nil || !record.record {
+		return unknown
+	}
+	v := record.instance()
+	for _, c := range record.lineage() {
+		for _, member := range c.decls {
+			if !isField(member) || v.field(member.Text) != nil {
+				continue
+			}
+			place := closure{fn: f.fn, file: c.file, scope: c.scope, line: member.Line}
+			input := r.input(place, ir.Param{Name: member.Text, Default: member.Kids[0]}, via)
+			v.set(member.Text, input.cleaned(safety{maybe: r.mayCheck(record, member.Text)}))
+		}
+	}
+	return v.sealed()
+}
+
+// isField reports whether a member of a record is a parameter of its constructor.
+func isField(member *ir.Node) bool {
+	declaration := member.Kids[0]
+	return declaration.Op == ir.Typed && declaration.Kids[1].Text != "ClassVar" && !strings.HasPrefix(member.Text, "_")
 }
 
 func yields(fn *ir.Func) bool {

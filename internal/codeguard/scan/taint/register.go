@@ -36,6 +36,9 @@ func (r *run) register(c *call, names []*rules.Name) bool {
 	}
 	var handlers, early []closure
 	var declared facts
+	if c.arg(0).form == pattern { // Its groups are the parameters.
+		declared = facts{{"params.*", safety{maybe: allowedBy(c.arg(0).source())}}}
+	}
 	var schemas, own []field
 	if c.recv != nil { // a chain such as procedure.input(schema).query(handler)
 		schemas = c.recv.fields

@@ -22,6 +22,9 @@ func (r *run) report(s *rules.Sink, v *value, n *ir.Node, doubt string) {
 	}
 	for _, t := range taints {
 		known := t.or(r.checked.of(t.id))
+		if t.routed {
+			known = known.or(r.byRoute(t))
+		}
 		if known.safe&s.Kind != 0 || IsTest(t.origin.file) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -58,6 +59,9 @@ func (r *run) targets(c *call, s *rules.Sink) []*value {
 		for _, v := range arguments(c, s, steps[0]) {
 			for _, key := range steps[1:] {
 				v = r.member(v, key)
+			}
+			if s.Kind&urls != 0 {
+				v = cmp.Or(r.address(v, c.node), v)
 			}
 			if v.live {
 				out = append(out, v)

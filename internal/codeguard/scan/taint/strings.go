@@ -56,6 +56,17 @@ func (r *run) concat(n *ir.Node, parts ...*value) *value {
 	return v.sealed()
 }
 
+// address returns as text a URL object whose host has been set to request data, or nil.
+func (r *run) address(url *value, n *ir.Node) *value {
+	isParsed := url.form.isText()
+	for _, key := range []string{"Host", "host", "hostname"} {
+		if host := url.field(key); host != nil && host.live && (url.foreign || isParsed) {
+			return r.concat(n, text("//"), host, text("/"))
+		}
+	}
+	return nil
+}
+
 // format fills in a printf template. A verb for a number makes its operand harmless.
 func (r *run) format(n *ir.Node, template *value, args []*value) *value {
 	if len(args) == 1 && args[0].form == list && args[0].rest == nil && strings.Count(template.text, "%") > 1 {

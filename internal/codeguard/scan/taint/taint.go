@@ -34,6 +34,8 @@ type Program interface {
 	Package(dir string) []string
 	// Defining returns the files with a class that defines a method, in order.
 	Defining(method string) []string
+	// Constrained returns the kinds that any file's [Constraints] have under a key.
+	Constrained(key string) rules.Kinds
 }
 
 // Finding is a finding with what identifies it while lines move.
@@ -126,8 +128,10 @@ type thread struct {
 	guess string
 	// schemas has what the route's middleware validates each part of the request with.
 	schemas []field
-	idle    int
-	stack   []*ir.Func
+	// routePath is that of the route whose handler is under way, if it is known.
+	routePath string
+	idle      int
+	stack     []*ir.Func
 }
 
 // Analyse returns the findings that start in a file. It fails only when ctx ends.

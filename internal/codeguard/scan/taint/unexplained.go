@@ -78,12 +78,15 @@ func (r *run) callbacks(c *call) {
 	if !r.linked || r.quiet {
 		return
 	}
+	given := rules.Step(nil, c.callee.names, rules.Callback)
 	for i, f := range c.values() {
 		if len(f.funcs) == 0 {
 			continue
 		}
 		before := r.checked
 		switch passed := c.keyword("args"); {
+		case len(given) > 0:
+			r.nested(c, i, f, given)
 		case c.recv != nil && len(c.recv.all()) > 0 && c.recv.class == nil && !c.recv.foreign:
 			r.callback(f, c.node, c.recv.element())
 		case passed.live:
@@ -94,5 +97,17 @@ func (r *run) callbacks(c *call) {
 			r.callback(f, c.node)
 		}
 		r.checked = before
+	}
+}
+
+// nested runs the callback at a position of a call, whose first parameter has
+// the given names. What it returns stands in its place, as a condition does in where(…).
+func (r *run) nested(c *call, position int, f *value, given []*rules.Name) {
+	result := r.callback(f, c.node, (&value{names: given, foreign: true}).sealed())
+	if position < len(c.args) {
+		replaced := *c
+		replaced.args = slices.Clone(c.args)
+		replaced.args[position] = result
+		r.sinks(&replaced, c.callee.names)
 	}
 }

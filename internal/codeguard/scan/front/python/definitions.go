@@ -21,7 +21,11 @@ func definition(n *syntax.Node, method bool) (string, *ir.Node) {
 	}
 	name := n.Get("name").String()
 	if n.Is("class_definition") {
-		return name, class(n)
+		value := class(n)
+		if slices.ContainsFunc(decorators, func(d *ir.Node) bool { return strings.Contains(d.String(), "dataclass") }) {
+			value.Kids[0].Text = ir.Record
+		}
+		return name, value
 	}
 	decorated := func(suffix string) bool {
 		return slices.ContainsFunc(decorators, func(d *ir.Node) bool { return strings.HasSuffix(d.Text, suffix) })

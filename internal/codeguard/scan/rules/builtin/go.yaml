@@ -27,10 +27,10 @@ go:
         - Gorm().WithContext|Preload|Debug|Begin|Unscoped|Scopes|Session|Clauses|Count()
     - type: Bun()
       values:
-        - github.com/uptrace/bun.DB|IDB|Tx|NewDB|SelectQuery()
+        - github.com/uptrace/bun.DB|IDB|Tx|NewDB|SelectQuery|UpdateQuery|DeleteQuery|QueryBuilder()
         - github.com/go-pg/pg.DB|Connect()
         - Bun().NewSelect|NewUpdate|NewDelete|Model|Table|TableExpr|Column|ColumnExpr|Relation|Join|JoinOn|Set()
-        - Bun().Where|WhereOr|Group|GroupExpr|Having|Order|OrderExpr|Limit|Offset()
+        - Bun().Where|WhereOr|WhereGroup|Apply|Group|GroupExpr|Having|Order|OrderExpr|Limit|Offset()
     - type: Xorm()
       values: [xorm.io/xorm.Engine|Session|NewEngine(), Xorm().NewSession|Context|Table|Select|Cols|Where|And|Or|In|Join|GroupBy|Limit()]
     - type: Squirrel()
@@ -78,8 +78,8 @@ go:
   sources:
     - values:
         - Incoming().URL.Query()
-        - Incoming().FormValue|PostFormValue|PathValue()
-        - net/http.Request().FormValue|PostFormValue|PathValue|Cookie|Cookies() # Only servers call these.
+        - Incoming().FormValue|PostFormValue()
+        - net/http.Request().FormValue|PostFormValue|Cookie|Cookies() # Only servers call these.
         - Incoming().Cookie|Cookies()
         - Incoming().Form|PostForm|Body
         - Incoming().BasicAuth()
@@ -90,14 +90,20 @@ go:
         - Gin().Params
         - Echo().QueryParam|QueryParams|Param|FormValue|FormParams|Cookie|Cookies()
         - Echo().ParamValues|QueryParamOr|ParamOr|FormValueOr|FormValues()
-        - Fiber().Query|Queries|Params|AllParams|FormValue|Cookies|Body|BodyRaw()
+        - Fiber().Query|Queries|FormValue|Cookies|Body|BodyRaw()
         - FastRequest().Body|PostBody|FormValue|QueryArgs|PostArgs()
+        - github.com/julienschmidt/httprouter.Params().ByName()
+    - values:
+        - Incoming().PathValue()
+        - net/http.Request().PathValue()
+        - Fiber().Params|AllParams()
         - github.com/gorilla/mux.Vars()
         - github.com/go-chi/chi.URLParam|URLParamFromCtx()
         - github.com/go-chi/chi.RouteContext().URLParam()
-        - github.com/julienschmidt/httprouter.Params().ByName()
+      routed: true
     # These give the type that they are asked for, or that of their default.
-    - {values: [github.com/gofiber/fiber.Query|Params()], matches: '^[\w.]+(\[string\]\(|\(\w+, "[^"]*", ")'}
+    - {values: [github.com/gofiber/fiber.Query()], matches: &as-text '^[\w.]+(\[string\]\(|\(\w+, "[^"]*", ")'}
+    - {values: [github.com/gofiber/fiber.Params()], matches: *as-text, routed: true}
     - {values: [github.com/go-chi/render.Decode(), github.com/labstack/echo.BindBody|BindQueryParams|BindPathValues()], into: 1, structured: true}
     - {values: [github.com/labstack/echo.DefaultBinder().BindBody|BindQueryParams|BindPathParams|BindHeaders()], into: 1, structured: true}
     - {values: [github.com/labstack/echo.QueryParamsBinder|PathParamsBinder|FormFieldBinder().String|MustString|Strings()], into: 1}
@@ -161,6 +167,7 @@ go:
     - {kind: path-traversal, calls: [Gin().SaveUploadedFile, Fiber().SaveFile], args: [1]}
     - {kind: path-traversal, calls: [net/http.ServeFile], args: [2]}
     - {kind: ssrf, calls: [net/http.Get|Head|Post|PostForm, net/http/httputil.NewSingleHostReverseProxy]}
+    - {kind: ssrf, calls: [net/http/httputil.ProxyRequest().SetURL], doubted_by: [Control, ControlContext, IsPrivate]}
     - {kind: ssrf, calls: [net.Dial|DialTimeout, crypto/tls.Dial, github.com/valyala/fasthttp.Get|GetTimeout|Post], args: [1]}
     - kind: ssrf
       calls:

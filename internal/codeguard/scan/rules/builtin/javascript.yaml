@@ -48,12 +48,17 @@ javascript:
         - knex()
         - knex.knex|Knex()
         - Database().connect|getConnection|promise|request|createQueryRunner()
+        - Database().transaction.=>
     - type: QueryBuilder()
       values:
         - .createQueryBuilder()
         - QueryBuilder().select|addSelect|from|where|andWhere|orWhere|having|orderBy|addOrderBy|groupBy|take|skip|limit|offset()
         - QueryBuilder().leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect|setParameter|setParameters|update|set|delete()
-        - QueryBuilder().andHaving|orHaving|addGroupBy|distinct|distinctOn|withDeleted|cache|clone|whereInIds|setLock()
+        - QueryBuilder().andHaving|orHaving|addGroupBy|distinct|distinctOn|withDeleted|cache|clone|whereInIds|setLock|subQuery|addFrom()
+        - QueryBuilder().where|andWhere|orWhere|select|addSelect|from|addFrom|leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect.=>
+        - typeorm.Brackets|NotBrackets.=>
+        - typeorm.SelectQueryBuilder|UpdateQueryBuilder|DeleteQueryBuilder|WhereExpressionBuilder()
+    - {type: ColumnName(), values: [typeorm.Raw.=>]}
     - {type: BrowserPage(), values: [.newPage(), puppeteer|puppeteer-core|playwright|playwright-core.Page()]}
     - {type: Redis(), values: [ioredis(), ioredis.Redis|Cluster(), redis.createClient(), "@upstash/redis.Redis()"]}
     - {type: Upload(), values: [Incoming().file|files|parts|saveRequestFiles(), "@fastify/multipart.MultipartFile()"]}
@@ -86,6 +91,8 @@ javascript:
         - Hono().get|post|put|patch|delete|all|on|use|route|basePath|openapi()
     - {type: HonoContext(), values: [hono.Context()]}
     - {type: HonoFactory(), values: [hono/factory.createFactory|Factory()]}
+    - {type: Koa(), values: [koa(), "@koa/router|koa-router()", "@koa/router.Router()", Koa().get|post|put|patch|delete|del|all|use|prefix()]}
+    - {type: KoaContext(), values: [koa.Context|ParameterizedContext(), "@koa/router|koa-router.RouterContext()"]}
     - {type: Procedure(), values: [.input(), Procedure().input|output|use|meta()]}
     - type: Field()
       values:
@@ -100,6 +107,7 @@ javascript:
   handlers:
     - {calls: [Hono().get|post|put|patch|delete|all|on|use|openapi, hono/factory.createMiddleware], params: [HonoContext()]}
     - {calls: [HonoFactory().createHandlers|createMiddleware, Hono().notFound], params: [HonoContext()]}
+    - {calls: [Koa().get|post|put|patch|delete|del|all|use], params: [KoaContext()]}
     - {calls: [Procedure().query|mutation|subscription], params: [ProcedureCall()]}
     - {decorators: ["@nestjs/common.Get|Post|Put|Patch|Delete|All"], returns: {kind: xss, when: text}}
     - {decorators: ["@nestjs/graphql.Query|Mutation|ResolveField|Subscription", "@nestjs/websockets.SubscribeMessage"], inputs: route}
@@ -124,14 +132,20 @@ javascript:
 
   sources:
     - {values: [Incoming().query|body, FormidableFields(), express-validator.matchedData()], structured: true}
-    - {values: [Incoming().params, PageContext().query|params, Props().params, PageProps().searchParams], structured: true, text: true}
+    - {values: [Incoming().params, KoaContext().params], structured: true, text: true, routed: true}
+    - {values: [KoaContext().query, KoaContext().request.query], structured: true, text: true}
+    - {values: [KoaContext().request.body], structured: true}
+    - {values: [KoaContext().cookies.get()], text: true}
+    - {values: [KoaContext().headers|header, KoaContext().request.headers|header, KoaContext().get()], except: [open-redirect]}
+    - {values: [PageContext().query|params, Props().params, PageProps().searchParams], structured: true, text: true}
     # A page gets the segments of its route as they are encoded, so none holds a slash.
     - {values: [PageProps().params, next/navigation.useParams()], except: [open-redirect, path-traversal], structured: true, text: true}
     - {values: ["@nestjs/common.Query|Body()", "@nestjs/graphql.Args()", "@nestjs/websockets.MessageBody()"], structured: true, piped: true, unless: &typed 'Parse(Int|Float|Bool|UUID|Enum|Date)Pipe'}
-    - {values: ["@nestjs/common.Param()"], structured: true, text: true, piped: true, unless: *typed}
+    - {values: ["@nestjs/common.Param()"], structured: true, text: true, routed: true, piped: true, unless: *typed}
     - {values: ["@nestjs/common.Headers()"], except: [open-redirect], structured: true, text: true}
     # Hono's context is often passed on without a type, and these calls are its alone.
-    - {values: [.req.param|query()], structured: true, text: true}
+    - {values: [.req.param()], structured: true, text: true, routed: true}
+    - {values: [.req.query()], structured: true, text: true}
     - {values: [.req.json|queries(), WebRequest().json()], structured: true}
     - {values: [.req.parseBody|formData(), WebRequest().formData(), Incoming().formData()], structured: true, uploads: true}
     - {values: [.req.text()], text: true}
@@ -178,7 +192,7 @@ javascript:
         - typeorm.Raw
         - postgres().unsafe
         - "@prisma/client.Prisma.raw"
-    - {kind: sql-injection, calls: [.where|andWhere|orWhere|having], matches: '\.\w+\("[^"]*([=<>]|(?i) like )'}
+    - {kind: sql-injection, calls: [.where|andWhere|orWhere|having], matches: '(?i)\.\w+\("[^"]*([=<>]| ([ir]?like|regexp|similar to|between|!?~\*?|@@|&&) | in ?\()'}
     - {kind: sql-injection, calls: [QueryBuilder().select|addSelect|where|andWhere|orWhere|having|andHaving|orHaving|orderBy|addOrderBy|groupBy|addGroupBy]}
     - {kind: sql-injection, calls: [QueryBuilder().leftJoin|innerJoin|leftJoinAndSelect|innerJoinAndSelect], args: [2]}
     - {kind: command-injection, calls: [child_process.exec|execSync, shelljs.exec, execa.execaCommand|execaCommandSync|command|commandSync]}
@@ -267,7 +281,7 @@ javascript:
     - {kind: xss, calls: [Reply().send, Response, next/server.NextResponse], when: html}
     - {kind: xss, calls: [HonoContext().html, hono/html.raw, handlebars.SafeString]}
     - {kind: xss, calls: [HonoContext().body|newResponse], when: html}
-    - {kind: open-redirect, calls: [HonoContext().redirect]}
+    - {kind: open-redirect, calls: [HonoContext().redirect, KoaContext().redirect, KoaContext().response.redirect]}
     - {kind: xss, calls: [dangerouslySetInnerHTML], args: [__html]}
     - {kind: open-redirect, calls: [Outgoing().redirect|location, Reply().redirect], args: [0, 1]}
     - {kind: open-redirect, calls: [Response.redirect, next/server.NextResponse.redirect, next/navigation.redirect|permanentRedirect]}
@@ -335,7 +349,7 @@ javascript:
     - {effect: replace, calls: [.replaceAll]}
     - {effect: number, calls: [Number]}
     - {effect: content-type, calls: [Outgoing().type|contentType|set|header|setHeader|writeHead, Reply().type|header|headers, HonoContext().header]}
-    - {effect: exit, calls: [process.exit, next/navigation.redirect|permanentRedirect|notFound]}
+    - {effect: exit, calls: [process.exit, KoaContext().throw, next/navigation.redirect|permanentRedirect|notFound]}
     - {effect: is-object, calls: [typeof.object|function, Array.isArray, Buffer.isBuffer, lodash.isObject|isPlainObject|isArray]}
     - {effect: is-file, calls: [typeof.file]}
     - {effect: is-text, calls: [typeof.string, lodash.isString]}
@@ -344,6 +358,7 @@ javascript:
     - {effect: checked, calls: [class-validator.Matches|Validate|ValidateBy|IsUrl|Contains|NotContains, class-transformer.Transform]}
     # Without a list of hosts, it takes any address, private ones included.
     - {effect: any-url, calls: [class-validator.IsUrl], matches: '\((\{(\w+=(true|false|\[[^\]]*\])(, )?)*\}(, \{.*\})?)?\)$', unless: 'host_|^[^(]*\([^{)]'}
+    - {effect: assert, calls: [KoaContext().assert]}
     - {effect: checked, calls: [axios.create], matches: '(?i)agent|lookup'}
     - {effect: checked, calls: [got|ky.create|extend], matches: 'prefix|agent|hooks|dns|\(\w+\)$'}
     # Schemas.

@@ -43,7 +43,8 @@ python:
     - {type: wtforms, values: [wtforms.fields]}
     - {type: os.path, values: [posixpath]}
     - {type: sqlalchemy, values: [sqlalchemy.sql, sqlalchemy.sql.expression, sqlmodel, flask_sqlalchemy.SQLAlchemy()]}
-    - {type: Form(), values: [django.forms.Form|ModelForm(), rest_framework.serializers.Serializer|ModelSerializer()]}
+    - {type: Form(), values: [django.forms.Form|ModelForm(), rest_framework.serializers.Serializer|ModelSerializer|HyperlinkedModelSerializer()]}
+    - {type: Model(), values: [pydantic.BaseModel(), sqlmodel.SQLModel()]}
 
   inert:
     - int|float|bool()
@@ -58,6 +59,8 @@ python:
     - django.forms.DateField|DateTimeField|UUIDField|SlugField|RegexField|GenericIPAddressField()
     - wtforms.IntegerField|FloatField|DecimalField|BooleanField|DateField|DateTimeField|SelectField|SelectMultipleField|RadioField()
     - rest_framework.serializers.IntegerField|FloatField|BooleanField|ChoiceField|UUIDField|SlugField|RegexField|DateField|IPAddressField()
+    - rest_framework.serializers.DecimalField|DateTimeField|TimeField|DurationField|MultipleChoiceField()
+    - rest_framework.serializers.PrimaryKeyRelatedField|SlugRelatedField|HyperlinkedRelatedField|HiddenField|ReadOnlyField|SerializerMethodField()
 
   handlers:
     - {decorators: [Flask().route|get|post|put|patch|delete|errorhandler, .route], inputs: route, returns: {kind: xss, when: text}}
@@ -72,6 +75,9 @@ python:
     - {calls: [Flask().add_url_rule], inputs: route, returns: {kind: xss, when: text}}
     - {calls: [flask_restful|flask_restx.Api|Namespace().add_resource], inputs: route}
     - {functions: [form_valid], inputs: all, typed_by: form_class}
+    - {functions: [perform_create, perform_update], inputs: all, typed_by: serializer_class}
+    - {functions: [create], signature: [validated_data], inputs: all, typed_by: self}
+    - {functions: [update], signature: [instance, validated_data], params: [Stored()], inputs: all, typed_by: self}
     - {functions: [get_success_url, get_redirect_url], returns: {kind: open-redirect}}
     - {calls: [FastAPI().add_api_route|add_api_websocket_route], inputs: all}
     - {calls: [django.urls.path|re_path, django.conf.urls.url], params: [DjangoRequest()], inputs: route}
@@ -277,6 +283,13 @@ python:
     - {effect: checked, calls: [httpx.Client|AsyncClient, aiohttp.ClientSession], matches: '\b(transport|mounts|connector)='}
     - {effect: checked, calls: [pydantic.AfterValidator|BeforeValidator|PlainValidator|WrapValidator]}
     - {effect: probe, calls: [os.path.exists|isfile|isdir, os.access, pathlib.Path().exists, .is_file|is_dir]}
+    - {effect: serializer, calls: [self.get_serializer], matches: '\bdata='}
+    # An upload has only a base name, and the others allow less than any text.
+    - {effect: checked, calls: [rest_framework.serializers.FileField|ImageField|FilePathField|EmailField]}
+    - {effect: checked, calls: &text-fields [rest_framework.serializers.CharField|URLField|ListField|DictField|JSONField], matches: '\b(validators|source)='}
+    - {effect: inert, calls: *text-fields, matches: '\bread_only=true'}
+    - {effect: inert, calls: [rest_framework.serializers.ListField|DictField], matches: '\bchild=[\w.]*(Integer|Float|Decimal|Boolean|Choice|UUID|Slug|Regex|Related)Field'}
+    - {effect: inert, calls: [dataclasses.field], matches: '\binit=false'}
     - {effect: depend, calls: [fastapi.Depends|Security]}
     - {effect: inert, calls: [fastapi.Query|Path|Body|Form|Header|Cookie, pydantic.Field|constr|StringConstraints], matches: '\b(pattern|regex)='}
 
