@@ -122,7 +122,7 @@ func errorLine(n *sitter.Node, src []byte) int32 {
 	if explained && !n.IsError() {
 		return 0
 	}
-	return int32(n.StartPosition().Row) + 1 //nolint:gosec // Files are small.
+	return int32(n.StartPosition().Row) + 1
 }
 
 // copier walks a tree in source order, with as few calls into C as it can.

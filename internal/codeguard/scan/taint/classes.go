@@ -139,7 +139,10 @@ func (r *run) construct(c *class, call *call) *value {
 		f := constructor.funcs[0]
 		f.self = self
 		if s := r.summarise(f, call); s != nil && s.self != nil {
-			return s.self
+			self = s.self
+		}
+		if c.is(formType) { // Its constructor may have changed its fields.
+			return filled(self, call, safety{maybe: rules.All})
 		}
 		return self
 	}
@@ -152,8 +155,7 @@ func (r *run) construct(c *class, call *call) *value {
 	case len(c.decls) == 0 && !r.dialect.Constructors: // a conversion
 		return r.typed(call.arg(0), &value{class: c})
 	case c.is(formType):
-		self.taints = mergeTaints(call.arg(0).taints, call.keyword("data").taints)
-		return self.sealed()
+		return filled(self, call, safety{})
 	}
 	// A record takes its fields by position or by name.
 	self.taints = call.spread

@@ -54,6 +54,13 @@ func (r *run) serializer(c *call) *value {
 	return r.construct(cmp.Or(declared.class, r.anyForm()), c)
 }
 
+// filled returns a form with the data that a call makes it from.
+func filled(form *value, c *call, s safety) *value {
+	v := form.clone()
+	v.taints = holding(mergeTaints(c.arg(0).taints, c.keyword("data").taints)).cleaned(s).taints
+	return v.sealed()
+}
+
 // mayCheck returns the kinds for which a model or a form may check a field in a way that
 // the analysis cannot judge: by its own code, or by a library that declares the field.
 func (r *run) mayCheck(c *class, field string) rules.Kinds {

@@ -184,6 +184,7 @@ go:
     # A client can refuse private addresses as it dials.
     - {kind: ssrf, calls: [net/http.Client().Get|Head|Post|PostForm, Resty().Get|Head|Post|Put|Patch|Delete], doubted_by: &dialer [Control, ControlContext, IsPrivate]}
     - {kind: ssrf, calls: [net/http.NewRequest, github.com/hashicorp/go-retryablehttp.NewRequest, Resty().Execute], args: [1], doubted_by: *dialer}
+    - {kind: ssrf, calls: [net/http.Client().Do], args: [0.URL], doubted_by: *dialer}
     - {kind: ssrf, calls: [net/http.NewRequestWithContext], args: [2], doubted_by: *dialer}
     - {kind: xss, calls: [net/http.ResponseWriter().Write|WriteString], when: sniffed}
     - {kind: xss, calls: [html/template.HTML|JS|JSStr|HTMLAttr, github.com/a-h/templ.Raw]}

@@ -287,6 +287,7 @@ python:
     # An upload has only a base name, and the others allow less than any text.
     - {effect: checked, calls: [rest_framework.serializers.FileField|ImageField|FilePathField|EmailField]}
     - {effect: checked, calls: &text-fields [rest_framework.serializers.CharField|URLField|ListField|DictField|JSONField], matches: '\b(validators|source)='}
+    - {effect: checked, calls: [django.forms.CharField|URLField|JSONField], matches: '\bvalidators='}
     - {effect: inert, calls: *text-fields, matches: '\bread_only=true'}
     - {effect: inert, calls: [rest_framework.serializers.ListField|DictField], matches: '\bchild=[\w.]*(Integer|Float|Decimal|Boolean|Choice|UUID|Slug|Regex|Related)Field'}
     - {effect: inert, calls: [dataclasses.field], matches: '\binit=false'}
@@ -311,6 +312,7 @@ python:
     - {calls: [xml.sax.saxutils.escape|quoteattr, django.utils.html.json_script, django.utils.encoding.iri_to_uri, jinja2.utils.htmlsafe_json_dumps], kinds: [xss]}
     - {calls: [flask.render_template|jsonify, django.shortcuts.render, django.template.loader.render_to_string]}
     - {values: [Form().errors], kinds: [xss]}
+    - {values: [rest_framework.serializers.Serializer|ModelSerializer|HyperlinkedModelSerializer().instance]} # It is the stored record.
     - {calls: [.lstrip], matches: '\("/', kinds: [open-redirect]}
     - {calls: [shlex|pipes.quote, shlex.join], kinds: [command-injection]}
     - {calls: [os.path.basename, werkzeug.utils|security.safe_join, flask.safe_join, django.utils._os.safe_join, pathvalidate.sanitize_filename], kinds: [path-traversal]}
