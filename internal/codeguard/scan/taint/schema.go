@@ -61,7 +61,7 @@ func (r *run) describedRoute(request *value) *value {
 func (r *run) ownSchemas(options *value) []field {
 	var found []field
 	for _, part := range r.member(options, "schema").fields {
-		if part.schema == nil {
+		if part.schema == nil && !part.foreign { // Plain JSON Schema is among the route's constraints.
 			continue
 		}
 		by := part.value

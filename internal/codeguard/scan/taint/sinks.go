@@ -137,7 +137,8 @@ func usesShell(c *call) bool {
 func (r *run) applies(s *rules.Sink, v *value, c *call) (doubt string, ok bool) {
 	if s.DoubtedBy != nil {
 		doubts := func(n *ir.Node) bool {
-			return (n.Op == ir.Attr || n.Op == ir.Keyword) && slices.Contains(s.DoubtedBy, n.Text)
+			isHandler := n.Op == ir.Keyword && len(n.Kids) > 0 && n.Kids[0].Func != nil && len(n.Kids[0].Func.Decorators) > 0
+			return (n.Op == ir.Attr || n.Op == ir.Keyword) && !isHandler && slices.Contains(s.DoubtedBy, n.Text)
 		}
 		if use := r.frame.file.Body.Find(doubts); use != nil {
 			return "the file's use of " + use.Text + " may make it harmless", true

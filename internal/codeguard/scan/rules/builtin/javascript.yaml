@@ -369,6 +369,7 @@ javascript:
       calls:
         - zod|joi|yup.number|int|bigint|boolean|bool|date|enum|nativeEnum|literal|uuid|cuid|cuid2|ulid|nanoid|ipv4|ipv6
         - zod.coerce.number|bigint|boolean|date
+        - "@sinclair/typebox|typebox.Type.Number|Integer|Boolean|Literal|Enum"
         - zod.guid|stringbool|int32|uint32|float32|float64|uuidv4|uuidv7
         - zod.iso.date|time|datetime|duration
         - Schema().uuid|guid|cuid|cuid2|ulid|nanoid|ip|hostname|datetime|date|time|isoDate|alphanum|hex|token|valid|oneOf
@@ -380,7 +381,8 @@ javascript:
         - Schema().int|integer|positive|nonnegative|gt|gte|lt|lte|finite|safe
         - Schema().normalize|nonoptional|prefault|loose|negative|nonpositive|multipleOf|deepPartial
         - Procedure().output|use|meta
-    - {effect: shape, calls: [zod|joi|yup.object|strictObject|looseObject]}
+    - {effect: shape, calls: [zod|joi|yup.object|strictObject|looseObject, "@sinclair/typebox|typebox.Type.Object"]}
+    - {effect: free-text, calls: ["@sinclair/typebox|typebox.Type.String"], matches: '\(\)$'}
     - {effect: argument, calls: [Schema().keys|shape]}
     - {effect: array, calls: [zod|joi|yup.array, zod.set, Schema().array|items|of]}
     - {effect: any-of, calls: [zod.union|discriminatedUnion|intersection, Schema().or|and|extend|safeExtend|merge]}
