@@ -116,7 +116,7 @@ func worthSaving(l *shell.Loss, where target) bool {
 		return false
 	case l.Unknown && l.Git == nil:
 		// All that can be saved for an unknown target is the project's work.
-		return l.Kind == shell.Deleted && where != targetTemp || l.InPlace && where == targetUnknown
+		return (l.Kind == shell.Deleted || l.InPlace) && where != targetTemp
 	}
 	return true
 }

@@ -13,11 +13,11 @@ rules:
       - id: publish-package
         command: "npm|pnpm|yarn|bun"
         args: [run, "publish|publish:*|release"]
-        unless: &dry-script [*dry-run, {pattern: "* -- *--dry-run *"}, {args: [run, "*dry*"]}]
+        unless: &dry-script [*dry-run, {pattern: "* -- --dry-run *"}, {pattern: "* -- * --dry-run *"}, {words: "run *:dry|*:dry-run|*:dryrun"}]
         message: *publishes
       - {id: publish-package, command: "pnpm|yarn|bun", args: [release], unless: *dry-script, message: *publishes}
       - {id: publish-package, command: yarn, args: [workspace, "*", "publish|release"], unless: {pattern: "* --dry-run *"}, message: *publishes}
-      - {id: publish-package, command: "make|just|task", args: [publish], unless: {flags: ["n|dry-run|dry"]}, message: *publishes}
+      - {id: publish-package, command: "make|just|task", args: [publish], unless: [*dry-run, {words: "-n ..."}], message: *publishes}
       - {id: publish-package, command: nx, args: [release], unless: [*dry-run, {flags: ["d|skip-publish"]}, {args: [release, "version|changelog|plan*"]}], message: *publishes}
       - {id: publish-package, command: cargo, args: ["workspaces|ws|release", publish], unless: *dry-run, message: *publishes}
       - {id: publish-package, command: cargo, args: [release], flags: ["x|execute"], unless: {flags: [no-publish]}, message: *publishes}
@@ -29,7 +29,7 @@ rules:
       - id: publish-package
         command: "gradle|gradlew"
         args: ["publish*|*:publish*"]
-        unless: [*dry-run, {args: ["*MavenLocal"]}, {args: [help]}, {words: "*:test|*:build|*:check|*:assemble|*:compile*"}, {flags: [tests]}]
+        unless: [*dry-run, {args: ["*MavenLocal"]}, {args: [help]}, {words: "*:test|*:build|*:check|*:assemble|*:compile*"}, {words: "test|*:test --tests *"}]
         message: *publishes
       - {id: publish-package, command: "semantic-release|release-it|np|publish-module", unless: [*dry-run, {flags: ["d|version|preview"]}], message: *publishes}
       - id: publish-image

@@ -107,14 +107,16 @@ rules:
         guards: keys
         command: "grep|egrep|rg"
         piped_from: "env|printenv"
-        args: ["*TOKEN*|*SECRET*|*KEY*|*PASSWORD*|*token*|*secret*|*key*|*password*"]
+        args: ["*TOKEN*|*SECRET*|*KEY*|*PASSWORD*|*token|*secret*|*key|*api_key*|*password*"]
         output: shown
         unless: {flags: ["c|q|v|o"]}
         message: Prints secrets into the conversation; show only their names, with `cut -d= -f1`
       - id: print-token
         guards: keys
         command: "echo|printf"
-        args: ["*$*_TOKEN|*$*_SECRET|*$*_KEY|*$*PASSWORD|*${*_TOKEN}|*${*_SECRET}|*${*_KEY}|*${*PASSWORD}"]
+        args:
+          - "*$*_TOKEN|*$*_SECRET|*$*PASSWORD|*$*_API_KEY|*$*_SECRET_*KEY|*$*_ROLE_KEY|*$*_PRIVATE_KEY|*$*_MASTER_KEY|\
+            *${*_TOKEN}|*${*_SECRET}|*${*PASSWORD}|*${*_API_KEY}|*${*_SECRET_*KEY}|*${*_ROLE_KEY}|*${*_PRIVATE_KEY}|*${*_MASTER_KEY}"
         output: shown
-        unless: {args: ["*${#*|*$* *|*PUBLI*_KEY*"]} # a length, a sentence that ends in a name, or a public key
+        unless: {args: ["*${#*|*$* *"]} # a length, or a sentence that ends in a name
         message: Prints a secret into the conversation; to see whether it is set, use `test -n`

@@ -12,7 +12,7 @@ func (inv *invocation) readCode(code word) {
 	if language != "python" && language != "node" || !inv.w.spend(len(code.text)) {
 		return
 	}
-	r := codeReader{inv: inv, code: code, python: language == "python", effects: map[[2]string]callEffect{}}
+	r := codeReader{inv: inv, dir: inv.dir, code: code, python: language == "python", effects: map[[2]string]callEffect{}}
 	r.tokens = codeTokens(code.text, r.python)
 	for i, t := range r.tokens {
 		switch {
@@ -31,6 +31,7 @@ func (inv *invocation) readCode(code word) {
 
 type codeReader struct {
 	inv     *invocation
+	dir     word // where the last chdir leads, if it has run
 	code    word
 	python  bool
 	tokens  []codeToken
@@ -87,9 +88,14 @@ func (r *codeReader) arguments(i int) (args []word, listed bool) {
 
 // optionAt returns the index of the token after "name:" or "name=" among the arguments at i, or -1.
 func (r *codeReader) optionAt(i int, name string) int {
-	for end := min(i+32, len(r.tokens)-2); i < end && !r.is(i, ";") && !r.is(i, "\n"); i++ {
-		if r.is(i, name) {
+	for open, end := 1, min(i+32, len(r.tokens)-2); i < end && open > 0; i++ {
+		switch {
+		case r.is(i, name):
 			return i + 2
+		case r.is(i, "("):
+			open++
+		case r.is(i, ")"):
+			open--
 		}
 	}
 	return -1
@@ -116,11 +122,13 @@ func (r *codeReader) function(i int) {
 	}
 	switch args, listed := r.arguments(i + 2); {
 	case effect == changesDir:
-		r.inv.dir = r.inv.w.enter(r.inv.dir, r.value(i+2))
+		r.dir = r.inv.w.enter(r.dir, r.value(i+2))
 	case len(args) > 0:
 		r.perform(effect, args, listed, i+2)
-	case effect == deletesTree, effect == deletesFile:
+	case effect == deletesTree:
 		r.embed(func() { r.inv.w.run([]word{{text: "rm"}, {text: "-r"}, computed}, false) })
+	case effect == deletesFile:
+		r.embed(func() { r.inv.w.run([]word{{text: "rm"}, computed}, false) })
 	}
 }
 
@@ -136,8 +144,22 @@ func (r *codeReader) method(i int) {
 	}
 }
 
-// perform records one call, whose arguments start at token at.
+// perform records one call, whose arguments start at token at. Nothing shows whether
+// a change of folder is reached, so the call counts both with it and without.
 func (r *codeReader) perform(effect callEffect, args []word, listed bool, at int) {
+	start, dir := r.inv.dir, r.dir
+	if cwd := r.optionAt(at, "cwd"); cwd >= 0 && effect == runsCommand {
+		dir = r.inv.w.enter(dir, r.value(cwd))
+	}
+	r.performHere(effect, args, listed, at)
+	if dir.text != start.text && effect != runsSQL {
+		r.inv.dir = dir
+		r.performHere(effect, args, listed, at)
+		r.inv.dir = start
+	}
+}
+
+func (r *codeReader) performHere(effect callEffect, args []word, listed bool, at int) {
 	inv, target := r.inv, args[0]
 	if effect == opensFile {
 		mode := r.option(at, "mode")
@@ -151,10 +173,6 @@ func (r *codeReader) perform(effect callEffect, args []word, listed bool, at int
 	}
 	switch effect {
 	case runsCommand:
-		if cwd := r.optionAt(at, "cwd"); cwd >= 0 {
-			defer func(outer word) { inv.dir = outer }(inv.dir)
-			inv.dir = inv.w.enter(inv.dir, r.value(cwd))
-		}
 		if listed {
 			r.embed(func() { inv.w.run(args, false) })
 		} else {

@@ -85,7 +85,7 @@ func (inv *invocation) followContainer() {
 	inv.Contained = slices.Clone(w.Commands[commands:])
 	w.Commands, w.Pipelines = w.Commands[:commands], w.Pipelines[:pipelines]
 	if slices.ContainsFunc(inv.flagValues("v", "volume", "mount"), isHostMount) && slices.ContainsFunc(inv.Contained, deletes) {
-		inv.addLoss(Deleted, unknown("${mounted}")).Tree = true
+		inv.addLoss(Deleted, unknown("${mounted}"))
 	}
 }
 

@@ -69,8 +69,6 @@ func (w *walker) redirectTo(to *redirection, r *syntax.Redirect, v word, input *
 		to.out = nil
 		if isFile {
 			to.out = w.create(f)
-		} else if v.text == "/dev/null" {
-			to.out = &stream{}
 		}
 	}
 	if !isFile {
@@ -86,6 +84,16 @@ func (w *walker) redirectTo(to *redirection, r *syntax.Redirect, v word, input *
 		w.Redirected = append(grown(w.Redirected), w.lossOf(Overwritten, w.dir(), v))
 	}
 	return input
+}
+
+// discardsOutput reports whether the last redirect of a command's output is to /dev/null.
+func discardsOutput(redirs []*syntax.Redirect) bool {
+	for _, r := range slices.Backward(redirs) {
+		if isDescriptor(r, "1") && !slices.Contains(readingOps, r.Op) && !slices.Contains(hereOps, r.Op) {
+			return r.Word.Lit() == "/dev/null"
+		}
+	}
+	return false
 }
 
 // socket turns bash's /dev/tcp/HOST/PORT into a URL.

@@ -70,10 +70,17 @@ func (w *walker) redirected(s *syntax.Stmt) {
 	w.Pipelines = append(w.Pipelines, w.source(s))
 	in, out := w.in, w.out
 	files := w.redirect(s.Redirs)
-	if _, simple := s.Cmd.(*syntax.CallExpr); simple {
+	call, simple := s.Cmd.(*syntax.CallExpr)
+	if simple {
 		w.redirects, files = files, nil
 	}
+	before := len(w.Commands)
 	w.command(s.Cmd)
+	if simple && len(call.Args) > 0 && len(w.Commands) > before && discardsOutput(s.Redirs) {
+		// Only the command itself is silenced: one that it runs may write to stderr.
+		last := &w.Commands[len(w.Commands)-1]
+		last.Captured = last.Captured || last.Name == programName(call.Args[0].Lit())
+	}
 	w.addFiles(append(files, w.redirects...))
 	w.in, w.out, w.redirects = in, out, nil
 }

@@ -30,6 +30,8 @@ func Words(p agents.Permission) ([]string, error) {
 	switch {
 	case p.Exact:
 		return nil, errors.New("its rules cover a command with any further arguments")
+	case strings.HasSuffix(p.Target, ":*"):
+		return nil, errors.New("its rules name plain words; for a command with any arguments, leave out the :*")
 	case strings.ContainsAny(p.Target, "*\"'\\$`;&|<>()"):
 		return nil, errors.New("its rules name plain words, without wildcards, quotes or operators")
 	}

@@ -16,7 +16,7 @@ func TestIndirectLossesComeBack(t *testing.T) {
 		"tar cf a.txt b.txt",
 		`for f in *.txt; do head -c 1 "$f" >"$f.tmp" && mv "$f.tmp" "$f"; done`,
 		`cd "$(git rev-parse --show-toplevel)" && cp b.txt a.txt`,
-		"shopt -s globstar; rm **/a.txt",
+		"shopt -s globstar; rm **/**/a.txt",
 	} {
 		u := newProject(t)
 		u.agent(command, "--fail-local")
@@ -92,11 +92,31 @@ func TestARemovedWorktreeComesBackWithItsIgnoredFiles(t *testing.T) {
 	}
 }
 
-func TestAnAbortedRebaseCanGoOn(t *testing.T) {
-	t.Parallel()
+// inRebase returns a user who has resolved, and not yet staged, a conflict of a rebase.
+func inRebase(t *testing.T) *user {
 	u := newProject(t)
 	u.sh(`git checkout -qb topic; git commit -qam topic; git checkout -q main; echo other | tee a.txt >b.txt; git commit -qam other
 		git checkout -q topic; git rebase main || echo resolved >a.txt`)
+	return u
+}
+
+func TestARebaseStaysEndedOnceWorkHasGoneOn(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"git rebase --abort", "git rebase --skip"} {
+		u := inRebase(t)
+		u.agent(command, "--fail-local")
+		u.sh("git commit -q --allow-empty -m later")
+		u.MustRun("undo", "last", "--yes")
+		u.wantFile("a.txt", "resolved\n")
+		if status := u.sh("git status"); strings.Contains(status, "rebas") {
+			t.Errorf("after %s:\n%s", command, status)
+		}
+	}
+}
+
+func TestAnAbortedRebaseCanGoOn(t *testing.T) {
+	t.Parallel()
+	u := inRebase(t)
 	before := u.sh("git status")
 	u.agent("git rebase --abort", "--fail-local")
 	u.MustRun("undo", "last", "--yes")

@@ -138,11 +138,12 @@ func (d placed) item() (item, error) {
 		_, notRange := netip.ParsePrefix(address)
 		hasPort := strings.Count(address, ":") == 1
 		hasPath := strings.Contains(address, "/") && notRange != nil
-		if hasPort && !hasPath && !strings.HasSuffix(address, "*") {
+		switch {
+		case hasPort && !hasPath && !strings.HasSuffix(address, "*"):
 			it.URL = "*://" + address + "/*" // Port 80 is not port 8080.
-		} else if hasPort || hasPath {
+		case hasPort || hasPath:
 			it.URL = "*://" + strings.TrimSuffix(address, "*") + "*"
-		} else {
+		default:
 			it.Domain = address
 		}
 	default:

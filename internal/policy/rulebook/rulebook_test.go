@@ -72,6 +72,8 @@ func TestRulesMatchWidely(t *testing.T) {
 		{"shell", "git commit --no-verify", []string{"git -C a commit -m x --no-verify", "git commit -nm x"}, []string{"git commit -m x"}},
 		{"shell", "git push origin main", []string{"git push -u origin main", "git push origin HEAD:main", "git switch main && git push"}, []string{"git push origin topic"}},
 		{"shell", "git push heroku main", []string{"git push heroku main"}, []string{"git push origin main"}},
+		{"shell", "git push origin HEAD", []string{"git push -u origin HEAD"}, []string{"git push origin topic"}},
+		{"shell", "git push origin refs/tags/v1", []string{"git push origin refs/tags/v1"}, []string{"git push origin topic"}},
 		{"shell", "git add -A", []string{"git add --all"}, []string{"git add a"}},
 		{"shell", "npm install lodash", []string{"npm i -D lodash"}, []string{"npm i"}},
 		{"shell", "make deploy ENV=prod", []string{"make ENV=prod deploy"}, []string{"make deploy ENV=dev"}},

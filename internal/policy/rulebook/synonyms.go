@@ -46,10 +46,15 @@ func widen(it *item) {
 	switch {
 	case len(it.Args) > 0 && slices.Contains([]string{"npx", "bunx", "pnpx"}, it.Command) && !strings.Contains(it.Args[0], "@"):
 		it.Args[0] += "|" + it.Args[0] + "@*"
-	case it.Command == "git" && len(it.Args) == 3 && it.Args[0] == "push" && it.Args[1] == "origin" && !strings.ContainsAny(it.Args[2], ":+"):
+	case it.Command == "git" && len(it.Args) == 3 && it.Args[0] == "push" && it.Args[1] == "origin" && namesBranch(it.Args[2]):
 		// A bare git push, and one of HEAD, go there too.
 		it.Args, it.Branch = it.Args[:1], it.Args[2]
 	}
+}
+
+func namesBranch(refspec string) bool {
+	return !strings.ContainsAny(refspec, ":+@$`") && !strings.EqualFold(refspec, "HEAD") &&
+		!strings.HasPrefix(refspec, "refs/") && !strings.HasPrefix(refspec, "heads/")
 }
 
 func withSynonyms(word string, synonyms []string) string {

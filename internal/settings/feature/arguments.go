@@ -17,8 +17,8 @@ var (
 	beforePassword = pattern(`(?i)(mysql|mariadb|mongo|sshpass).* -p$|redis.* -a$`)
 	// userFlag matches a flag that takes USER:PASSWORD, or in other programs USER:GROUP.
 	userFlag = pattern(`^(-u|--(proxy-)?user|--(basic-)?auth)$`)
-	// notPassword matches a port, a group's number, an address, and the rest of a long flag with one dash.
-	notPassword = pattern(`^[\d.:]+(/|$)|^[a-z-]+=|//`)
+	// notPassword matches a port, a group's number, an address, a variable's name, and the rest of a long flag with one dash.
+	notPassword = pattern(`^[\d.:]+(/|$)|^[a-z-]+=|//|^[A-Z]+(_[A-Z]+)+$`)
 )
 
 // ArgumentName returns what names a command's argument: the flag before it, if there is one.
@@ -50,7 +50,7 @@ func passwordIn(name, arg string) string {
 		user, password, _ = strings.Cut(arg, ":")
 	}
 	isVariable := strings.Contains(user, "{") || strings.HasPrefix(password, "$") || notLiteral(password)
-	if isVariable || password == user || ordinary().MatchString(password) || notPassword().MatchString(password) {
+	if isVariable || password == user || user == "urn" || ordinary().MatchString(password) || notPassword().MatchString(password) {
 		return ""
 	}
 	return password

@@ -68,6 +68,8 @@ func TestWhatIsNoSecret(t *testing.T) {
 		{"", "bob:${DB_PASSWORD}@tcp(db:3306)/a"},
 		{"", "root:root@tcp(localhost:3306)/a"},
 		{"--user", "1000:1000"},
+		{"--auth", "env:API_TOKEN"},
+		{"-u", "urn:acme:v1"},
 		{"--user", "www-data:www-data"},
 		{"--user", "${UID:-1000}:${GID:-1000}"},
 		{"-u", "http://localhost:8080/v1"},

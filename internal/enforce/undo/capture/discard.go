@@ -164,14 +164,13 @@ func (s *Survey) remove(r *repoState, st status) error {
 	return addFiles(gitstate.Private)
 }
 
-// underWay is what git keeps of a merge, a rebase or the like until it ends.
-var underWay = []string{
-	"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-merge", "rebase-apply", "sequencer",
-}
-
 // reset adds what a command for the whole working tree changes besides files:
-// where HEAD and its branch are, and a merge that is under way.
+// where HEAD and its branch are, and a merge or a rebase that is under way.
 func (s *Survey) reset(r *repoState, loss engine.Loss, headCommit, source string) error {
+	underWay := []string{"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"}
+	if loss.Source == "ORIG_HEAD" {
+		underWay = append(underWay, gitstate.RebaseFiles...)
+	}
 	for _, name := range underWay {
 		if err := s.walk(claim{risk: maybe}).from(filepath.Join(r.git.Dir, name)); err != nil {
 			return err

@@ -211,7 +211,7 @@ func (s *Survey) expand(pattern string, glob bool) []string {
 func (s *Survey) matches(pattern string) []string {
 	volume, rest, _ := strings.Cut(pattern, "/")
 	found := []string{volume + string(filepath.Separator)}
-	parts := strings.Split(rest, "/")
+	parts := slices.CompactFunc(strings.Split(rest, "/"), func(a, b string) bool { return a == "**" && b == "**" })
 	for i, part := range parts {
 		var next []string
 		for _, dir := range found {
@@ -235,7 +235,8 @@ func (s *Survey) matches(pattern string) []string {
 				}
 			}
 		}
-		found = next
+		slices.Sort(next)
+		found = slices.Compact(next)
 	}
 	return found
 }

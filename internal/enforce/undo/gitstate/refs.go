@@ -172,3 +172,6 @@ func (g *Git) dropStash(n int) error {
 	_, err := g.run("", "stash", "drop", "--quiet", fmt.Sprintf("stash@{%d}", n))
 	return err
 }
+
+// RebaseFiles are what git keeps, in its own folder, of a rebase or a git am until it ends.
+var RebaseFiles = []string{"REBASE_HEAD", "rebase-merge", "rebase-apply"}

@@ -3,6 +3,7 @@ package restore
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,7 +42,9 @@ func (p *Plan) planRepo(ctx context.Context, saved store.Repo) error {
 	r := &repoPlan{saved: saved, git: openIfThere(ctx, saved)}
 	if r.git != nil {
 		p.repos = append(p.repos, r)
-		return r.compare(p.Snapshot.ID)
+		err := r.compare(p.Snapshot.ID)
+		p.dropStaleRebase(r)
+		return err
 	}
 
 	willBeThere := func(path string) bool {
@@ -70,6 +73,25 @@ func (p *Plan) planRepo(ctx context.Context, saved store.Repo) error {
 		p.repos = append(p.repos, r)
 	}
 	return nil
+}
+
+// dropStaleRebase leaves a rebase out unless HEAD goes back to where it stood.
+// Ending it a second time would otherwise drop the commits that were made since.
+func (p *Plan) dropStaleRebase(r *repoPlan) {
+	at := slices.IndexFunc(r.saved.Refs, func(ref store.Ref) bool { return ref.Name == gitstate.Head })
+	if at < 0 {
+		return
+	}
+	saved, head := r.saved.Refs[at], r.git.Head()
+	setsHead := func(ref store.Ref) bool {
+		return ref.Commit == saved.Commit && (ref.Name == gitstate.Head || ref.Name == head.Branch && saved.Branch == head.Branch)
+	}
+	if head.Commit == saved.Commit && head.Branch == saved.Branch || slices.ContainsFunc(r.want.Refs, setsHead) {
+		return
+	}
+	for _, name := range gitstate.RebaseFiles {
+		maps.DeleteFunc(p.saved, func(path string, _ Change) bool { return paths.Within(path, filepath.Join(r.git.Dir, name)) })
+	}
 }
 
 // hasWork reports whether a snapshot has content or commits for a repository.
