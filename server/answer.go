@@ -51,9 +51,9 @@ func (s *Server) answer(caller Caller, id, outcome string, answer api.Answer) er
 		case !caller.SeesAll() && !caller.owns(key):
 			return store.ErrNotFound
 		case approving && a.Result.SecondPerson && caller.owns(key):
-			return refuse(http.StatusForbidden, "this call needs a second person, and it is your own: ask an approver")
+			return refuse(http.StatusForbidden, "a rule needs a second person, and this call is your own: ask an approver")
 		case approving && a.Result.SecondPerson && key.Unconfirmed:
-			return refuse(http.StatusForbidden, "this call needs a second person, and only the laptop itself says whose it is: "+
+			return refuse(http.StatusForbidden, "a rule needs a second person, and only the laptop itself says whose it is: "+
 				"an admin can run `vanzik keys confirm %s EMAIL --tenant %s`", key.Name, caller.Tenant)
 		case answer.ForSession && !approving:
 			return refuse(http.StatusBadRequest, "only an approval can be for the whole session")
