@@ -169,12 +169,10 @@ func (j *judge) gitDir(c *shell.Command) (string, bool) {
 	at := j.at
 	at.cwd = at.clean(c.Dir)
 	subcommand, _ := gitSubcommand(c)
-	known := !c.Indirect
 	for i := 1; i+1 < len(c.Words) && c.Words[i] != subcommand; i++ {
 		if c.Words[i] == "-C" {
 			at.cwd = at.clean(c.Words[i+1])
 		}
-		known = known && !strings.HasPrefix(c.Words[i], "--git-dir")
 	}
-	return at.cwd, known && !strings.ContainsAny(at.cwd, "$`\x00")
+	return at.cwd, !c.Indirect && !c.GitElsewhere && !strings.ContainsAny(at.cwd, "$`\x00")
 }

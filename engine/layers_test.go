@@ -216,9 +216,12 @@ func TestBranches(t *testing.T) {
 			"git push origin topic +main", "git push origin $B", "git push origin :", "git checkout main && git push", "git switch main; git push origin HEAD",
 			"git branch -M main && git push -u origin HEAD", "git rebase topic main && git push",
 			"git -C ../other push", "git -c a=b push origin main", "git push origin 'refs/heads/*:refs/heads/*'",
+			"git --git-dir=../other/.git push", "GIT_DIR=../other/.git git push", "export GIT_DIR=../other/.git; git push origin HEAD",
+			"env GIT_DIR=../other/.git git push", "git subtree push --prefix dist origin main", "git subtree -P dist push origin v2:main",
 		},
 		"allow": {"git push", "git push -u origin HEAD", "git push origin main:topic", "git push origin maintenance", "git log main", "git push && git checkout main",
-			"git rebase -X theirs main && git push", "git branch main && git push"},
+			"git rebase -X theirs main && git push", "git branch main && git push", "unset GIT_DIR; git push", "GIT_DIR=../a git log; git push",
+			"GIT_DIR=../other/.git git push origin topic", "git subtree push -P main origin gh-pages", "git subtree pull -P lib origin main"},
 	})
 	expectAll(t, layered(t, rule, onMain), map[string][]string{
 		"deny:shell:main": {"git push", "git push origin", "git push origin HEAD", "git push -u origin @", "cd web && git push", "git push origin $(git branch --show-current)"},

@@ -64,6 +64,8 @@ type Loss struct {
 	Submodules bool `json:"submodules,omitempty"`
 	// Refs are as the command spells them, such as "topic" or "stash@{1}".
 	Refs []string `json:"refs,omitempty"`
+	// GitElsewhere says that a flag or a variable names git's repository or work tree, in place of Dir.
+	GitElsewhere bool `json:"git_elsewhere,omitempty"`
 
 	// Unknown says that the targets, or Dir, are only known at run time.
 	Unknown bool `json:"unknown,omitempty"`
@@ -84,6 +86,7 @@ func Losses(req Request) []Loss {
 	for _, c := range commandsOf(&req, &at) {
 		for i := range c.Losses {
 			if loss, ok := g.describe(&c.Losses[i]); ok {
+				loss.GitElsewhere = c.GitElsewhere && c.Losses[i].Git != nil
 				losses = append(losses, loss)
 			}
 		}

@@ -20,8 +20,10 @@ func (inv *invocation) act() {
 		inv.touch()
 		inv.sideLosses()
 	}
+	inv.GitElsewhere = inv.Name == "git" && inv.isGitElsewhere()
 	inv.gitLosses()
 	inv.gitRemotes()
+	inv.gitSubtreePush()
 	inv.followContainer()
 	inv.readSQL()
 	inv.noteShown()

@@ -100,8 +100,7 @@ func (inv *invocation) builtin() bool {
 func (inv *invocation) printTop() bool {
 	w := inv.w
 	asks := inv.Name == "git" && slices.Equal(inv.Words[1:], []string{"rev-parse", "--show-toplevel"})
-	redirected := w.vars["GIT_DIR"] != nil || w.vars["GIT_WORK_TREE"] != nil
-	if !asks || w.top == "" || w.remote || w.inSubmodules || redirected || inv.Dir != w.start[0].text {
+	if !asks || w.top == "" || w.remote || w.inSubmodules || inv.GitElsewhere || inv.Dir != w.start[0].text {
 		return false
 	}
 	inv.println(word{text: w.top})

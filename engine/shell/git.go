@@ -106,12 +106,18 @@ func (inv *invocation) operandOr(i int, otherwise string) string {
 	return otherwise
 }
 
+func (inv *invocation) isGitElsewhere() bool {
+	// Scripts also keep git's own answer in a variable of this name, which changes nothing.
+	redirects := func(v value) bool { return len(v) > 0 && !strings.Contains(v[0].text, "$(git rev-parse ") }
+	return inv.hasAnyFlag("git-dir", "work-tree") ||
+		slices.ContainsFunc(inv.w.vars["GIT_DIR"], redirects) || slices.ContainsFunc(inv.w.vars["GIT_WORK_TREE"], redirects)
+}
+
 // addGitLoss records a loss that depends on these words.
 func (inv *invocation) addGitLoss(kind LossKind, words []word) *GitLoss {
-	elsewhere := inv.hasAnyFlag("git-dir", "work-tree")
 	unknown := slices.ContainsFunc(words, func(v word) bool { return v.unknown }) || inv.hasAnyFlag("pathspec-from-file")
 	git := &GitLoss{Submodules: inv.w.inSubmodules || inv.hasAnyFlag("recurse-submodules")}
-	inv.Losses = append(inv.Losses, Loss{Kind: kind, Dir: inv.dir.text, Git: git, Unknown: unknown || elsewhere || inv.dir.unknown})
+	inv.Losses = append(inv.Losses, Loss{Kind: kind, Dir: inv.dir.text, Git: git, Unknown: unknown || inv.GitElsewhere || inv.dir.unknown})
 	return git
 }
 

@@ -29,3 +29,11 @@ func (inv *invocation) gitRemotes() {
 		}
 	}
 }
+
+// gitSubtreePush follows the push that git subtree push REMOTE REF ends in.
+func (inv *invocation) gitSubtreePush() {
+	if inv.spec.name != "git subtree" || len(inv.operands) != 3 || inv.operands[0].text != "push" {
+		return
+	}
+	inv.tool = append([]word{inv.argv[0]}, inv.operands...)
+}

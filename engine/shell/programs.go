@@ -122,6 +122,7 @@ var programs = [...][3]string{
 	{"git submodule", "sub", ""},
 	{"git submodule deinit|git submodule update", "text...", "depth,j,jobs"},
 	{"git submodule foreach", "line", ""},
+	{"git subtree", "text...", "P,prefix,m,message,b,branch,annotate,onto"},
 	{"git bisect", "sub", ""},
 	{"git bisect run", "command", ""},
 	{"gh|glab", "sub", "R,repo"},

@@ -87,6 +87,8 @@ type Command struct {
 	Indirect   bool // it runs on another machine, or is a guess at what a tool starts
 	ForkBomb   bool // it is a function starting copies of itself
 	PowerShell bool
+	// GitElsewhere says that a flag or a variable names git's repository or work tree, in place of Dir.
+	GitElsewhere bool
 
 	flags []flag
 }

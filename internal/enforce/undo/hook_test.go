@@ -128,6 +128,33 @@ func TestTooLargeIsHeld(t *testing.T) {
 	})
 }
 
+func TestALossInARepositoryThatGitIsPointedAtIsHeld(t *testing.T) {
+	bothPaths(t, func(t *testing.T, u *user) {
+		for _, command := range []string{
+			"git --git-dir=$HOME/.dotfiles --work-tree=$HOME checkout -- notes.txt",
+			"GIT_WORK_TREE=../site git restore a.txt",
+			"export GIT_DIR=../other/.git; git branch -D topic",
+		} {
+			hook := u.hook(command)
+			id, reason := u.pendingApproval()
+			wantText(t, reason, "no snapshot can be saved", "run it in that folder")
+			u.MustRun("approve", id)
+			u.wantAnswer(hook, "")
+		}
+		if list := u.snapshots(); len(list) > 0 {
+			t.Errorf("another repository's work was saved: %v", list)
+		}
+		for _, command := range []string{
+			"git --git-dir=$HOME/.dotfiles --work-tree=$HOME checkout main",
+			"GIT_DIR=../other/.git git status; git restore a.txt",
+			"GIT_DIR=$(git rev-parse --git-dir); git restore a.txt",
+			`GIT_DIR=$(cd "$(git rev-parse --git-dir)" && pwd -P); git restore a.txt`,
+		} {
+			u.wantAnswer(u.hook(command), "")
+		}
+	})
+}
+
 func TestFailedCopyIsHeld(t *testing.T) {
 	bothPaths(t, func(t *testing.T, u *user) {
 		u.Write(".vanzik/snapshots", "a file in the store's way")

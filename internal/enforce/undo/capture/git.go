@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,7 +14,13 @@ import (
 	"github.com/vanzik/vanzik/internal/enforce/undo/store"
 )
 
+var errGitElsewhere = errors.New("git is pointed at another repository, by a flag or a variable; run it in that folder instead")
+
 func (s *Survey) addGitLoss(loss engine.Loss) error {
+	onlyIgnored := loss.Kind == engine.LossWorktree && loss.Ignored
+	if loss.GitElsewhere && !onlyIgnored {
+		return errGitElsewhere
+	}
 	dir := s.dirOf(loss)
 	if files, ok := plainFiles(dir, loss); ok && loss.Kind == engine.LossDiscard && !s.call.Reshuffles {
 		for _, file := range files {
