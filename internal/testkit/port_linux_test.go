@@ -2,25 +2,24 @@ package testkit
 
 import (
 	"net"
-	"os/exec"
 	"strconv"
-	"sync"
 	"testing"
 )
 
-func TestAPortIsFreeWhileProgramsStart(t *testing.T) {
-	var starters sync.WaitGroup
-	t.Cleanup(starters.Wait)
-	for range 4 {
-		starters.Go(func() {
-			for t.Context().Err() == nil {
-				_ = exec.Command("true").Run() // Only its start matters.
-			}
-		})
+func TestAPortIsFreeThoughACopyOfItsSocketIsOpen(t *testing.T) {
+	address := "127.0.0.1:" + strconv.Itoa(FreePort(t))
+	listener, err := net.Listen("tcp", address)
+	Must(t, err)
+	inChild, err := listener.(*net.TCPListener).File()
+	Must(t, err)
+	defer inChild.Close()
+	if canListen(address) {
+		t.Error("a port that is in use counts as free")
 	}
-	for range 300 {
-		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(FreePort(t)))
-		Must(t, err)
-		t.Cleanup(func() { listener.Close() })
+
+	stopListening(listener)
+	Must(t, listener.Close())
+	if !canListen(address) {
+		t.Error("the copy keeps the port")
 	}
 }

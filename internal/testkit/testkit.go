@@ -6,17 +6,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -108,41 +104,6 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// FreePort returns a loopback port that nothing listens on, and that no other
-// test gets before this one ends.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	// Systems hand out higher ports by themselves, to any program at any moment.
-	const lowest, count = 20000, 12000
-	start := rand.N(count) //nolint:gosec // It only spreads the tests.
-	for i := range count {
-		port := lowest + (start+i)%count
-		address := "127.0.0.1:" + strconv.Itoa(port)
-		// The UDP port of the same number is the claim, which tests in other processes see too.
-		claim, err := net.ListenPacket("udp", address)
-		if err != nil {
-			continue
-		}
-		t.Cleanup(func() { claim.Close() })
-		if canListen(address) {
-			return port
-		}
-	}
-	t.Fatal("no port is free")
-	return 0
-}
-
-func canListen(address string) bool {
-	// A child that is forked meanwhile would keep the listener open until it runs
-	// its program. On some other systems, package net takes this lock itself.
-	if runtime.GOOS == "linux" {
-		syscall.ForkLock.RLock()
-		defer syscall.ForkLock.RUnlock()
-	}
-	listener, err := net.Listen("tcp", address)
-	return err == nil && listener.Close() == nil
 }
 
 // TempDir is like [testing.T.TempDir], for programs that may still write there
