@@ -104,7 +104,7 @@ func TestEverydayCorpus(t *testing.T) {
 			t.Logf("%s on %q: %s", d.MatchedRule, d.Matched, d.Reason)
 		}
 	}
-	if t.Logf("%d of %d interrupted", interrupted, len(cases)); interrupted > 1 {
+	if t.Logf("%d of %d interrupted", interrupted, len(cases)); interrupted > 0 {
 		t.Fail()
 	}
 }

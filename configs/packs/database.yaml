@@ -74,7 +74,7 @@ rules:
       # Scripts and targets that are named for it.
       - id: database-reset
         command: "npm|pnpm|yarn|bun|make|just|task"
-        args: [&reset-scripts "db?reset|db?reset:*|db?drop|db?drop:*|db?wipe|reset?db|reset?database|drop?db|prisma:reset|supabase:reset|migrate:reset|migrate:fresh"]
+        args: [&reset-scripts "db?reset|db?reset:*|db?drop|db?drop:*|db?wipe|reset-db|reset_db|reset?database|drop?db|prisma:reset|supabase:reset|migrate:reset|migrate:fresh"]
         unless: [*dry-run, {words: "*:test"}, {words: "-n ..."}]
         message: *resets
       - {id: database-reset, command: "npm|pnpm|yarn|bun", args: [run, *reset-scripts], unless: {words: "run *:test"}, message: *resets}
