@@ -24,14 +24,16 @@ func (r *run) target(agent agents.Agent) feature.Target {
 // declaredValues checks that the manifest's servers, permissions and settings are in force.
 func (r *run) declaredValues() {
 	r.values = &feature.Files{Read: r.files.read}
+	var earlier []rendered
 	for _, agent := range r.manifest.Agents {
 		if !r.declares(agent) {
 			continue
 		}
 		t := r.target(agent)
-		for _, d := range r.manifest.Render(t) {
+		declarations := r.manifest.Render(t)
+		for _, d := range declarations {
 			if !r.values.HoldsAll(t, d.Values) {
-				sharer := r.sharerOf(agent, d.Values[0])
+				sharer := r.sharerOf(earlier, d.Values[0])
 				if sharer == nil {
 					r.drifted(agent, d)
 					continue
@@ -49,24 +51,27 @@ func (r *run) declaredValues() {
 				}
 			}
 		}
+		earlier = append(earlier, rendered{t, declarations})
 	}
 }
 
-// sharerOf returns the agent whose declared value is in the place of another's, or nil.
+// rendered is what the manifest declares for one agent.
+type rendered struct {
+	feature.Target
+	declarations []manifest.Rendering
+}
+
+// sharerOf returns the earlier agent whose declared value is in the place of another's, or nil.
 // Where agents share a file, apply writes a key as the first of them needs it.
-func (r *run) sharerOf(agent agents.Agent, v feature.Value) agents.Agent {
+func (r *run) sharerOf(earlier []rendered, v feature.Value) agents.Agent {
 	if feature.Of(v.Kind).Values.InList {
 		return nil
 	}
-	for _, other := range r.manifest.Agents {
-		if other.Info().ID == agent.Info().ID {
-			break
-		}
-		t := r.target(other)
-		for _, d := range r.manifest.Render(t) {
+	for _, other := range earlier {
+		for _, d := range other.declarations {
 			for _, theirs := range d.Values {
-				if slices.Equal(theirs.At.Keys, v.At.Keys) && repo.RealPath(theirs.At.File) == repo.RealPath(v.At.File) && r.values.Holds(t, theirs) {
-					return other
+				if slices.Equal(theirs.At.Keys, v.At.Keys) && repo.RealPath(theirs.At.File) == repo.RealPath(v.At.File) && r.values.Holds(other.Target, theirs) {
+					return other.Agent
 				}
 			}
 		}
