@@ -245,12 +245,20 @@ func (inv *invocation) fetch(v word) {
 	namesFile := err == nil && strings.Trim(u.Path, "/") != ""
 	if (curlSaves || wgetSaves) && namesFile && inv.w.spend(len(inv.uses)) {
 		name := word{text: path.Base(u.Path), unknown: v.unknown}
-		if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
-			name = inv.w.join(inv.uses[i].word, name)
+		if folder, named := inv.filledFolder(); named {
+			name = inv.w.join(folder, name)
 		}
 		inv.addOutput(name)
 		if curlSaves && !inv.hasAnyFlag("no-clobber") { // wget picks another name.
 			inv.addLoss(Overwritten, name)
 		}
 	}
+}
+
+// filledFolder returns the folder that the command puts files in, which is "." unless a word has that role.
+func (inv *invocation) filledFolder() (folder word, named bool) {
+	if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
+		return inv.uses[i].word, true
+	}
+	return word{text: "."}, false
 }

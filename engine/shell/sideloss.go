@@ -33,10 +33,7 @@ func (inv *invocation) sideLosses() {
 // unpackLoss records the folder in which an archive replaces files without asking.
 // Only the archive knows their names.
 func (inv *invocation) unpackLoss() {
-	folder := word{text: "."}
-	if i := slices.IndexFunc(inv.uses, func(u use) bool { return u.role == roleFill }); i >= 0 {
-		folder = inv.uses[i].word
-	}
+	folder, _ := inv.filledFolder()
 	var replaces bool
 	switch inv.spec.name {
 	case "tar":
